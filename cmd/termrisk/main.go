@@ -1,0 +1,59 @@
+// Command termrisk scores each student's hazard of leaving at every term boundary, from Kafka or from files.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+)
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // a second signal ends the process at once
+	if err := newRoot().ExecuteContext(ctx); err != nil {
+		if errors.Is(err, context.Canceled) {
+			err = errors.New("interrupted")
+		}
+		fmt.Fprintln(os.Stderr, "termrisk:", err)
+		os.Exit(1)
+	}
+}
+
+// The groups of commands in the help.
+const (
+	groupStart   = "start"
+	groupAnalyse = "analyse"
+	groupService = "service"
+)
+
+// commands is filled by each command's file.
+var commands []func() *cobra.Command
+
+func newRoot() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "termrisk",
+		Short: "Flag the students most likely to leave, term by term",
+		Long: `termrisk reads enrolment, grade, attendance and fee events from Kafka, keeps each student's
+state in Redis, rescores the hazard of leaving at every term boundary, and publishes flag changes.
+The same work runs on a folder of files. To see it all, run: termrisk demo`,
+		SilenceUsage:  true,
+		SilenceErrors: true,
+	}
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see %s --help", err, cmd.CommandPath())
+	})
+	root.AddGroup(
+		&cobra.Group{ID: groupStart, Title: "Getting started:"},
+		&cobra.Group{ID: groupAnalyse, Title: "Models and evidence:"},
+		&cobra.Group{ID: groupService, Title: "The service:"},
+	)
+	for _, command := range commands {
+		root.AddCommand(command())
+	}
+	return root
+}

@@ -1,0 +1,57 @@
+package events
+
+import (
+	"context"
+
+	"termrisk/student"
+)
+
+// Header is a Kafka record header.
+type Header struct {
+	Key   string
+	Value []byte
+}
+
+// Message is a Kafka record.
+type Message struct {
+	Key, Value []byte // a nil Value is a tombstone
+	Headers    []Header
+	Offset     int64
+	Time       int64 // the Kafka timestamp, in Unix nanoseconds
+}
+
+// Decoder reads the messages of one input topic. It is not safe for concurrent use.
+type Decoder interface {
+	// Decode passes what a message says to emit, which must not keep its arguments. A *Problem
+	// rejects the message, and nothing was emitted; any other error is passing, and it is tried again.
+	Decode(ctx context.Context, message *Message, emit func(id []byte, facts []student.Fact)) error
+}
+
+// NewDecoder returns the decoder of a feed's native format.
+func NewDecoder(feed student.Feed, rules *student.Rules, names *student.Names) Decoder {
+	reader := NewReader(feed, rules, names)
+	return &nativeDecoder{reader: reader, record: reader.Fields.NewRecord()}
+}
+
+type nativeDecoder struct {
+	parser JSONParser
+	reader *Reader
+	record Record
+}
+
+var tombstone = &Problem{Cause: Unreadable, What: `has no value; to retract a fact, send it with "deleted": true`}
+
+func (d *nativeDecoder) Decode(_ context.Context, message *Message, emit func([]byte, []student.Fact)) error {
+	if message.Value == nil {
+		return tombstone
+	}
+	if problem := d.parser.Parse(message.Value, d.reader.Fields, d.record); problem != nil {
+		return problem
+	}
+	facts, problem := d.reader.Facts(d.record, Arrival{Time: message.Time})
+	if problem != nil {
+		return problem
+	}
+	emit(d.record[StudentID], facts)
+	return nil
+}

@@ -1,0 +1,53 @@
+package events
+
+import (
+	"bytes"
+	"fmt"
+
+	"github.com/valyala/fastjson"
+)
+
+// JSONParser turns flat JSON objects into Records. It is not safe for concurrent use.
+type JSONParser struct {
+	parser  fastjson.Parser
+	numbers []byte
+}
+
+var (
+	tooLarge  = &Problem{Cause: OverLimit, What: fmt.Sprintf("is larger than %d MiB", MaxRecordBytes>>20)}
+	notObject = &Problem{Cause: Unreadable, What: fmt.Sprintf("is unreadable: it is not one JSON object, nested at most %d deep", fastjson.MaxDepth)}
+)
+
+// Parse fills record from a JSON object, dropping undeclared fields. The record is valid until the next call.
+func (p *JSONParser) Parse(value []byte, fields *Fields, record Record) (problem *Problem) {
+	if len(value) > MaxRecordBytes {
+		return tooLarge
+	}
+	parsed, err := p.parser.ParseBytes(value)
+	if err != nil || parsed.Type() != fastjson.TypeObject {
+		return notObject // the parser's own error quotes the record
+	}
+	clear(record)
+	p.numbers = p.numbers[:0]
+	parsed.GetObject().Visit(func(key []byte, v *fastjson.Value) {
+		field := fields.Find(key)
+		if field == NoField {
+			return
+		}
+		switch v.Type() {
+		case fastjson.TypeString:
+			record[field], _ = v.StringBytes()
+		case fastjson.TypeNull:
+		case fastjson.TypeObject, fastjson.TypeArray:
+			problem = &Problem{Cause: Unreadable, Field: fields.Name(field), What: "must be a single value, not an object or a list"}
+		default: // as spelt, so that a 17-digit id is not rounded
+			from := len(p.numbers)
+			p.numbers = v.MarshalTo(p.numbers)
+			record[field] = p.numbers[from:]
+			if field == StudentID && len(bytes.TrimLeft(record[field], "0123456789")) > 0 {
+				problem = &Problem{Cause: Unreadable, Field: fields.Name(field), What: "must be text or a whole number"}
+			}
+		}
+	})
+	return problem
+}

@@ -1,0 +1,123 @@
+package scoring
+
+import (
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"termrisk/student"
+)
+
+const (
+	fileFormat = 1
+	// MaxModelBytes is the largest model file that is read.
+	MaxModelBytes = 256 << 20
+)
+
+type modelFile struct {
+	Format int `json:"termrisk_model"`
+	Description
+	Parameters any `json:"parameters"`
+}
+
+// Marshal returns the model file. It holds no student id.
+func (m *Model) Marshal() ([]byte, error) {
+	const readableBytes = 100 << 10
+	file := modelFile{fileFormat, m.Description, m.Learnt}
+	text, err := json.Marshal(file)
+	if err == nil && len(text) < readableBytes {
+		text, err = json.MarshalIndent(file, "", " ")
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the fit gave numbers that cannot be stored: %w", err)
+	}
+	return append(text, '\n'), nil
+}
+
+func (m *Model) identify() error {
+	text, err := m.Marshal()
+	digest := sha256.Sum256(text)
+	m.ID = fmt.Sprintf("%s-%x", m.Kind, digest[:6])
+	return err
+}
+
+// Unmarshal reads a model file and binds it to rules. An attribute that the rules lack counts as
+// missing, so that a term's model outlives a change of configuration; call Match to refuse that.
+func Unmarshal(text []byte, rules *student.Rules) (*Model, error) {
+	var parameters json.RawMessage
+	file := modelFile{Parameters: &parameters}
+	err := json.Unmarshal(text, &file)
+	switch {
+	case file.Format > fileFormat:
+		return nil, fmt.Errorf("the model file has format %d, and this release reads up to format %d", file.Format, fileFormat)
+	case err != nil:
+		return nil, fmt.Errorf("not a termrisk model file: %w", err)
+	case file.Format < 1:
+		return nil, errors.New("not a termrisk model file: it has no termrisk_model key")
+	}
+	kind, err := FindKind(file.Kind)
+	if err != nil {
+		return nil, err
+	}
+	m := &Model{Description: file.Description, Learnt: kind.blank()}
+	if err = json.Unmarshal(parameters, m.Learnt); err == nil {
+		err = m.bindChecked(rules)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("the model file is damaged: %w", err)
+	}
+	return m, m.identify()
+}
+
+func (m *Model) bindChecked(rules *student.Rules) error {
+	for _, in := range m.Inputs {
+		fits := len(in.Means) <= 1 && len(in.Levels) == 0
+		if in.Type == student.Category {
+			fits = len(in.Means) == max(len(in.Levels)-1, 0)
+		}
+		if !fits || !slices.Contains(student.Domains[:], in.Domain) {
+			return fmt.Errorf("the input %s is inconsistent", in.Name)
+		}
+	}
+	m.bind(rules)
+	if len(m.Averages) == 0 || slices.ContainsFunc(m.Averages, func(x []float64) bool { return len(x) != len(m.Columns) }) {
+		return errors.New("its averages do not fit its columns")
+	}
+	return m.Learnt.Check(len(m.Columns))
+}
+
+// configured spells out the inputs that the rules ask for.
+func configured(rules *student.Rules) []string {
+	names := []string{}
+	for _, in := range InputsOf(rules, rules.Covariates) {
+		if in.attribute >= 0 {
+			in.Name += " (" + string(in.Type) + ")"
+		}
+		names = append(names, in.Name)
+	}
+	return names
+}
+
+// Match fails, naming the differences, if the model was fitted under other inputs or another grade scale.
+func (m *Model) Match() error {
+	var differences []string
+	differ := func(wording string, these, those []string) {
+		only := slices.DeleteFunc(slices.Clone(these), func(name string) bool { return slices.Contains(those, name) })
+		if len(only) > 0 {
+			differences = append(differences, fmt.Sprintf(wording, strings.Join(only, ", ")))
+		}
+	}
+	differ("the model uses %s, which the configuration does not offer", m.Configured, configured(m.rules))
+	differ("the configuration has %s, which the model was not fitted with", configured(m.rules), m.Configured)
+	usesGrades := slices.ContainsFunc(m.Inputs, func(in Input) bool { return in.fromGrades() && len(in.Means) > 0 })
+	if top := m.rules.Scale.Top(); usesGrades && top != m.GradeTop {
+		differences = append(differences, fmt.Sprintf("the model's grades run to %g points and the configuration's to %g", m.GradeTop, top))
+	}
+	if len(differences) > 0 {
+		return fmt.Errorf("the model does not match the configuration: %s; fit it again", strings.Join(differences, "; "))
+	}
+	return nil
+}

@@ -1,0 +1,120 @@
+package scoring
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"termrisk/internal/parallel"
+	"termrisk/scoring/model"
+	"termrisk/student"
+)
+
+// FitOptions chooses how to fit.
+type FitOptions struct {
+	Kind string
+	model.Options
+}
+
+// FitTable fits on a table's uncensored rows up to and with a term, unless the data would mislead.
+func FitTable(ctx context.Context, table *student.Table, through int, options FitOptions) (*Model, error) {
+	if err := errors.Join(table.CheckGraduates(), table.CheckDates(through)); err != nil {
+		return nil, err
+	}
+	return Fit(ctx, table.Rules, table.Uncensored(through), options)
+}
+
+// Fit fits on the given rows, which must be uncensored and in table order.
+func Fit(ctx context.Context, rules *student.Rules, rows []*student.Row, options FitOptions) (*Model, error) {
+	kind, err := FindKind(options.Kind)
+	if err != nil {
+		return nil, err
+	}
+	if len(rows) == 0 {
+		return nil, errors.New("no row has a known outcome: a term's rows are censored until the next term has rows and is past its census")
+	}
+	m := &Model{Description: Description{
+		Kind: kind.Name, Configured: configured(rules), GradeTop: rules.Scale.Top(),
+		Training: summarise(rules, rows), Inputs: InputsOf(rules, rules.Covariates),
+	}}
+	if t := m.Training; t.Departures == 0 || t.Departures == t.Rows {
+		return nil, fmt.Errorf("%d of the %d rows with a known outcome are departures; fitting needs both leavers and stayers", t.Departures, t.Rows)
+	}
+	err = parallel.Try(len(m.Inputs), func() func(int) error {
+		return func(i int) error { return m.Inputs[i].learn(rows) }
+	})
+	if err != nil {
+		return nil, err
+	}
+	m.bind(rules)
+
+	data := m.Data(rows)
+	m.Averages = averages(data)
+	if m.Learnt, err = kind.fit(ctx, data, options.Options); err != nil {
+		return nil, err
+	}
+	return m, m.identify()
+}
+
+// Data encodes rows as the model does.
+func (m *Model) Data(rows []*student.Row) *model.Data {
+	data := &model.Data{Columns: m.Columns, X: make([]float64, len(rows)*len(m.Columns)), Rows: rows}
+	parallel.Spans(len(rows), spanRows, func(from, to int) {
+		for i := from; i < to; i++ {
+			m.Encode(data.At(i), rows[i])
+		}
+	})
+	return data
+}
+
+func summarise(rules *student.Rules, rows []*student.Row) Training {
+	t := Training{Rows: len(rows), Coverage: map[string]float64{}}
+	first, last, coverage := rows[0].Term, rows[0].Term, Coverage{}
+	for _, row := range rows {
+		first, last = min(first, row.Term), max(last, row.Term)
+		coverage.Add(row)
+		if row.Outcome.Departed() {
+			t.Departures++
+		}
+		if row.Index == 0 {
+			t.UnknownIndex++
+		}
+	}
+	t.From, t.Through = rules.Calendar.Terms[first].ID, rules.Calendar.Terms[last].ID
+	for feed := student.Grades; feed < student.FeedCount; feed++ {
+		t.Coverage[feed.String()] = coverage.Share(feed)
+	}
+	return t
+}
+
+// averages finds the mean row at each term_index. An index with few rows takes the mean of the one
+// before, or of all rows: a mean of two students is noise, and their data.
+func averages(data *model.Data) [][]float64 {
+	const enoughRows = 10
+	var sums [][]float64
+	var counts []float64
+	fallback := make([]float64, len(data.Columns))
+	for i, row := range data.Rows {
+		for row.Index >= len(sums) {
+			sums, counts = append(sums, make([]float64, len(data.Columns))), append(counts, 0)
+		}
+		floats.Add(sums[row.Index], data.At(i))
+		floats.Add(fallback, data.At(i))
+		counts[row.Index]++
+	}
+	floats.Scale(1/float64(len(data.Rows)), fallback)
+	for index := range sums {
+		if counts[index] < enoughRows {
+			sums[index] = slices.Clone(fallback)
+			continue
+		}
+		floats.Scale(1/counts[index], sums[index])
+		if index > 0 {
+			fallback = sums[index]
+		}
+	}
+	return sums
+}

@@ -1,0 +1,78 @@
+package scoring
+
+import (
+	"fmt"
+	"time"
+
+	"termrisk/student"
+)
+
+// Coverage counts continuing students, and those among them who have each feed.
+type Coverage struct {
+	Continuing int
+	WithFeed   [student.FeedCount]int
+}
+
+// Add counts one row.
+func (c *Coverage) Add(row *student.Row) {
+	if !row.Continuing {
+		return
+	}
+	c.Continuing++
+	for feed, has := range row.HasFeed {
+		if has {
+			c.WithFeed[feed]++
+		}
+	}
+}
+
+// Merge adds other counts to these.
+func (c *Coverage) Merge(other Coverage) {
+	c.Continuing += other.Continuing
+	for feed, count := range other.WithFeed {
+		c.WithFeed[feed] += count
+	}
+}
+
+// Share is the share of continuing students who have a feed, or 0 if there are none.
+func (c *Coverage) Share(feed student.Feed) float64 {
+	return float64(c.WithFeed[feed]) / float64(max(c.Continuing, 1))
+}
+
+// Hold is a reason not to run a boundary yet.
+type Hold struct {
+	Rule   string // one of a few fixed words
+	Detail string
+}
+
+// Boundary is what the holds look at.
+type Boundary struct {
+	Term                 int
+	Roster, RosterBefore int
+	Coverage             Coverage
+	Now                  time.Time
+}
+
+// Holds lists the reasons to doubt that a boundary's data is all there.
+func (m *Model) Holds(b Boundary) (holds []Hold) {
+	const daysEarly, coverageDrop = 30, 0.20
+	hold := func(rule, format string, args ...any) {
+		holds = append(holds, Hold{rule, fmt.Sprintf(format, args...)})
+	}
+	calendar := m.rules.Calendar
+	term := calendar.Terms[b.Term]
+	if b.Roster == 0 {
+		hold("empty_roster", "the roster is empty: nobody is enrolled in %s", term.ID)
+	} else if 2*b.Roster < b.RosterBefore {
+		hold("small_roster", "the roster of %d is under half of the %d in %s", b.Roster, b.RosterBefore, calendar.Terms[calendar.Previous(b.Term)].ID)
+	}
+	if term.Starts.After(b.Now.AddDate(0, 0, daysEarly)) {
+		hold("too_early", "%s starts on %s, over %d days from now", term.ID, term.Starts.Format(time.DateOnly), daysEarly)
+	}
+	for feed := student.Grades; feed < student.FeedCount && b.Coverage.Continuing > 0; feed++ {
+		if have, trained := b.Coverage.Share(feed), m.Training.Coverage[feed.String()]; trained-have > coverageDrop+1e-12 {
+			hold("short_"+feed.String(), "the %s feed covers %.0f%% of continuing students, against %.0f%% in the model's training data", feed, 100*have, 100*trained)
+		}
+	}
+	return holds
+}

@@ -1,0 +1,78 @@
+package scoring
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"termrisk/scoring/model"
+	"termrisk/student"
+)
+
+// Effect is a coefficient with its meaning in plain words.
+type Effect struct {
+	model.Coefficient
+	Sentence string
+}
+
+// Effects lists the coefficients of a model that has any.
+func (m *Model) Effects() []Effect {
+	readable, ok := m.Learnt.(model.Readable)
+	if !ok {
+		return nil
+	}
+	var effects []Effect
+	for _, c := range readable.Coefficients(m.Columns) {
+		effects = append(effects, Effect{c, m.meaning(c)})
+	}
+	return effects
+}
+
+func (m *Model) meaning(c model.Coefficient) string {
+	if c.Column < 0 {
+		var index int // stays 0 for the unknown index
+		_, _ = fmt.Sscanf(c.Name, "term_index %d", &index)
+		return fmt.Sprintf("the average student at %s has a %.1f%% chance of leaving", c.Name, 100*m.Learnt.Hazard(index, m.average(index)))
+	}
+	column := m.Columns[c.Column]
+	in := &m.Inputs[slices.IndexFunc(m.Inputs, func(in Input) bool { return in.Name == column.Input })]
+	change, step := "one more of "+in.Name, 1.0
+	switch {
+	case column.Indicator:
+		change = "having no record of " + in.Name
+	case in.Type == student.Category:
+		change = fmt.Sprintf("%s %s rather than %s", in.Name, in.Levels[c.Column-in.from+1], in.Levels[0])
+	case in.Type == student.Boolean:
+		change = in.Name + " being true"
+	case in.covariate < student.CovariateCount:
+		change, step = wordings[in.covariate].change, wordings[in.covariate].step
+	default: // a step that shows in two decimals: 100 more of a test score, not one
+		for step < 1e12 && math.Abs(c.Estimate*step) < 0.02 && c.StdError*step < 0.02 {
+			step *= 10
+			change = fmt.Sprintf("%.0f more of %s", step, in.Name)
+		}
+	}
+	return fmt.Sprintf("%s multiplies the odds of leaving by %.2f", change, math.Exp(c.Estimate*step))
+}
+
+// Notes is what whoever fitted the model should know about the fit.
+func (m *Model) Notes() (notes []string) {
+	var constant []string
+	for _, in := range m.Inputs {
+		if len(in.Means) == 0 {
+			constant = append(constant, in.Name)
+		}
+	}
+	if len(constant) > 0 {
+		notes = append(notes, "Dropped as constant or never recorded: "+strings.Join(constant, ", ")+".")
+	}
+	if noted, ok := m.Learnt.(model.Noted); ok {
+		notes = append(notes, noted.Notes()...)
+	}
+	if unknown := m.Training.UnknownIndex; unknown > 0 {
+		notes = append(notes, fmt.Sprintf("%d rows have an unknown term_index, as their students were already there in the data's first term, "+
+			"and share one baseline. To supply it, put term_index on each such student's first enrolment record.", unknown))
+	}
+	return notes
+}

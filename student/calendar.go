@@ -1,0 +1,108 @@
+package student
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// NoTerm stands for a term that does not exist, such as the one before the first.
+const NoTerm = -1
+
+// Term is one declared term. Its id is never parsed.
+type Term struct {
+	ID     string
+	Starts time.Time // midnight in the college's time zone
+	// Optional terms can be skipped without leaving: they have no boundary, row or term_index.
+	Optional bool
+	// OpensOnEvent keeps the service from opening the term by the clock.
+	OpensOnEvent bool
+}
+
+// Calendar is the declared terms in order. Elsewhere a term is its position in Terms.
+type Calendar struct {
+	Terms      []Term
+	Zone       *time.Location
+	CensusDays int
+
+	positions map[string]int
+	starts    []int64 // Unix nanoseconds
+	ordinals  []int   // required terms before each position
+}
+
+// NewCalendar indexes terms, which must have distinct ids and ascending starts.
+func NewCalendar(terms []Term, zone *time.Location, censusDays int) *Calendar {
+	c := &Calendar{Terms: terms, Zone: zone, CensusDays: censusDays, positions: map[string]int{}}
+	required := 0
+	for i, term := range terms {
+		c.positions[term.ID] = i
+		c.starts = append(c.starts, term.Starts.UnixNano())
+		c.ordinals = append(c.ordinals, required)
+		if !term.Optional {
+			required++
+		}
+	}
+	return c
+}
+
+// Find returns the position of the term with this id in any letter case, or NoTerm.
+func (c *Calendar) Find(id string) int {
+	if term, ok := c.positions[id]; ok {
+		return term
+	}
+	for term := range c.Terms {
+		if strings.EqualFold(c.Terms[term].ID, id) {
+			return term
+		}
+	}
+	return NoTerm
+}
+
+// FindRequired is Find for a term that must have a boundary.
+func (c *Calendar) FindRequired(id string) (int, error) {
+	term := c.Find(id)
+	switch {
+	case term == NoTerm:
+		return NoTerm, fmt.Errorf("term %q is not declared under terms in the configuration", id)
+	case c.Terms[term].Optional:
+		return NoTerm, fmt.Errorf("term %q is optional, so it has no boundary and no rows", id)
+	}
+	return term, nil
+}
+
+// Next returns the first required term after term, or len(Terms) if the calendar ends first.
+func (c *Calendar) Next(term int) int {
+	for term++; term < len(c.Terms) && c.Terms[term].Optional; {
+		term++
+	}
+	return term
+}
+
+// Previous returns the last required term before term, or NoTerm.
+func (c *Calendar) Previous(term int) int {
+	for term--; term >= 0 && c.Terms[term].Optional; {
+		term--
+	}
+	return term
+}
+
+// Steps counts the required terms from one up to, and without, another.
+func (c *Calendar) Steps(from, to int) int { return c.ordinals[to] - c.ordinals[from] }
+
+// Census is the moment after which a term's roster is final.
+func (c *Calendar) Census(term int) time.Time {
+	return c.Terms[term].Starts.AddDate(0, 0, c.CensusDays)
+}
+
+// startsBetween reports whether a term starts at or after from and before to.
+func (c *Calendar) startsBetween(from, to int64) bool {
+	i, _ := slices.BinarySearch(c.starts, from)
+	return i < len(c.starts) && c.starts[i] < to
+}
+
+// DayNumber counts days from 1970-01-01 to the date that t shows in its own zone.
+func DayNumber(t time.Time) float64 {
+	year, month, day := t.Date()
+	return float64(time.Date(year, month, day, 0, 0, 0, 0, time.UTC).Unix() / 86400)
+}

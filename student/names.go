@@ -1,0 +1,82 @@
+package student
+
+import "strings"
+
+// Name stands for a text in a Names table. Zero is the empty text.
+type Name uint32
+
+// TermName is the Name of a declared term's id in any table made from that calendar.
+func TermName(term int) Name { return Name(term + 1) }
+
+// Names interns the texts of facts. It is not safe for concurrent use.
+type Names struct {
+	rules  *Rules
+	byText map[string]Name
+	texts  []string
+	grades []readGrade // by Name, filled on demand
+}
+
+type readGrade struct {
+	Grade
+	err  error
+	done bool
+}
+
+// NewNames returns a table that holds the calendar's term ids.
+func NewNames(rules *Rules) *Names {
+	n := &Names{rules: rules, byText: map[string]Name{}}
+	n.Reset()
+	return n
+}
+
+// Reset forgets everything but the term ids, which bounds a long-lived table.
+func (n *Names) Reset() {
+	clear(n.byText)
+	n.texts, n.grades = append(n.texts[:0], ""), n.grades[:0]
+	for _, term := range n.rules.Calendar.Terms {
+		n.Intern([]byte(term.ID))
+	}
+}
+
+// Intern returns the Name of text, which it copies if it is new.
+func (n *Names) Intern(text []byte) Name {
+	if len(text) == 0 {
+		return 0
+	}
+	name, ok := n.byText[string(text)]
+	if !ok {
+		name = Name(len(n.texts))
+		n.texts = append(n.texts, string(text))
+		n.byText[n.texts[name]] = name
+	}
+	return name
+}
+
+// Text returns the text that name stands for.
+func (n *Names) Text(name Name) string { return n.texts[name] }
+
+// Len is one more than the highest Name.
+func (n *Names) Len() int { return len(n.texts) }
+
+// Term returns the position of the term with this name, or NoTerm if it is not declared.
+func (n *Names) Term(name Name) int {
+	if int(name) > len(n.rules.Calendar.Terms) {
+		return NoTerm
+	}
+	return int(name) - 1
+}
+
+// Grade reads the named mark on the college's scale.
+func (n *Names) Grade(mark Name) (Grade, error) {
+	if int(mark) >= len(n.grades) {
+		n.grades = append(n.grades, make([]readGrade, len(n.texts)-len(n.grades))...)
+	}
+	read := &n.grades[mark]
+	if !read.done {
+		read.Grade, read.err = n.rules.Scale.Read(n.texts[mark])
+		read.done = true
+	}
+	return read.Grade, read.err
+}
+
+func (n *Names) compare(a, b Name) int { return strings.Compare(n.texts[a], n.texts[b]) }

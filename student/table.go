@@ -1,0 +1,174 @@
+package student
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+)
+
+// Career is one student's rows, before the college as a whole is known.
+type Career struct {
+	Rows       []Row
+	Visibility []Visibility // of each row
+}
+
+// Career builds all the student's rows.
+func (h *History) Career(id string, view View) Career {
+	c := Career{make([]Row, len(h.periods)), make([]Visibility, len(h.periods))}
+	for period := range h.periods {
+		c.Rows[period], c.Visibility[period] = h.Row(id, period, view), h.Visibility(period)
+	}
+	return c
+}
+
+// Table is a college's person-periods, by student and then by term.
+type Table struct {
+	Rules      *Rules
+	Rows       []Row
+	Visibility []Visibility // of each row
+	// FirstTerm is the first term with a row and LastSettled the newest settled one, or NoTerm.
+	FirstTerm, LastSettled int
+	// HalfRegistered is the newest term if it was left unsettled for its small roster, or NoTerm.
+	HalfRegistered int
+}
+
+// NewTable settles the terms as of today, and gives each row its term_index and outcome.
+func NewTable(rules *Rules, careers []Career, today time.Time) *Table {
+	careers = slices.DeleteFunc(careers, func(c Career) bool { return len(c.Rows) == 0 })
+	slices.SortFunc(careers, func(a, b Career) int { return strings.Compare(a.Rows[0].Student, b.Rows[0].Student) })
+	size := 0
+	for _, c := range careers {
+		size += len(c.Rows)
+	}
+	t := &Table{Rules: rules, Rows: make([]Row, 0, size), Visibility: make([]Visibility, 0, size)}
+	for _, c := range careers {
+		t.Rows, t.Visibility = append(t.Rows, c.Rows...), append(t.Visibility, c.Visibility...)
+	}
+	t.settle(today)
+	return t
+}
+
+func (t *Table) settle(today time.Time) {
+	calendar, sizes := t.Rules.Calendar, t.sizes()
+	t.FirstTerm, t.HalfRegistered = slices.IndexFunc(sizes, func(n int) bool { return n > 0 }), NoTerm
+	settled := make([]bool, len(sizes)+1)
+	for term, size := range sizes {
+		settled[term] = size > 0 && today.After(calendar.Census(term))
+	}
+	rates := t.decide(settled, sizes)
+	if t.LastSettled == NoTerm {
+		return
+	}
+	// An export taken during registration lacks most of the newest term, and everyone would seem to have left.
+	if before := calendar.Previous(t.LastSettled); before > t.FirstTerm {
+		usual := slices.Max(rates[:before])
+		if rates[before] > 2*usual && rates[before] > usual+0.10 {
+			t.HalfRegistered, settled[t.LastSettled] = t.LastSettled, false
+			t.decide(settled, sizes)
+		}
+	}
+}
+
+// decide sets indexes and outcomes for one choice of settled terms, and returns each term's departure rate.
+func (t *Table) decide(settled []bool, sizes []int) []float64 {
+	t.LastSettled = NoTerm
+	for term, is := range settled {
+		if is {
+			t.LastSettled = term
+		}
+	}
+	rates := make([]float64, len(sizes))
+	for i := range t.Rows {
+		row := &t.Rows[i]
+		row.Index, row.Outcome = row.IndexGiven(t.FirstTerm), Censored
+		if settled[t.Rules.Calendar.Next(row.Term)] {
+			row.Outcome = row.OutcomeGiven(t.LastSettled)
+		}
+		if row.Outcome.Departed() {
+			rates[row.Term]++
+		}
+	}
+	for term, size := range sizes {
+		rates[term] /= float64(max(size, 1))
+	}
+	return rates
+}
+
+func (t *Table) sizes() []int {
+	sizes := make([]int, len(t.Rules.Calendar.Terms))
+	for i := range t.Rows {
+		sizes[t.Rows[i].Term]++
+	}
+	return sizes
+}
+
+// Select returns the rows that keep accepts, in table order.
+func (t *Table) Select(keep func(*Row) bool) []*Row {
+	var rows []*Row
+	for i := range t.Rows {
+		if keep(&t.Rows[i]) {
+			rows = append(rows, &t.Rows[i])
+		}
+	}
+	return rows
+}
+
+// Uncensored returns the rows with a known outcome, up to and with a term.
+func (t *Table) Uncensored(through int) []*Row {
+	return t.Select(func(row *Row) bool { return row.Outcome != Censored && row.Term <= through })
+}
+
+// CheckGraduates fails if graduations seem to be missing, since graduates would count as leavers.
+func (t *Table) CheckGraduates() error {
+	const termsToGraduate = 8
+	terms := len(slices.DeleteFunc(t.sizes(), func(n int) bool { return n == 0 }))
+	if t.Rules.NoGraduates || terms < termsToGraduate {
+		return nil
+	}
+	for i := range t.Rows {
+		if t.Rows[i].outcome == Graduated {
+			return nil
+		}
+	}
+	return fmt.Errorf("%d terms have rows and nobody has graduated, so graduates would count as leavers: "+
+		"add enrolment records with the status graduated, or set graduates: false if nobody ever does", terms)
+}
+
+// CheckDates fails if dates hide most of a feed that the covariates use, or far more of it for
+// leavers than for the others, in the uncensored rows up to and with a term.
+func (t *Table) CheckDates(through int) error {
+	var problems []error
+	for feed := Grades; feed < FeedCount; feed++ {
+		if slices.ContainsFunc(t.Rules.Covariates, func(c Covariate) bool { return c.Feed() == feed }) {
+			problems = append(problems, t.checkDates(feed, through))
+		}
+	}
+	return errors.Join(problems...)
+}
+
+func (t *Table) checkDates(feed Feed, through int) error {
+	const farMore, enoughLeavers = 0.20, 10
+	var stayers, leavers struct{ rows, facts, hidden float64 }
+	for i := range t.Rows {
+		row, seen, side := &t.Rows[i], t.Visibility[i][feed], &stayers
+		if row.Outcome == Censored || row.Term > through || seen.Facts == 0 {
+			continue
+		}
+		if row.Outcome.Departed() {
+			side = &leavers
+		}
+		side.rows, side.facts, side.hidden = side.rows+1, side.facts+float64(seen.Facts), side.hidden+float64(seen.Hidden)
+	}
+	const advice = "If time holds export dates, remove it or give the dates on which the facts were recorded"
+	if share := (stayers.hidden + leavers.hidden) / (stayers.facts + leavers.facts); share > 0.5 {
+		return fmt.Errorf("dates hide %.0f%% of the %s feed: its records are dated after the start of the term that they would predict. %s",
+			100*share, feed, advice)
+	}
+	if a, b := leavers.hidden/leavers.facts, stayers.hidden/stayers.facts; leavers.rows >= enoughLeavers && a > b+farMore {
+		return fmt.Errorf("dates hide %.0f%% of the %s feed for leavers and %.0f%% for stayers, so a missing record would give the outcome away. %s",
+			100*a, feed, 100*b, advice)
+	}
+	return nil
+}

@@ -1,0 +1,140 @@
+package student
+
+import (
+	"cmp"
+	"iter"
+	"slices"
+)
+
+// resolve puts facts, given in order of arrival, into h.facts in an order that does not depend on
+// arrival (ties in time aside), keeping only the versions that some rule can still ask for.
+func (h *History) resolve(arrived []Fact) {
+	h.order = h.order[:0]
+	for i := range arrived {
+		h.order = append(h.order, int32(i))
+		if arrived[i].Kind == KindErasure {
+			h.order = h.order[:0]
+		}
+	}
+	slices.SortStableFunc(h.order, func(i, j int32) int { return h.compare(&arrived[i], &arrived[j]) })
+
+	h.facts = h.facts[:0]
+	for rest := h.order; len(rest) > 0; {
+		from := len(h.facts)
+		h.facts = append(h.facts, arrived[rest[0]])
+		for rest = rest[1:]; len(rest) > 0 && arrived[rest[0]].sameThing(&h.facts[from]); rest = rest[1:] {
+			h.facts = append(h.facts, arrived[rest[0]])
+		}
+		if len(h.facts) > from+1 {
+			h.facts = h.facts[:from+h.prune(h.facts[from:])]
+		}
+	}
+}
+
+// compare orders by text and not by Name, so that sums add up in one order everywhere. Meetings go
+// before courses because feeds mostly arrive that way, which makes the sort nearly free.
+func (h *History) compare(f, g *Fact) int {
+	switch {
+	case f.Term != g.Term:
+		return cmp.Compare(f.Term, g.Term)
+	case f.Kind != g.Kind:
+		return cmp.Compare(f.Kind, g.Kind)
+	case f.Meeting != g.Meeting:
+		return h.names.compare(f.Meeting, g.Meeting)
+	case f.Subject != g.Subject:
+		return h.names.compare(f.Subject, g.Subject)
+	}
+	return cmp.Compare(f.Time, g.Time)
+}
+
+// prune moves the versions worth keeping to the front and counts them. It keeps the last undated
+// one, the last dated one before each term's start, an attribute's first, and a status's last
+// "enrolled" and last retraction. No later arrival can make a dropped version matter again.
+func (h *History) prune(versions []Fact) int {
+	kind, first := versions[0].Kind, -1
+	if kind == KindGroup || kind == KindAttribute {
+		first = firstDated(versions)
+	}
+	var undated, dated, enrolled, retracted bool // seen among later versions
+	var nextTime int64
+	kept := len(versions)
+	for i := len(versions) - 1; i >= 0; i-- {
+		v, keep := versions[i], i == first
+		if v.Undated {
+			keep, undated = keep || !undated, true
+		} else {
+			keep = keep || !dated || h.rules.Calendar.startsBetween(v.Time, nextTime)
+			dated, nextTime = true, v.Time
+		}
+		if kind == KindStatus {
+			keep = keep || v.Code == Enrolled && !enrolled || v.Code == Retracted && !retracted
+			enrolled, retracted = enrolled || v.Code == Enrolled, retracted || v.Code == Retracted
+		}
+		if keep {
+			kept--
+			versions[kept] = v
+		}
+	}
+	return copy(versions, versions[kept:])
+}
+
+// firstDated finds the earliest dated version that has a value, or -1.
+func firstDated(versions []Fact) int {
+	first := -1
+	for i := range versions {
+		v := &versions[i]
+		if !v.Undated && v.Code != Retracted && (first < 0 || v.Time == versions[first].Time) {
+			first = i
+		}
+	}
+	return first
+}
+
+// moment picks among the versions of a fact.
+type moment struct {
+	cutoff    int64 // dated versions after this are not known yet
+	datedOnly bool
+}
+
+var now = moment{cutoff: Newest}
+
+// pick returns the winning version at the moment, which may be a retraction, or nil.
+func (m moment) pick(versions []Fact) *Fact {
+	for i := len(versions) - 1; i >= 0; i-- {
+		if v := &versions[i]; v.Undated && !m.datedOnly || !v.Undated && v.Time <= m.cutoff {
+			return v
+		}
+	}
+	return nil
+}
+
+// one returns the value that a single thing has at the moment, or nil.
+func (m moment) one(versions []Fact) *Fact {
+	if v := m.pick(versions); v != nil && v.Code != Retracted {
+		return v
+	}
+	return nil
+}
+
+// all yields the value of each thing that has one at the moment.
+func (m moment) all(facts []Fact) iter.Seq[*Fact] {
+	return func(yield func(*Fact) bool) {
+		for len(facts) > 0 {
+			n := 1
+			for n < len(facts) && facts[n].sameThing(&facts[0]) {
+				n++
+			}
+			if v := m.one(facts[:n]); v != nil && !yield(v) {
+				return
+			}
+			facts = facts[n:]
+		}
+	}
+}
+
+func (m moment) count(facts []Fact) (n int) {
+	for range m.all(facts) {
+		n++
+	}
+	return n
+}
