@@ -1,0 +1,148 @@
+package evaluation
+
+import (
+	"context"
+	"encoding/json"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"termrisk/internal/parallel"
+)
+
+// Replicates is how many resamples an interval rests on, unless asked otherwise.
+const Replicates = 200
+
+// Weights says how many times each of a sample's students counts. A byte each keeps them in the cache,
+// and no resample draws a student 256 times.
+type Weights []uint8
+
+// Statistic is a metric of a sample under any weighting of its students. It is NaN where undefined.
+// The sorting is done when it is made, so a call takes linear time.
+type Statistic func(Weights) float64
+
+// Number is a float64 that JSON spells as null where it is undefined.
+type Number float64
+
+// MarshalJSON implements json.Marshaler.
+func (n Number) MarshalJSON() ([]byte, error) {
+	if x := float64(n); !math.IsNaN(x) && !math.IsInf(x, 0) {
+		return json.Marshal(x)
+	}
+	return []byte("null"), nil
+}
+
+// Estimate is a value with its 95% interval.
+type Estimate struct {
+	Value, Low, High float64
+
+	replicates []float64
+}
+
+// MarshalJSON implements json.Marshaler.
+func (e Estimate) MarshalJSON() ([]byte, error) {
+	return json.Marshal(struct {
+		Value Number `json:"value"`
+		Low   Number `json:"low"`
+		High  Number `json:"high"`
+	}{Number(e.Value), Number(e.Low), Number(e.High)})
+}
+
+// newEstimate takes the percentile interval, unless the statistic was undefined in over a tenth of the resamples.
+func newEstimate(value float64, replicates []float64) Estimate {
+	e := Estimate{value, math.NaN(), math.NaN(), replicates}
+	if defined := slices.DeleteFunc(slices.Clone(replicates), math.IsNaN); len(defined) > 0 && 10*len(defined) >= 9*len(replicates) {
+		slices.Sort(defined)
+		e.Low, e.High = stat.Quantile(0.025, stat.Empirical, defined, nil), stat.Quantile(0.975, stat.Empirical, defined, nil)
+	}
+	return e
+}
+
+// Minus is the paired difference of two estimates from the same sample, seed and number of replicates.
+func (e Estimate) Minus(other Estimate) Estimate {
+	differences := make([]float64, len(e.replicates))
+	for i := range differences {
+		differences[i] = e.replicates[i] - other.replicates[i]
+	}
+	return newEstimate(e.Value-other.Value, differences)
+}
+
+// everyone counts each student once.
+func (c *columns) everyone() Weights {
+	if len(c.student) == 0 {
+		return nil
+	}
+	return slices.Repeat(Weights{1}, int(c.student[len(c.student)-1])+1)
+}
+
+// Value is a statistic of the sample as it is.
+func (s *Sample) Value(statistic Statistic) float64 { return statistic(s.everyone()) }
+
+// Bootstrap estimates statistics by resampling students, each with all their rows. Scores and flags
+// stay as they are. A seed gives the same resamples in every call, on any number of cores.
+func (s *Sample) Bootstrap(ctx context.Context, replicates int, seed uint64, statistics ...Statistic) ([]Estimate, error) {
+	everyone, values := s.everyone(), make([][]float64, len(statistics))
+	for i := range values {
+		values[i] = make([]float64, replicates)
+	}
+	err := parallel.Try(replicates, func() func(int) error {
+		weights := make(Weights, len(everyone))
+		return func(replicate int) error {
+			clear(weights)
+			random := rand.New(rand.NewPCG(seed, uint64(replicate)))
+			for range weights {
+				weights[random.IntN(len(weights))]++
+			}
+			for i, statistic := range statistics {
+				values[i][replicate] = statistic(weights)
+			}
+			return ctx.Err()
+		}
+	})
+	estimates := make([]Estimate, len(statistics))
+	for i, statistic := range statistics {
+		estimates[i] = newEstimate(statistic(everyone), values[i])
+	}
+	return estimates, err
+}
+
+// ratio is one sum over rows divided by another. They are summed by student first.
+func (s *Sample) ratio(terms func(place int32) (above, below float64)) Statistic {
+	type share struct {
+		student      int32
+		above, below float64
+	}
+	var shares []share
+	for _, i := range s.places {
+		above, below := terms(i)
+		if n := len(shares); n > 0 && shares[n-1].student == s.student[i] {
+			shares[n-1].above += above
+			shares[n-1].below += below
+		} else if above != 0 || below != 0 {
+			shares = append(shares, share{s.student[i], above, below})
+		}
+	}
+	return func(weights Weights) float64 {
+		var above, below float64
+		for _, share := range shares {
+			weight := float64(weights[share.student])
+			above, below = above+weight*share.above, below+weight*share.below
+		}
+		if below == 0 {
+			return math.NaN()
+		}
+		return above / below
+	}
+}
+
+// mean is the mean of a value over rows.
+func (s *Sample) mean(value func(place int32) float64) Statistic {
+	return s.ratio(func(i int32) (float64, float64) { return value(i), 1 })
+}
+
+// then applies a function to a statistic.
+func (statistic Statistic) then(f func(float64) float64) Statistic {
+	return func(weights Weights) float64 { return f(statistic(weights)) }
+}

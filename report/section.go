@@ -1,0 +1,30 @@
+// Package report writes a college's evidence as one HTML page that needs no network and no script.
+package report
+
+// Section is a further part of the page, such as a comparison of models. All its text is shown as text.
+type Section struct {
+	Title      string
+	Paragraphs []string
+	Chart      *Intervals // optional
+	Table      *Table     // optional
+}
+
+// Table is rows of ready-made cells. The first column names the row.
+type Table struct {
+	Caption string
+	Header  []string
+	Rows    [][]string
+}
+
+// Intervals is a chart of named values, each with its interval, from the top down.
+type Intervals struct {
+	Title, Axis string
+	Rows        []Interval
+}
+
+// Interval is one line of an Intervals chart. Low and High may be NaN.
+type Interval struct {
+	Name             string
+	Value, Low, High float64
+	Highlight        bool
+}
