@@ -69,6 +69,24 @@ func (e Estimate) Minus(other Estimate) Estimate {
 	return newEstimate(e.Value-other.Value, differences)
 }
 
+// apply is the estimate of a function of the statistic.
+func (e Estimate) apply(f func(float64) float64) Estimate {
+	replicates := make([]float64, len(e.replicates))
+	for i, x := range e.replicates {
+		replicates[i] = f(x)
+	}
+	return newEstimate(f(e.Value), replicates)
+}
+
+// recentred suits a distance. Resampling adds noise to one, and so lifts its percentiles above the
+// value itself; this moves the resamples back until their mean is the value.
+func (e Estimate) recentred() Estimate {
+	lift := stat.Mean(e.replicates, nil) - e.Value
+	moved := e.apply(func(x float64) float64 { return max(x-lift, 0) })
+	moved.Value = e.Value
+	return moved
+}
+
 // everyone counts each student once.
 func (c *columns) everyone() Weights {
 	if len(c.student) == 0 {
@@ -140,9 +158,4 @@ func (s *Sample) ratio(terms func(place int32) (above, below float64)) Statistic
 // mean is the mean of a value over rows.
 func (s *Sample) mean(value func(place int32) float64) Statistic {
 	return s.ratio(func(i int32) (float64, float64) { return value(i), 1 })
-}
-
-// then applies a function to a statistic.
-func (statistic Statistic) then(f func(float64) float64) Statistic {
-	return func(weights Weights) float64 { return f(statistic(weights)) }
 }

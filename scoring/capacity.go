@@ -29,6 +29,9 @@ func ParseCapacity(text string) (Capacity, error) {
 	return Capacity{}, fmt.Errorf("%q is neither a share up to 100%%, such as 15%%, nor a head count, such as 300", text)
 }
 
+// HeadCount is a capacity of so many students.
+func HeadCount(heads int) Capacity { return Capacity{heads: heads, text: strconv.Itoa(heads)} }
+
 // Of is how many of a roster are flagged. A share is rounded up in exact arithmetic: in floating
 // point, 7% of 100 is a little over 7.
 func (c Capacity) Of(roster int) int {

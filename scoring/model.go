@@ -28,6 +28,8 @@ type Description struct {
 	Inputs     []Input  `json:"inputs"`
 	// Averages is the mean encoded row at each term_index, which reasons are measured against.
 	Averages [][]float64 `json:"averages"`
+	// Cutoffs are there if the model was fitted under a policy that needs them.
+	Cutoffs *Cutoffs `json:"cutoffs,omitempty"`
 }
 
 // Training summarises the rows that a model was fitted on.

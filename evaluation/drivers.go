@@ -1,0 +1,153 @@
+package evaluation
+
+import (
+	"context"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"gonum.org/v1/gonum/stat"
+
+	"termrisk/internal/parallel"
+	"termrisk/scoring"
+	"termrisk/student"
+)
+
+// Importance is how far the held-out AUC falls when one input is shuffled.
+type Importance struct {
+	Inputs  []string
+	Overall []float64 // by input
+	Groups  []GroupImportance
+}
+
+// GroupImportance is the same within one group that has enough students and leavers.
+type GroupImportance struct {
+	Group    string
+	Students int
+	Falls    []float64
+}
+
+// Importance shuffles each input among students of the same term, term_index and group, so that
+// nobody gets a record that could not be theirs, such as an entrant with last term's grades.
+func (h *HeldOut) Importance(ctx context.Context) (*Importance, error) {
+	inputs := h.folds[len(h.folds)-1].model.Inputs
+	shuffled := make([][]float64, len(inputs))
+	for i := range shuffled {
+		shuffled[i] = slices.Clone(h.Hazards)
+	}
+	for _, f := range h.folds {
+		data, donors := f.model.Data(f.Test), donors(f.Test, h.options.Fit.Seed)
+		for at, input := range inputs {
+			var columns []int
+			for j, column := range data.Columns {
+				if column.Input == input.Name {
+					columns = append(columns, j)
+				}
+			}
+			parallel.Spans(len(f.Test), 512, func(from, to int) {
+				x := make([]float64, len(data.Columns))
+				for i := from; i < to && len(columns) > 0 && ctx.Err() == nil; i++ {
+					copy(x, data.At(i))
+					for _, j := range columns {
+						x[j] = data.At(donors[i])[j]
+					}
+					shuffled[at][f.places[i]] = f.model.Learnt.Hazard(f.Test[i].Index, x)
+				}
+			})
+		}
+	}
+	falls := func(s *Sample) []float64 {
+		whole, falls := s.Value(s.AUC(h.Hazards)), make([]float64, len(inputs))
+		parallel.Each(len(inputs), func(at int) { falls[at] = whole - s.Value(s.AUC(shuffled[at])) })
+		return falls
+	}
+	importance := &Importance{Overall: falls(h.Sample)}
+	for _, input := range inputs {
+		importance.Inputs = append(importance.Inputs, input.Name)
+	}
+	groups := Split(h.Sample, Group.Level)
+	for _, part := range groups {
+		if len(groups) > 1 && part.Students >= SmallestGroup && part.Departures() >= enoughLeavers {
+			importance.Groups = append(importance.Groups, GroupImportance{part.Key, part.Students, falls(part.Sample)})
+		}
+	}
+	return importance, ctx.Err()
+}
+
+// donors pairs each row with a random one of the same term, term_index and group.
+func donors(rows []*student.Row, seed uint64) []int {
+	type stratum struct {
+		term, index int
+		group       string
+	}
+	random, seen, donors := rand.New(rand.NewPCG(seed, 0)), map[stratum][]int{}, make([]int, len(rows))
+	for i, row := range rows {
+		key := stratum{row.Term, row.Index, row.Group}
+		seen[key], donors[i] = append(seen[key], i), i
+		other := seen[key][random.IntN(len(seen[key]))]
+		donors[i], donors[other] = donors[other], donors[i]
+	}
+	return donors
+}
+
+// DomainRisk is what each of student.Domains adds to the log odds, on average.
+type DomainRisk struct{ Leavers, Stayers [len(student.Domains)]float64 }
+
+// DomainRisk averages the explanations of held-out rows: up to 5,000 of each side, evenly spread.
+func (h *HeldOut) DomainRisk() (risk DomainRisk) {
+	const most = 5000
+	sides := []*[len(student.Domains)]float64{&risk.Stayers, &risk.Leavers}
+	parallel.Each(len(sides), func(side int) {
+		size := h.Departures()
+		if side == 0 {
+			size = len(h.Rows) - size
+		}
+		seen, count, mean := 0, 0.0, sides[side]
+		for _, f := range h.folds {
+			scorer := f.model.NewScorer()
+			for _, row := range f.Test {
+				if row.Outcome.Departed() != (side == 1) {
+					continue
+				}
+				if seen++; seen%(size/most+1) == 0 {
+					count++
+					for d, effect := range scorer.Explain(row, false).Domains {
+						mean[d] += (effect - mean[d]) / count
+					}
+				}
+			}
+		}
+	})
+	return risk
+}
+
+// Correlations is Pearson's r between each pair of a model's numeric and yes-or-no inputs and
+// departure, over the rows that have both. It is NaN where one is constant.
+func Correlations(model *scoring.Model, rows []*student.Row) (names []string, r [][]float64) {
+	var columns [][]float64
+	for i := range model.Inputs {
+		if input := &model.Inputs[i]; input.Type != student.Category && len(input.Means) > 0 {
+			names = append(names, input.Name)
+			columns = append(columns, eachRow(func(row *student.Row) float64 { return input.Value(row).Number })(rows))
+		}
+	}
+	names = append(names, "departed")
+	columns = append(columns, eachRow(func(row *student.Row) float64 { return one(row.Outcome.Departed()) })(rows))
+	for range columns {
+		r = append(r, make([]float64, len(columns)))
+	}
+	parallel.Each(len(columns), func(a int) {
+		xs, ys := make([]float64, 0, len(rows)), make([]float64, 0, len(rows))
+		for b := range a + 1 {
+			xs, ys = xs[:0], ys[:0]
+			for i, x := range columns[a] {
+				if y := columns[b][i]; !math.IsNaN(x) && !math.IsNaN(y) {
+					xs, ys = append(xs, x), append(ys, y)
+				}
+			}
+			r[a][b] = stat.Correlation(xs, ys, nil)
+			r[b][a] = r[a][b]
+		}
+	})
+	return names, r
+}

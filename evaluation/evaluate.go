@@ -1,0 +1,239 @@
+package evaluation
+
+import (
+	"context"
+	"math"
+	"slices"
+
+	"termrisk/internal/parallel"
+)
+
+// Horizon is over how many terms survival curves are judged, unless asked otherwise.
+const Horizon = 8
+
+// Metrics lists the keys of Scorecard.Metrics in the order to show them. The gaps are the model's value
+// less a yardstick's, with a paired interval.
+var Metrics = []string{
+	"auc", "auc_gap", "catch_rate", "catch_rate_gap", "caught_a_term_ahead", "lead_time",
+	"flag_rate", "precision", "sensitivity", "specificity", "accuracy", "f1",
+	"brier", "rmse", "observed_over_expected", "calibration_error",
+	"c_index", "integrated_brier", "kaplan_meier_mae", "kaplan_meier_rmse", "term_mae", "uper", "oper",
+}
+
+// Result is an evaluation.
+type Result struct {
+	Format     int    `json:"termrisk_evaluation"`
+	Design     string `json:"design"`
+	Policy     string `json:"flags_go_to"`
+	From       string `json:"from"`
+	Through    string `json:"through"`
+	Rows       int    `json:"rows"`
+	Students   int    `json:"students"`
+	Departures int    `json:"departures"`
+	// Scorecards are the model's, then the yardsticks'. The rest is of the model alone.
+	Scorecards  []Scorecard  `json:"models"`
+	Calibration []Bin        `json:"calibration"`
+	Survival    []CurvePoint `json:"survival"`
+	Fairness    []Audit      `json:"fairness"`
+	Notes       []string     `json:"notes,omitempty"`
+}
+
+// Scorecard is how the model or a yardstick did. One that only ranks lacks the metrics that need chances.
+type Scorecard struct {
+	Name    string              `json:"name"`
+	Metrics map[string]Estimate `json:"metrics"`
+	ByTerm  []TermAUC           `json:"auc_by_term"`
+	ByIndex []TermAUC           `json:"auc_by_term_index"`
+	// EverLeaves is a snapshot's mean prediction for entrants.
+	EverLeaves float64 `json:"mean_chance_of_ever_leaving,omitempty"`
+	// CatchByPercent is the catch rate if 0%, 1% and so on of each roster were flagged.
+	CatchByPercent []float64 `json:"catch_rate_by_percent_flagged"`
+}
+
+// TermAUC is the AUC in one calendar term, or at one term_index.
+type TermAUC struct {
+	Term       string   `json:"term,omitempty"`
+	Index      int      `json:"term_index,omitempty"`
+	Rows       int      `json:"rows"`
+	Departures int      `json:"departures"`
+	AUC        Estimate `json:"auc"`
+}
+
+// CurvePoint compares survival so many terms after each student's first held-out boundary.
+type CurvePoint struct {
+	Terms       int     `json:"terms"`
+	KaplanMeier float64 `json:"kaplan_meier"`
+	Predicted   float64 `json:"predicted"`
+	Brier       float64 `json:"brier"`
+}
+
+// Find returns the named scorecard, or nil.
+func (r *Result) Find(name string) *Scorecard {
+	if i := slices.IndexFunc(r.Scorecards, func(s Scorecard) bool { return s.Name == name }); i >= 0 {
+		return &r.Scorecards[i]
+	}
+	return nil
+}
+
+// requests collects statistics, each with where its estimate goes, for one run of the bootstrap.
+type requests struct {
+	statistics []Statistic
+	deliveries []func(Estimate)
+}
+
+func (r *requests) add(statistic Statistic, deliver func(Estimate)) {
+	r.statistics, r.deliveries = append(r.statistics, statistic), append(r.deliveries, deliver)
+}
+
+func (r *requests) into(estimate *Estimate, statistic Statistic) {
+	r.add(statistic, func(e Estimate) { *estimate = e })
+}
+
+// Evaluate measures the model beside the yardsticks. With no replicates there are no intervals.
+func (h *HeldOut) Evaluate(ctx context.Context, horizon, replicates int) (*Result, error) {
+	flags, notes, err := h.flagged(ctx)
+	if err != nil {
+		return nil, err
+	}
+	contenders, leftOut, err := h.contenders(ctx)
+	if err != nil {
+		return nil, err
+	}
+	terms, indexes, follow := Split(h.Sample, TermOf), Split(h.Sample, IndexOf), h.followUp(horizon)
+	calendar := h.Rules.Calendar.Terms
+	r := &Result{
+		Format: 1, Design: h.Design, Policy: h.options.Policy.String(), Notes: append(notes, leftOut...),
+		From: calendar[terms[0].Key].ID, Through: calendar[terms[len(terms)-1].Key].ID,
+		Rows: len(h.Rows), Students: h.Students, Departures: h.Departures(),
+		Scorecards: make([]Scorecard, len(contenders)), Calibration: h.Calibration(h.Hazards),
+	}
+	asked := make([]requests, len(contenders)+1)
+	parallel.Each(len(asked), func(i int) {
+		if i == len(contenders) {
+			r.Fairness = h.audit(&asked[i], flags)
+			return
+		}
+		c, card, own := contenders[i], &r.Scorecards[i], flags
+		if i > 0 {
+			own = h.sameWorkload(c.scores, flags)
+		}
+		*card = h.scorecard(&asked[i], c, own, terms, indexes)
+		if survival := h.judgeCurves(&asked[i], c, card, follow); i == 0 {
+			r.Survival = survival
+		}
+	})
+	var all requests
+	for _, some := range asked {
+		all.statistics, all.deliveries = append(all.statistics, some.statistics...), append(all.deliveries, some.deliveries...)
+	}
+	estimates, err := h.Bootstrap(ctx, replicates, h.options.Fit.Seed, all.statistics...)
+	if err != nil {
+		return nil, err
+	}
+	for i, deliver := range all.deliveries {
+		deliver(estimates[i])
+	}
+	for _, card := range r.Scorecards[1:] {
+		for _, metric := range []string{"auc", "catch_rate"} {
+			card.Metrics[metric+"_gap"] = r.Scorecards[0].Metrics[metric].Minus(card.Metrics[metric])
+		}
+	}
+	return r, nil
+}
+
+// derived is a metric that is a function of another.
+type derived struct {
+	name string
+	from func(float64) float64
+}
+
+func (card *Scorecard) ask(asked *requests, name string, statistic Statistic, others ...derived) {
+	metrics := card.Metrics
+	asked.add(statistic, func(e Estimate) {
+		metrics[name] = e
+		for _, other := range others {
+			metrics[other.name] = e.apply(other.from)
+		}
+	})
+}
+
+func (card *Scorecard) askDistance(asked *requests, name string, statistic Statistic) {
+	metrics := card.Metrics
+	asked.add(statistic, func(e Estimate) { metrics[name] = e.recentred() })
+}
+
+func (h *HeldOut) scorecard(asked *requests, c contender, flags []bool, terms, indexes []Part[int]) Scorecard {
+	card := Scorecard{
+		Name: c.name, Metrics: map[string]Estimate{}, CatchByPercent: h.catchByPercent(c.scores),
+		ByTerm: make([]TermAUC, len(terms)), ByIndex: make([]TermAUC, len(indexes)),
+	}
+	card.ask(asked, "auc", h.AUC(c.scores))
+	for name, metric := range map[string]func([]bool) Statistic{
+		"catch_rate": h.CatchRate, "caught_a_term_ahead": h.CaughtAhead, "lead_time": h.LeadTime, "flag_rate": h.FlagRate,
+		"precision": h.Precision, "sensitivity": h.Sensitivity, "specificity": h.Specificity, "accuracy": h.Accuracy, "f1": h.F1,
+	} {
+		card.ask(asked, name, metric(flags))
+	}
+	if c.hazards != nil {
+		card.ask(asked, "brier", h.Brier(c.hazards), derived{"rmse", math.Sqrt})
+		card.ask(asked, "observed_over_expected", h.ObservedOverExpected(c.hazards))
+		card.askDistance(asked, "calibration_error", h.CalibrationError(c.hazards))
+	}
+	for i, part := range terms {
+		card.ByTerm[i] = TermAUC{Term: h.Rules.Calendar.Terms[part.Key].ID, Rows: len(part.Rows), Departures: part.Departures()}
+		asked.into(&card.ByTerm[i].AUC, part.AUC(c.scores))
+	}
+	for i, part := range indexes {
+		card.ByIndex[i] = TermAUC{Index: part.Key, Rows: len(part.Rows), Departures: part.Departures()}
+		if asked.into(&card.ByIndex[i].AUC, part.AUC(c.scores)); part.Key == 1 && c.name == FirstTermSnapshot {
+			card.EverLeaves = h.Value(part.mean(func(i int32) float64 { return c.scores[i] }))
+		}
+	}
+	return card
+}
+
+// judgeCurves asks for the metrics of whole survival curves, each drawn at a student's first held-out row.
+func (h *HeldOut) judgeCurves(asked *requests, c contender, card *Scorecard, follow *followUp) (points []CurvePoint) {
+	risks := make([]float64, h.Students)
+	for who, i := range follow.first {
+		risks[who] = c.scores[i]
+	}
+	if c.hazards == nil {
+		card.ask(asked, "c_index", follow.concordance(risks))
+		return nil
+	}
+	paths := h.paths(c, follow)
+	curves := follow.curves(paths)
+	for who := 0; c.name != Random && who < len(risks); who++ {
+		risks[who] = 1 - curves.of(who)[follow.horizon-1]
+	}
+	mae, early := h.timing(follow, paths)
+	card.ask(asked, "c_index", follow.concordance(risks))
+	card.ask(asked, "integrated_brier", curves.integratedBrier)
+	card.askDistance(asked, "kaplan_meier_mae", curves.distance(1))
+	card.askDistance(asked, "kaplan_meier_rmse", curves.distance(2))
+	card.ask(asked, "term_mae", mae)
+	card.ask(asked, "uper", early, derived{"oper", func(uper float64) float64 { return 1 - uper }})
+
+	everyone := h.everyone()
+	observed, _ := follow.kaplanMeier(everyone)
+	brier := curves.brier(everyone)
+	for t, predicted := range curves.mean(everyone) {
+		points = append(points, CurvePoint{t + 1, observed[t+1], predicted, brier[t]})
+	}
+	return points
+}
+
+// paths projects each student's first held-out hazard, by what that row's fold could have learnt.
+func (h *HeldOut) paths(c contender, follow *followUp) []Path {
+	paths := make([]Path, h.Students)
+	for i, f := range h.folds {
+		projection := newProjection(h.Rules.Calendar, f.Train, c.byFold[i](f.Train), follow.horizon)
+		for _, place := range f.places {
+			if who := h.student[place]; follow.first[who] == place {
+				paths[who] = projection.path(h.Rows[place], c.hazards[place])
+			}
+		}
+	}
+	return paths
+}
