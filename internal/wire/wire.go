@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"math"
+	"unsafe"
 )
 
 // ErrCorrupt is the error of a Reader that met bytes which no writer made.
@@ -103,6 +104,12 @@ func (r *Reader) Signed() int64 {
 
 // Text reads what AppendText wrote.
 func (r *Reader) Text() []byte { return r.Bytes(r.Int()) }
+
+// String is Text without a copy, for data that never changes.
+func (r *Reader) String() string {
+	text := r.Text()
+	return unsafe.String(unsafe.SliceData(text), len(text))
+}
 
 // Number reads what AppendNumber wrote.
 func (r *Reader) Number() float64 {

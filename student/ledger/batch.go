@@ -36,6 +36,9 @@ func (b *Batch) Add(shard int, id []byte, facts []student.Fact) {
 	s.records++
 }
 
+// Records is how many records a shard holds.
+func (b *Batch) Records(shard int) int { return b.shards[shard].records }
+
 // Take empties a shard, appends its block to out, and says how many records that holds. It appends
 // nothing if there are none.
 func (b *Batch) Take(out []byte, shard int) (block []byte, records int) {

@@ -1,0 +1,183 @@
+package events
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"encoding/json"
+	"strconv"
+	"time"
+
+	"termrisk/scoring"
+	"termrisk/student"
+)
+
+// Score is a record of risk.scores.
+type Score struct {
+	Row     *student.Row
+	Hazard  float64
+	Flagged bool
+}
+
+// Scores spells the scores of one run.
+type Scores struct {
+	term, model string
+	shown       []scoring.Input
+}
+
+// NewScores returns the speller of a term's scores. They show what the configuration offers a model,
+// less the social attributes.
+func NewScores(rules *student.Rules, term, model string) *Scores {
+	s := &Scores{term: term, model: model}
+	for _, in := range scoring.InputsOf(rules, rules.Covariates) {
+		if _, builtIn := student.FindCovariate(in.Name); builtIn || in.Domain != student.Social {
+			s.shown = append(s.shown, in)
+		}
+	}
+	return s
+}
+
+// Append appends a score's JSON.
+func (s *Scores) Append(out []byte, score Score) []byte {
+	row := score.Row
+	o := openObject(out).text("student_id", row.Student).text("term", s.term)
+	if row.Index == 0 {
+		o = o.null("term_index")
+	} else {
+		o = o.integer("term_index", int64(row.Index))
+	}
+	o = openObject(o.text("group", row.Group).number("hazard", score.Hazard).boolean("flagged", score.Flagged).key("covariates"))
+	for i := range s.shown {
+		o = o.value(s.shown[i].Name, s.shown[i].Type, s.shown[i].Value(row))
+	}
+	return object(o.close()).text("model", s.model).close()
+}
+
+func (o object) value(name string, valueType student.ValueType, v student.Value) object {
+	switch {
+	case v.Text != "":
+		return o.text(name, v.Text)
+	case valueType == student.Boolean && !v.Missing():
+		return o.boolean(name, v.Number != 0)
+	}
+	return o.number(name, v.Number)
+}
+
+// ChangeCause is why a flag changed.
+type ChangeCause string
+
+// The causes of a change.
+const (
+	TermBoundary  ChangeCause = "term_boundary"
+	Correction    ChangeCause = "correction"
+	LateEnrolment ChangeCause = "late_enrolment"
+	NotEnrolled   ChangeCause = "not_enrolled"
+	Erased        ChangeCause = "erased"
+)
+
+// Change is a record of risk.changes. Its numbers are NaN where there are none.
+type Change struct {
+	Student                           string
+	Sequence                          int64
+	Raised                            bool
+	Cause                             ChangeCause
+	Term, Group                       string
+	Hazard, PreviousHazard, Threshold float64
+	Explanation                       *scoring.Explanation // nil for a student off the roster
+	Model, Run                        string
+	Time                              string // RFC 3339
+}
+
+// Spell fills a message with the change, reusing its memory.
+func (c *Change) Spell(m *Message, namespace string) {
+	// The id is a digest, so that a header never carries a user's text.
+	digest := sha256.Sum256([]byte(namespace + "\x00" + c.Student))
+	id, verb := hex.EncodeToString(digest[:12])+"-"+strconv.FormatInt(c.Sequence, 10), "cleared"
+	if c.Raised {
+		verb = "raised"
+	}
+	o := openObject(m.Value[:0]).text("id", id).text("student_id", c.Student).integer("sequence", c.Sequence).
+		text("change", verb).text("cause", string(c.Cause)).text("term", c.Term).text("group", c.Group).
+		number("hazard", c.Hazard).number("previous_hazard", c.PreviousHazard).number("threshold", c.Threshold)
+	m.Value = o.explanation(c.Explanation).text("model", c.Model).text("run", c.Run).text("time", c.Time).close()
+	m.Key = append(m.Key[:0], c.Student...)
+	m.setCloudEvent(namespace, "termrisk.flag."+verb, id, c.Time)
+}
+
+func (o object) explanation(e *scoring.Explanation) object {
+	o = append(o.key("reasons"), '[')
+	if e == nil {
+		return append(o, ']').null("domains")
+	}
+	for i, reason := range e.Reasons {
+		if i > 0 {
+			o = append(o, ',')
+		}
+		o = openObject(o).text("name", reason.Name).value("value", reason.Type, reason.Value).
+			number("effect", reason.Effect).text("sentence", reason.Sentence).close()
+	}
+	o = openObject(append(o, ']').key("domains"))
+	for i, domain := range student.Domains {
+		o = o.number(string(domain), e.Domains[i])
+	}
+	return o.close()
+}
+
+// setCloudEvent sets the headers of CloudEvents' binary mode, reusing their memory.
+func (m *Message) setCloudEvent(namespace, eventType, id, at string) {
+	headers := [...][2]string{
+		{"ce_specversion", "1.0"}, {"ce_id", id}, {"ce_source", "/termrisk/" + namespace},
+		{"ce_type", eventType}, {"ce_time", at}, {"content-type", "application/json"},
+	}
+	if len(m.Headers) != len(headers) {
+		m.Headers = make([]Header, len(headers))
+	}
+	for i, header := range headers {
+		m.Headers[i].Key, m.Headers[i].Value = header[0], append(m.Headers[i].Value[:0], header[1]...)
+	}
+}
+
+// Stamp spells a moment as output records do.
+func Stamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
+
+// The statuses of a run.
+const (
+	Completed = "completed"
+	Held      = "held"
+)
+
+// Run is a record of risk.runs.
+type Run struct {
+	ID     string `json:"id"`
+	Term   string `json:"term"`
+	Status string `json:"status"`
+	scoring.Tally
+	Raised  int    `json:"raised"`
+	Cleared int    `json:"cleared"`
+	Model   string `json:"model"`
+	Detail  string `json:"detail,omitempty"`
+	Time    string `json:"time"`
+}
+
+// Spell fills a message with the run.
+func (r *Run) Spell(m *Message, namespace string) {
+	m.Key = []byte(r.Term)
+	m.Value, _ = json.Marshal(r) // its numbers are finite
+	m.setCloudEvent(namespace, "termrisk.run."+r.Status, r.ID, r.Time)
+}
+
+// Reject is a record of risk.rejects.
+type Reject struct {
+	Topic     string `json:"topic"`
+	TopicID   string `json:"topic_id"`
+	Partition int32  `json:"partition"`
+	Offset    int64  `json:"offset"`
+	Cause     Cause  `json:"cause"`
+	Error     string `json:"error"`
+}
+
+// Spell fills a message with the reject, reusing its memory. Its key keeps a partition's rejects in order.
+func (r *Reject) Spell(m *Message) {
+	m.Key = strconv.AppendInt(append(append(m.Key[:0], r.Topic...), '/'), int64(r.Partition), 10)
+	m.Value = openObject(m.Value[:0]).text("topic", r.Topic).text("topic_id", r.TopicID).integer("partition", int64(r.Partition)).
+		integer("offset", r.Offset).text("cause", string(r.Cause)).text("error", r.Error).close()
+}

@@ -1,0 +1,103 @@
+// Package kafkaio is termrisk's only way to Kafka. kafka-go connects, authenticates and routes; the
+// requests themselves are spelt with kmsg, because kafka-go's Reader delivers aborted transactions,
+// skips lost records silently and checks no checksum, and its Writer can reorder on a retry.
+package kafkaio
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/segmentio/kafka-go"
+	"github.com/segmentio/kafka-go/sasl"
+	"github.com/segmentio/kafka-go/sasl/plain"
+	"github.com/segmentio/kafka-go/sasl/scram"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"termrisk/config"
+)
+
+const clientID = "termrisk"
+
+// Client talks to one Kafka cluster. It is safe for concurrent use.
+type Client struct {
+	// Intercept, if set before use, wraps every request. Simulations inject faults with it.
+	Intercept func(operation string, call func() error) error
+
+	settings   config.Kafka
+	kafka      *kafka.Client
+	transport  *kafka.Transport
+	compressor kgo.Compressor  // nil for none
+	newest     map[int16]int16 // the cluster's newest version of each request
+
+	mutex   sync.Mutex
+	leaders map[Partition]int32
+}
+
+var codecs = map[string]kgo.CompressionCodec{
+	"none": kgo.NoCompression(), "gzip": kgo.GzipCompression(), "snappy": kgo.SnappyCompression(),
+	"lz4": kgo.Lz4Compression(), "zstd": kgo.ZstdCompression(),
+}
+
+// Connect reaches the cluster, or says why it cannot.
+func Connect(ctx context.Context, settings config.Kafka) (*Client, error) {
+	// The transport needs to know only the brokers: Partitions finds the leaders.
+	transport := &kafka.Transport{ClientID: clientID, MetadataTopics: []string{}, IdleTimeout: time.Minute}
+	var err error
+	if settings.TLS.On() {
+		if transport.TLS, err = settings.TLS.Load(); err != nil {
+			return nil, fmt.Errorf("kafka.%w", err)
+		}
+	}
+	if settings.SASL.Mechanism != "" {
+		if transport.SASL, err = mechanism(settings.SASL); err != nil {
+			return nil, fmt.Errorf("kafka.sasl: %w", err)
+		}
+	}
+	c := &Client{
+		settings: settings, transport: transport, leaders: map[Partition]int32{}, newest: map[int16]int16{},
+		kafka: &kafka.Client{Addr: kafka.TCP(settings.Brokers...), Transport: transport, Timeout: requestTimeout},
+	}
+	if c.compressor, err = kgo.DefaultCompressor(codecs[settings.Compression]); err != nil {
+		return nil, err
+	}
+	versions, err := call[*kmsg.ApiVersionsResponse](ctx, c, &exchange{broker: anyBroker, request: kmsg.NewPtrApiVersionsRequest()})
+	if err != nil {
+		c.Close()
+		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, context.DeadlineExceeded) {
+			err = fmt.Errorf("%w (is it a Kafka broker, and do kafka.tls and kafka.sasl match its listener?)", err)
+		}
+		return nil, fmt.Errorf("cannot reach Kafka at %s: %w", strings.Join(settings.Brokers, ", "), err)
+	}
+	for _, key := range versions.ApiKeys {
+		c.newest[key.ApiKey] = key.MaxVersion
+	}
+	return c, nil
+}
+
+func mechanism(settings config.SASL) (sasl.Mechanism, error) {
+	password, err := settings.Secret()
+	if err != nil {
+		return nil, err
+	}
+	algorithm := scram.SHA512
+	switch settings.Mechanism {
+	case "plain":
+		return plain.Mechanism{Username: settings.Username, Password: password}, nil
+	case "scram-sha-256":
+		algorithm = scram.SHA256
+	}
+	login, err := scram.Mechanism(algorithm, settings.Username, password)
+	if err != nil {
+		return nil, errors.New("SCRAM does not allow a character of the user name or password") // the library's error quotes it
+	}
+	return login, nil
+}
+
+// Close drops the connections.
+func (c *Client) Close() { c.transport.CloseIdleConnections() }

@@ -1,0 +1,194 @@
+package kafkaio
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/binary"
+	"fmt"
+	"hash/crc32"
+	"slices"
+	"time"
+
+	"github.com/segmentio/kafka-go"
+	"github.com/twmb/franz-go/pkg/kbin"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"termrisk/events"
+)
+
+// batchBytes keeps a batch well under the 1 MB that brokers allow by default.
+const batchBytes = 512 << 10
+
+// Writer collects records and sends them in order, acknowledged by all replicas. It repeats a
+// request only if the broker says that it stored nothing. It is not safe for concurrent use, and
+// must be dropped after a failure.
+type Writer struct {
+	// Guard, if set, is asked before each request, and says until when it may be sent.
+	Guard func(context.Context) (notAfter time.Time, err error)
+	// Stored, if set, is told of each batch that was acknowledged.
+	Stored func(p Partition, firstOffset int64, records int)
+
+	client   *Client
+	topics   map[string]*topicQueues
+	pending  int // bytes
+	spare    []*batch
+	record   []byte
+	squeezed bytes.Buffer
+	buffer   []byte
+}
+
+type topicQueues struct {
+	partitions []Partition
+	numbers    []int
+	queues     [][]*batch // by partition index
+}
+
+type batch struct {
+	records             []byte
+	count               int32
+	firstTime, lastTime int64 // milliseconds
+	sealed              []byte
+}
+
+// NewWriter returns a writer for the topics of these partitions, which must be all of each, in order.
+func (c *Client) NewWriter(partitions []Partition) *Writer {
+	w := &Writer{client: c, topics: map[string]*topicQueues{}}
+	for _, p := range partitions {
+		if w.topics[p.Topic] == nil {
+			w.topics[p.Topic] = &topicQueues{}
+		}
+		t := w.topics[p.Topic]
+		t.partitions, t.numbers, t.queues = append(t.partitions, p), append(t.numbers, int(p.Index)), append(t.queues, nil)
+	}
+	return w
+}
+
+// TopicWriter is NewWriter for the partitions that the topics have now.
+func (c *Client) TopicWriter(ctx context.Context, topics ...string) (*Writer, error) {
+	partitions, err := c.Partitions(ctx, topics...)
+	return c.NewWriter(partitions), err
+}
+
+// Add copies a message into the queue of the partition that Kafka's Java client would choose for its key.
+func (w *Writer) Add(topic string, m *events.Message) {
+	t := w.topics[topic]
+	queue := &t.queues[kafka.Murmur2Balancer{Consistent: true}.Balance(kafka.Message{Key: m.Key}, t.numbers...)]
+	millis, size := m.Time/int64(time.Millisecond), len(m.Key)+len(m.Value)
+	if len(*queue) == 0 || len((*queue)[len(*queue)-1].records)+size > batchBytes {
+		*queue = append(*queue, w.newBatch(millis))
+	}
+	b := (*queue)[len(*queue)-1]
+
+	r := kbin.AppendVarint(kbin.AppendVarlong(append(w.record[:0], 0), millis-b.firstTime), b.count)
+	r = kbin.AppendVarint(kbin.AppendVarintBytes(kbin.AppendVarintBytes(r, m.Key), m.Value), int32(len(m.Headers)))
+	for _, header := range m.Headers {
+		r = kbin.AppendVarintBytes(kbin.AppendVarintString(r, header.Key), header.Value)
+	}
+	w.record, w.pending = r, w.pending+len(r)
+	b.records, b.count, b.lastTime = append(kbin.AppendVarint(b.records, int32(len(r))), r...), b.count+1, max(b.lastTime, millis)
+}
+
+func (w *Writer) newBatch(millis int64) *batch {
+	b := &batch{}
+	if last := len(w.spare) - 1; last >= 0 {
+		b, w.spare = w.spare[last], w.spare[:last]
+	}
+	*b = batch{records: b.records[:0], sealed: b.sealed[:0], firstTime: millis, lastTime: millis}
+	return b
+}
+
+// Pending is how many bytes wait for Flush.
+func (w *Writer) Pending() int { return w.pending }
+
+// Flush sends everything. A partition has one batch in flight at a time, so its order holds.
+func (w *Writer) Flush(ctx context.Context) error {
+	for waiting := w.waiting(); len(waiting) > 0; waiting = w.waiting() {
+		err := w.client.rerouting(ctx, waiting, func() error {
+			for _, led := range w.client.ByLeader(w.waiting()) {
+				if err := w.send(ctx, led); err != nil {
+					return fmt.Errorf("publishing to Kafka: %w", err)
+				}
+			}
+			return nil
+		})
+		if err != nil {
+			return err
+		}
+	}
+	w.pending = 0
+	return nil
+}
+
+func (w *Writer) waiting() (partitions []Partition) {
+	for _, t := range w.topics {
+		for i, queue := range t.queues {
+			if len(queue) > 0 {
+				partitions = append(partitions, t.partitions[i])
+			}
+		}
+	}
+	slices.SortFunc(partitions, Partition.Compare)
+	return partitions
+}
+
+// send sends the first batch of each partition.
+func (w *Writer) send(ctx context.Context, led Led) (err error) {
+	const allReplicas = -1
+	request := &kmsg.ProduceRequest{Acks: allReplicas, TimeoutMillis: int32(requestTimeout.Milliseconds())}
+	for _, run := range led.topics() {
+		topic := kmsg.ProduceRequestTopic{Topic: run[0].Topic}
+		for _, p := range run {
+			topic.Partitions = append(topic.Partitions, kmsg.ProduceRequestTopicPartition{Partition: p.Index, Records: w.seal(w.topics[p.Topic].queues[p.Index][0])})
+		}
+		request.Topics = append(request.Topics, topic)
+	}
+	e := &exchange{broker: led.Broker, request: request, buffer: w.buffer}
+	if w.buffer = nil; w.Guard != nil {
+		if e.notAfter, err = w.Guard(ctx); err != nil {
+			return err
+		}
+	}
+	response, err := call[*kmsg.ProduceResponse](ctx, w.client, e)
+	if err != nil {
+		return err
+	}
+	w.buffer = e.buffer
+	for _, topic := range response.Topics {
+		for _, answer := range topic.Partitions {
+			p, problem := led.find(topic.Topic, answer.Partition)
+			if problem = cmp.Or(problem, kerr.ErrorForCode(answer.ErrorCode)); problem == nil {
+				w.acknowledge(p, answer.BaseOffset)
+			} else if err == nil || misrouted(err) { // one doubtful partition forbids a repeat
+				err = fmt.Errorf("%s: %w", p, problem)
+			}
+		}
+	}
+	return err
+}
+
+func (w *Writer) acknowledge(p Partition, firstOffset int64) {
+	queue := &w.topics[p.Topic].queues[p.Index]
+	if w.Stored != nil {
+		w.Stored(p, firstOffset, int((*queue)[0].count))
+	}
+	w.spare, *queue = append(w.spare, (*queue)[0]), (*queue)[1:]
+}
+
+func (w *Writer) seal(b *batch) []byte {
+	const none = -1
+	header := kmsg.RecordBatch{
+		PartitionLeaderEpoch: none, Magic: 2, LastOffsetDelta: b.count - 1, FirstTimestamp: b.firstTime, MaxTimestamp: b.lastTime,
+		ProducerID: none, ProducerEpoch: none, FirstSequence: none, NumRecords: b.count, Records: b.records,
+	}
+	if w.squeezed.Reset(); w.client.compressor != nil {
+		if squeezed, codec := w.client.compressor.Compress(&w.squeezed, b.records); codec > 0 {
+			header.Records, header.Attributes = squeezed, int16(codec)
+		}
+	}
+	b.sealed = header.AppendTo(b.sealed[:0])
+	binary.BigEndian.PutUint32(b.sealed[lengthAt:], uint32(len(b.sealed)-lengthEnd))
+	binary.BigEndian.PutUint32(b.sealed[crcAt:], crc32.Checksum(b.sealed[crcEnd:], castagnoli))
+	return b.sealed
+}

@@ -1,0 +1,35 @@
+-- Appends a batch to a shard and moves its offsets, if the batch starts exactly where they stand.
+local offsets, meta, inbox, rejects = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+local block, records, urgency, behind, parcel, rejected = ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[5], ARGV[6]
+local maxInbox, maxRejects, moves = tonumber(ARGV[7]), tonumber(ARGV[8]), tonumber(ARGV[9])
+
+local gapsAt = 10 + 3 * moves
+for i = 10, gapsAt - 1, 3 do
+  if (redis.call('HGET', offsets, ARGV[i]) or '0') ~= ARGV[i + 1] then return conflict() end
+end
+if block ~= '' and count(meta, 'inbox_bytes') > maxInbox or parcel ~= '' and count(meta, 'rejects_waiting') > maxRejects then
+  return redis.error_reply('BACKLOG too much is waiting')
+end
+
+for i = 10, gapsAt - 1, 3 do
+  if ARGV[i + 1] ~= ARGV[i + 2] then redis.call('HSET', offsets, ARGV[i], ARGV[i + 2]) end
+end
+onList('HSET', meta, gapsAt)
+if block ~= '' then
+  redis.call('RPUSH', inbox, block)
+  redis.call('HINCRBY', meta, 'inbox_bytes', #block)
+  local appended, blocks = redis.call('HINCRBY', meta, 'appended', records), redis.call('HINCRBY', meta, 'blocks', 1)
+  if urgency ~= '0' then
+    redis.call('HSET', meta, 'urgent', digits(blocks))
+  elseif count(meta, 'urgent') <= count(meta, 'seen') then
+    redis.call('HSET', meta, 'seen', digits(blocks))
+  end
+  if urgency == '2' then redis.call('HSET', meta, 'wanted', digits(appended)) end
+  if behind ~= '' then redis.call('HINCRBY', meta, 'behind', 1) end
+end
+if parcel ~= '' then
+  redis.call('RPUSH', rejects, parcel)
+  redis.call('HINCRBY', meta, 'rejected', rejected)
+  redis.call('HINCRBY', meta, 'rejects_waiting', rejected)
+end
+return 1

@@ -1,0 +1,68 @@
+package roster
+
+import (
+	"encoding/json"
+	"slices"
+
+	"termrisk/student"
+)
+
+// Summary is what a shard knows of its students as a whole.
+type Summary struct {
+	// Stamp names the rules that the pages were made under. Nothing else here counts unless it matches.
+	Stamp string `json:"stamp"`
+	// Floor is the earliest term whose rows the pages hold.
+	Floor int `json:"floor"`
+	// Rows and Rosters count, for each term, the students who have a row and those on its roster.
+	Rows    []int `json:"rows"`
+	Rosters []int `json:"rosters"`
+	// Full lists the students who have more than student.MaxFacts.
+	Full []string `json:"full,omitempty"`
+}
+
+// NewSummary returns the summary of a shard without students.
+func NewSummary(rules *student.Rules, stamp string) *Summary {
+	terms := len(rules.Calendar.Terms)
+	return &Summary{Stamp: stamp, Rows: make([]int, terms), Rosters: make([]int, terms)}
+}
+
+// ReadSummary reads a stored summary. A shard that has none has no students yet.
+func ReadSummary(stored []byte, rules *student.Rules, stamp string) (*Summary, error) {
+	s := NewSummary(rules, stamp)
+	if len(stored) == 0 {
+		return s, nil
+	}
+	return s, json.Unmarshal(stored, s)
+}
+
+// Marshal returns the stored form.
+func (s *Summary) Marshal() []byte {
+	stored, _ := json.Marshal(s) // plain data cannot fail
+	return stored
+}
+
+// Count adds a student's history to the summary or, with a sign of -1, takes it out.
+func (s *Summary) Count(id string, history *student.History, sign int) {
+	for _, period := range history.Periods() {
+		s.Rows[period.Term] += sign
+		if period.OnRoster {
+			s.Rosters[period.Term] += sign
+		}
+	}
+	if full := len(history.Facts()) > student.MaxFacts; full && sign > 0 {
+		s.Full = append(s.Full, id)
+	} else if full {
+		s.Full = slices.DeleteFunc(s.Full, func(other string) bool { return other == id })
+	}
+}
+
+// Add sums another shard's counts into these.
+func (s *Summary) Add(other *Summary) {
+	for term := range s.Rows {
+		s.Rows[term] += other.Rows[term]
+		s.Rosters[term] += other.Rosters[term]
+	}
+}
+
+// FirstTerm is the first term with a row, or student.NoTerm.
+func (s *Summary) FirstTerm() int { return slices.IndexFunc(s.Rows, func(n int) bool { return n > 0 }) }
