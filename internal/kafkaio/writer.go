@@ -21,11 +21,11 @@ import (
 // batchBytes keeps a batch well under the 1 MB that brokers allow by default.
 const batchBytes = 512 << 10
 
-// Writer collects records and sends them in order, acknowledged by all replicas. It repeats a
-// request only if the broker says that it stored nothing. It is not safe for concurrent use, and
-// must be dropped after a failure.
+// Writer collects records and sends them in order, acknowledged by all replicas. It is not safe for
+// concurrent use, and must be dropped after a failure.
 type Writer struct {
-	// Guard, if set, is asked before each request, and says until when it may be sent.
+	// Guard, if set, is asked before each request, and says until when it may be sent. A guarded
+	// writer never repeats a request, since even a leader that refused one may have passed it on.
 	Guard func(context.Context) (notAfter time.Time, err error)
 	// Stored, if set, is told of each batch that was acknowledged.
 	Stored func(p Partition, firstOffset int64, records int)
@@ -104,21 +104,20 @@ func (w *Writer) Pending() int { return w.pending }
 
 // Flush sends everything. A partition has one batch in flight at a time, so its order holds.
 func (w *Writer) Flush(ctx context.Context) error {
-	for waiting := w.waiting(); len(waiting) > 0; waiting = w.waiting() {
-		err := w.client.rerouting(ctx, waiting, func() error {
-			for _, led := range w.client.ByLeader(w.waiting()) {
+	sendAll := func() error {
+		for waiting := w.waiting(); len(waiting) > 0; waiting = w.waiting() {
+			for _, led := range w.client.ByLeader(waiting) {
 				if err := w.send(ctx, led); err != nil {
 					return fmt.Errorf("publishing to Kafka: %w", err)
 				}
 			}
-			return nil
-		})
-		if err != nil {
-			return err
 		}
+		return nil
 	}
-	w.pending = 0
-	return nil
+	if w.pending = 0; w.Guard != nil {
+		return sendAll()
+	}
+	return w.client.rerouting(ctx, w.waiting(), sendAll)
 }
 
 func (w *Writer) waiting() (partitions []Partition) {
@@ -160,7 +159,7 @@ func (w *Writer) send(ctx context.Context, led Led) (err error) {
 			p, problem := led.find(topic.Topic, answer.Partition)
 			if problem = cmp.Or(problem, kerr.ErrorForCode(answer.ErrorCode)); problem == nil {
 				w.acknowledge(p, answer.BaseOffset)
-			} else if err == nil || misrouted(err) { // one doubtful partition forbids a repeat
+			} else {
 				err = fmt.Errorf("%s: %w", p, problem)
 			}
 		}

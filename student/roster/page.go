@@ -44,20 +44,27 @@ func Pack(out []byte, row *student.Row) []byte {
 // Unpack fills row, reusing its memory. Its texts point into the page.
 func (e *Entry) Unpack(row *student.Row, firstTerm int) error {
 	r := wire.NewReader(e.Packed)
-	bits := r.Byte()
-	for feed := range row.HasFeed {
-		row.HasFeed[feed] = bits&(1<<feed) != 0
-	}
-	row.Student, row.Term, row.Continuing = e.Student, e.Term, bits&continuing != 0
-	row.Count, row.CountedFrom, row.Group = r.Int(), r.Int()+student.NoTerm, r.String()
-	row.Index = row.IndexGiven(firstTerm)
+	unpackHead(&r, row)
+	row.Student, row.Term, row.Index = e.Student, e.Term, row.IndexGiven(firstTerm)
 	for i := range row.Covariates {
 		row.Covariates[i] = r.Number()
 	}
 	for row.Attributes = row.Attributes[:0]; r.More(); {
-		row.Attributes = append(row.Attributes, student.Value{Text: r.String(), Number: r.Number()})
+		row.Attributes = append(row.Attributes, unpackValue(&r))
 	}
 	return r.Err()
+}
+
+func unpackHead(r *wire.Reader, row *student.Row) {
+	bits := r.Byte()
+	for feed := range row.HasFeed {
+		row.HasFeed[feed] = bits&(1<<feed) != 0
+	}
+	row.Continuing, row.Count, row.CountedFrom, row.Group = bits&continuing != 0, r.Int(), r.Int()+student.NoTerm, r.String()
+}
+
+func unpackValue(r *wire.Reader) student.Value {
+	return student.Value{Text: r.String(), Number: r.Number()}
 }
 
 // AppendPage sorts entries by student and term, and appends their page.

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"termrisk/consumers"
+	"termrisk/events"
+	"termrisk/internal/output"
+)
+
+func init() { commands = append(commands, openTermCommand) }
+
+func openTermCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "open-term TERM --config FILE",
+		Short: "Run a term boundary now, and print the run",
+		Long: `Sends open_term, waits for the service's answer, and prints the run. If the run is held it says why and
+exits with 1; the service keeps trying it as more input arrives.`,
+		Example: "  termrisk open-term 2025-FA --config termrisk.yaml",
+		Args:    cobra.ExactArgs(1),
+	}
+	force := cmd.Flags().Bool("force", false, "override the holds, or run the open term again")
+	timeout := cmd.Flags().Duration("timeout", 10*time.Minute, "how long to wait for the answer")
+	return onDeployment(cmd, func(d *consumers.Deployment, args []string) error {
+		calendar := d.Config.Rules.Calendar
+		position, err := calendar.FindRequired(args[0])
+		if err != nil {
+			return err
+		}
+		term := calendar.Terms[position].ID
+		ctx, cancel := context.WithTimeout(cmd.Context(), *timeout)
+		defer cancel()
+		defer time.AfterFunc(5*time.Second, func() {
+			cmd.PrintErrln("Waiting for the service to apply earlier input and run the boundary; termrisk status shows its lag.")
+		}).Stop()
+
+		run, fresh, err := d.OpenTerm(ctx, term, *force)
+		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
+			return fmt.Errorf("no answer within %s; is termrisk serve running? The request stays in %s until it is", *timeout, d.Config.Kafka.Topics.Control)
+		} else if err != nil {
+			return err
+		}
+		if !fresh {
+			cmd.PrintErrf("Nothing changed: %s or a later term is already open.\n", term)
+		}
+		if err := printRun(cmd.OutOrStdout(), run); err != nil || run == nil || run.Status != events.Held {
+			return err
+		}
+		return fmt.Errorf("the run is held: %s", run.Detail)
+	})
+}
+
+func printRun(w io.Writer, run *events.Run) error {
+	out := output.NewTable(w, "term", "status", "scored", "flagged", "raised", "cleared", "tied_at_threshold", "expected_departures", "model", "detail")
+	if run != nil {
+		out.Text(run.Term).Text(run.Status).Int(run.Scored).Int(run.Flagged).Int(run.Raised).Int(run.Cleared).
+			Int(run.TiedAtThreshold).Number(run.ExpectedDepartures).Text(run.Model).Text(run.Detail).End()
+	}
+	return out.Close()
+}

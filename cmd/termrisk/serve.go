@@ -1,0 +1,54 @@
+package main
+
+import (
+	"github.com/spf13/cobra"
+	"go.uber.org/zap"
+
+	"termrisk/config"
+	"termrisk/consumers"
+	"termrisk/scoring"
+)
+
+func init() { commands = append(commands, serveCommand) }
+
+func serveCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   "serve --config FILE --model FILE",
+		Short: "Run the service",
+		Long: `Reads the input topics into Redis, scores at every term boundary, and publishes flag changes. It creates
+the topics that are missing. Run as many replicas as you like; stop one with SIGTERM.
+
+A new --model takes effect at the next boundary. Without one, the service uses the model that it had,
+or holds runs until it has one.`,
+		Example: "  termrisk serve --config termrisk.yaml --model model.json",
+		GroupID: groupService,
+		Args:    cobra.NoArgs,
+	}
+	configPath, modelPath := addConfigFlag(cmd), cmd.Flags().String("model", "", "the model `FILE` that fit wrote")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		cfg, err := config.Load(*configPath)
+		if err != nil {
+			return err
+		}
+		var model *scoring.Model
+		if *modelPath != "" {
+			if model, err = loadModel(*modelPath, cfg.Rules); err != nil {
+				return err
+			}
+		}
+		service, err := consumers.NewService(cmd.Context(), cfg, model, newLogger(cmd.ErrOrStderr(), zap.InfoLevel))
+		if cmd.Context().Err() != nil {
+			return nil //nolint:nilerr // a stop while starting is a clean stop
+		} else if err != nil {
+			return err
+		}
+		listener, err := service.Listen()
+		if err != nil {
+			service.Close()
+			return err
+		}
+		service.Serve(cmd.Context(), listener, service.Routes())
+		return nil
+	}
+	return cmd
+}

@@ -1,0 +1,92 @@
+// Package history is the stored form of what each score was computed from. With the model and the
+// thresholds in the journal, an entry is enough to work a past flag out again exactly.
+package history
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"termrisk/internal/wire"
+	"termrisk/student"
+	"termrisk/student/roster"
+)
+
+const format = 1
+
+// Chunk is the scores that one pass published for one page of students.
+type Chunk struct {
+	Run      string // its request's id
+	Time     time.Time
+	Boundary bool
+	Layout   roster.Layout
+	Entries  []Entry
+}
+
+// Entry is one student's score.
+type Entry struct {
+	Student  string
+	Sequence int64 // of their last change so far; an odd one means that they are flagged
+	Index    int   // term_index
+	Hazard   float64
+	Packed   []byte // the row; empty if the student has left the roster
+}
+
+// Flagged reports whether the student had a flag.
+func (e *Entry) Flagged() bool { return e.Sequence%2 == 1 }
+
+// AppendHead starts a stored chunk, for entries to be appended to.
+func (c *Chunk) AppendHead(out []byte) []byte {
+	out = wire.AppendInt(wire.AppendText(append(out, format), c.Run), int(c.Time.UnixMilli()))
+	if out = append(out, 0); c.Boundary {
+		out[len(out)-1] = 1
+	}
+	return c.Layout.Append(out)
+}
+
+// Append appends a stored entry.
+func (e *Entry) Append(out []byte) []byte {
+	out = wire.AppendInt(wire.AppendInt(wire.AppendText(out, e.Student), int(e.Sequence)), e.Index)
+	return wire.AppendText(wire.AppendNumber(out, e.Hazard), e.Packed)
+}
+
+// Read reads a stored chunk, which it points into.
+func Read(stored []byte) (*Chunk, error) {
+	r := wire.NewReader(stored)
+	if found := r.Byte(); found != format {
+		return nil, fmt.Errorf("the stored history has format %d, and this release reads format %d", found, format)
+	}
+	c := &Chunk{Run: r.String(), Time: time.UnixMilli(int64(r.Int())), Boundary: r.Byte() == 1, Layout: roster.ReadLayout(&r)}
+	for r.More() {
+		c.Entries = append(c.Entries, Entry{r.String(), int64(r.Int()), r.Int(), r.Number(), r.Text()})
+	}
+	return c, r.Err()
+}
+
+// Row unpacks an entry's row under today's rules. What they have added since is missing.
+func (c *Chunk) Row(e *Entry, rules *student.Rules) (*student.Row, error) {
+	row := &student.Row{Student: e.Student}
+	err := c.Layout.Unpack(e.Packed, row, rules)
+	row.Index = e.Index
+	return row, err
+}
+
+// Without returns stored chunks less the entries that drop picks by student and time, and whether there were any.
+func Without(chunks [][]byte, drop func(student []byte, unixNanos int64) bool) (kept [][]byte, dropped bool, err error) {
+	for _, stored := range chunks {
+		c, err := Read(stored)
+		if err != nil {
+			return nil, false, err
+		}
+		before := len(c.Entries)
+		c.Entries = slices.DeleteFunc(c.Entries, func(e Entry) bool { return drop([]byte(e.Student), c.Time.UnixNano()) })
+		if dropped = dropped || len(c.Entries) < before; len(c.Entries) > 0 {
+			stored = c.AppendHead(nil)
+			for i := range c.Entries {
+				stored = c.Entries[i].Append(stored)
+			}
+			kept = append(kept, stored)
+		}
+	}
+	return kept, dropped, nil
+}

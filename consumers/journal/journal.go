@@ -1,0 +1,174 @@
+package journal
+
+import (
+	"context"
+	"crypto/rand"
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"termrisk/config"
+	"termrisk/events"
+	"termrisk/internal/kafkaio"
+)
+
+// Journal follows the control and journal topics. It is safe for concurrent use.
+type Journal struct {
+	cfg   *config.Config
+	kafka *kafkaio.Client
+	view  atomic.Pointer[View]
+
+	mutex     sync.Mutex
+	reader    *kafkaio.Reader
+	positions kafkaio.Offsets
+	starts    kafkaio.Offsets
+	latest    map[kafkaio.Partition]int64 // timestamps
+	entries   []Entry
+	commands  []*Command
+	parts     map[string][]byte // of entries not yet whole
+	changed   bool
+}
+
+// Open reads both topics to their ends.
+func Open(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client) (*Journal, error) {
+	j := &Journal{
+		cfg: cfg, kafka: kafka, reader: kafka.NewReader(), changed: true,
+		positions: kafkaio.Offsets{}, starts: kafkaio.Offsets{}, latest: map[kafkaio.Partition]int64{}, parts: map[string][]byte{},
+	}
+	if err := j.Refresh(ctx); err != nil {
+		return nil, err
+	}
+	_, err := j.Sync(ctx)
+	return j, err
+}
+
+// View returns what has been read so far.
+func (j *Journal) View() *View { return j.view.Load() }
+
+// Refresh notices partitions that have come or gone.
+func (j *Journal) Refresh(ctx context.Context) error {
+	topics := j.cfg.Kafka.Topics
+	starts, err := j.kafka.TopicEdges(ctx, kafkaio.Start, topics.Control, topics.Journal)
+	if err != nil {
+		return err
+	}
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	for p := range j.positions {
+		if _, exists := starts[p]; !exists {
+			delete(j.positions, p)
+			j.changed = true
+		}
+	}
+	for p, start := range starts {
+		if position, known := j.positions[p]; !known || position < start {
+			j.positions[p], j.starts[p], j.changed = start, start, true
+		}
+	}
+	return nil
+}
+
+// Sync returns a view that has everything acknowledged before the call.
+func (j *Journal) Sync(ctx context.Context) (*View, error) {
+	j.mutex.Lock()
+	defer j.mutex.Unlock()
+	for moved := true; moved; j.changed = j.changed || moved {
+		var err error
+		if moved, err = j.reader.Advance(ctx, j.positions, j.read); err != nil {
+			j.changed = true
+			return nil, err
+		}
+	}
+	if j.changed {
+		control := maps.Clone(j.positions)
+		maps.DeleteFunc(control, func(p kafkaio.Partition, _ int64) bool { return p.Topic != j.cfg.Kafka.Topics.Control })
+		j.view.Store(newView(slices.Clip(j.entries), j.commands, control, maps.Clone(j.starts)))
+		j.changed = false
+	}
+	return j.View(), nil
+}
+
+// Await is Sync, after waiting a while for something new.
+func (j *Journal) Await(ctx context.Context, wait time.Duration) (*View, error) {
+	j.mutex.Lock()
+	positions := maps.Clone(j.positions)
+	j.mutex.Unlock()
+	waitErr := j.kafka.Await(ctx, positions, wait)
+	view, err := j.Sync(ctx) // which also finds new leaders
+	if err == nil && waitErr != nil {
+		err = kafkaio.Sleep(ctx, wait/10)
+	}
+	return view, err
+}
+
+func (j *Journal) read(p kafkaio.Partition, m *events.Message) error {
+	var err error
+	if p.Topic == j.cfg.Kafka.Topics.Control {
+		j.readCommand(p, m)
+	} else {
+		err = j.readPart(m)
+	}
+	if err == nil {
+		j.positions[p] = m.Offset + 1 // so that a later failure does not have it read twice
+	}
+	return err
+}
+
+func (j *Journal) readCommand(p kafkaio.Partition, m *events.Message) {
+	j.latest[p] = max(j.latest[p], m.Time)
+	c := &Command{Partition: p, Offset: m.Offset, Time: j.latest[p]}
+	c.Control, c.Problem = events.ReadControl(m.Value, j.cfg.Rules)
+	j.commands = append(j.commands, c)
+}
+
+// An entry goes in as many records as its size needs. Each has a key of its own, so compaction keeps them all.
+const (
+	partBytes = 512 << 10
+	keyFormat = "%s %d of %d"
+)
+
+func (j *Journal) readPart(m *events.Message) error {
+	var name string
+	var part, parts int
+	if _, err := fmt.Sscanf(string(m.Key), keyFormat, &name, &part, &parts); err != nil {
+		return fmt.Errorf("offset %d is not a journal entry; only termrisk may write to this topic", m.Offset)
+	}
+	text := j.parts[name]
+	if len(text) != (part-1)*partBytes {
+		return nil // a repeat
+	}
+	if text = append(text, m.Value...); part < parts {
+		j.parts[name] = text
+		return nil
+	}
+	var entry Entry
+	if err := json.Unmarshal(text, &entry); err != nil || entry.Format != format {
+		return fmt.Errorf("offset %d is not a journal entry of format %d; was it written by a later release?", m.Offset, format)
+	}
+	delete(j.parts, name)
+	j.entries = append(j.entries, entry)
+	return nil
+}
+
+// Write appends entries through a writer for the journal topic, and returns a view that has them.
+func (j *Journal) Write(ctx context.Context, w *kafkaio.Writer, now time.Time, entries ...Entry) (*View, error) {
+	for _, entry := range entries {
+		entry.Format, entry.Time = format, now.UTC()
+		text, err := json.Marshal(entry)
+		if err != nil {
+			return nil, err
+		}
+		name, parts := rand.Text(), slices.Collect(slices.Chunk(text, partBytes))
+		for i, part := range parts {
+			w.Add(j.cfg.Kafka.Topics.Journal, &events.Message{Key: fmt.Appendf(nil, keyFormat, name, i+1, len(parts)), Value: part, Time: now.UnixNano()})
+		}
+	}
+	if err := w.Flush(ctx); err != nil {
+		return nil, err
+	}
+	return j.Sync(ctx)
+}

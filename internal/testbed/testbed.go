@@ -1,0 +1,177 @@
+// Package testbed gives a test a deployment of its own, with a producer and a subscriber that share
+// no code with the service. The servers are embedded unless TEST_KAFKA and TEST_REDIS name real ones.
+package testbed
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/redis/go-redis/v9"
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kgo"
+	"go.uber.org/zap"
+	"go.uber.org/zap/zaptest"
+
+	"termrisk/config"
+	"termrisk/consumers"
+	"termrisk/events"
+	"termrisk/internal/embedded"
+	"termrisk/scoring"
+	"termrisk/state"
+)
+
+// Patience is how long a test waits for the service.
+const Patience = 90 * time.Second
+
+// Bed is one namespace on some servers.
+type Bed struct {
+	Config     *config.Config
+	ConfigPath string
+	Kafka      *kgo.Client
+	Redis      redis.UniversalClient
+	// Embedded is nil on real servers.
+	Embedded *embedded.Servers
+
+	t           testing.TB
+	connections string
+	deployment  *consumers.Deployment
+}
+
+// New returns a bed whose configuration is the given YAML, which must have no connection settings.
+func New(t testing.TB, yaml string) *Bed {
+	t.Helper()
+	if broker, url := os.Getenv("TEST_KAFKA"), os.Getenv("TEST_REDIS"); broker != "" && url != "" {
+		return On(t, yaml, broker, url)
+	}
+	return NewEmbedded(t, yaml)
+}
+
+// NewEmbedded is New for a test that needs the embedded servers' hooks.
+func NewEmbedded(t testing.TB, yaml string) *Bed {
+	t.Helper()
+	servers, err := embedded.Start()
+	require.NoError(t, err)
+	t.Cleanup(servers.Close)
+	b := On(t, yaml, servers.Kafka.ListenAddrs()[0], "redis://"+servers.Redis.Addr())
+	b.Embedded = servers
+	return b
+}
+
+// On is New on the given servers.
+func On(t testing.TB, yaml, broker, redisURL string) *Bed {
+	t.Helper()
+	b := &Bed{t: t, ConfigPath: filepath.Join(t.TempDir(), "termrisk.yaml")}
+	b.connections = fmt.Sprintf("\nnamespace: t%s\nkafka: {brokers: [%q], partitions: 3}\nredis: {url: %q}\nhttp: {listen: \"127.0.0.1:0\"}\n",
+		strings.ToLower(state.NewToken()), broker, redisURL)
+	b.Configure(yaml)
+
+	var err error
+	b.Kafka, err = kgo.NewClient(kgo.SeedBrokers(broker), kgo.ProducerLinger(0), kgo.MetadataMinAge(10*time.Millisecond))
+	require.NoError(t, err)
+	t.Cleanup(b.Kafka.Close)
+	options, err := redis.ParseURL(redisURL)
+	require.NoError(t, err)
+	b.Redis = redis.NewClient(options)
+	t.Cleanup(func() { _ = b.Redis.Close() })
+	return b
+}
+
+// Configure replaces the configuration, and keeps the namespace and the servers.
+func (b *Bed) Configure(yaml string) {
+	b.t.Helper()
+	require.NoError(b.t, os.WriteFile(b.ConfigPath, []byte(yaml+b.connections), 0o600))
+	var err error
+	b.Config, err = config.Load(b.ConfigPath)
+	require.NoError(b.t, err)
+	b.deployment = nil
+}
+
+// Replica is a running service.
+type Replica struct {
+	*consumers.Service
+	Stop func()
+}
+
+// Serve starts a replica, which stops with the test at the latest.
+func (b *Bed) Serve(model *scoring.Model) *Replica {
+	b.t.Helper()
+	service, err := consumers.NewService(b.t.Context(), b.Config, model, zaptest.NewLogger(b.t, zaptest.Level(zap.InfoLevel)))
+	require.NoError(b.t, err)
+	ctx, cancel := context.WithCancel(context.Background())
+	var running sync.WaitGroup
+	running.Go(func() { service.Run(ctx) })
+	stop := func() {
+		cancel()
+		running.Wait()
+	}
+	b.t.Cleanup(stop)
+	return &Replica{service, stop}
+}
+
+// Deployment connects as the commands do.
+func (b *Bed) Deployment() *consumers.Deployment {
+	b.t.Helper()
+	if b.deployment == nil {
+		var err error
+		b.deployment, err = consumers.Connect(b.t.Context(), b.Config)
+		require.NoError(b.t, err)
+		b.t.Cleanup(b.deployment.Close)
+	}
+	return b.deployment
+}
+
+func (b *Bed) patient() context.Context {
+	ctx, cancel := context.WithTimeout(b.t.Context(), Patience)
+	b.t.Cleanup(cancel)
+	return ctx
+}
+
+// Send publishes JSON values to a topic, in order.
+func (b *Bed) Send(topic string, values ...string) {
+	b.t.Helper()
+	var records []*kgo.Record
+	for _, value := range values {
+		records = append(records, &kgo.Record{Topic: topic, Key: []byte("one partition"), Value: []byte(value)})
+	}
+	b.Produce(records...)
+}
+
+// Produce publishes records.
+func (b *Bed) Produce(records ...*kgo.Record) {
+	b.t.Helper()
+	require.NoError(b.t, b.Kafka.ProduceSync(b.patient(), records...).FirstErr())
+}
+
+// Settle waits until the service has dealt with everything published so far.
+func (b *Bed) Settle() *consumers.Status {
+	b.t.Helper()
+	status, err := b.Deployment().Settle(b.patient())
+	require.NoError(b.t, err, "status: %+v", status)
+	return status
+}
+
+// OpenTerm asks for a boundary and returns the answer.
+func (b *Bed) OpenTerm(term string, force bool) *events.Run {
+	b.t.Helper()
+	run, _, err := b.Deployment().OpenTerm(b.patient(), term, force)
+	require.NoError(b.t, err)
+	return run
+}
+
+// Await waits until the status is as wanted, through failures to read it.
+func (b *Bed) Await(wanted func(*consumers.Status) bool) *consumers.Status {
+	b.t.Helper()
+	for ctx := b.patient(); ; time.Sleep(25 * time.Millisecond) {
+		status, err := b.Deployment().Status(ctx)
+		if err == nil && wanted(status) {
+			return status
+		}
+		require.NoError(b.t, ctx.Err(), "status: %+v, %v", status, err)
+	}
+}

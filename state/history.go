@@ -1,0 +1,57 @@
+package state
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/redis/go-redis/v9"
+
+	"termrisk/student/ledger"
+)
+
+func (s *Store) historyKey(page int) string {
+	return s.key(page/ledger.PagesPerShard, "history:"+strconv.Itoa(page))
+}
+
+// AppendHistory adds a chunk to the history of each of some pages. It is not fenced: a repeat only
+// says the same thing twice.
+func (s *Store) AppendHistory(ctx context.Context, chunks map[int][]byte) error {
+	return s.do("appending to the history", func() error {
+		pipe := s.client.Pipeline()
+		for page, chunk := range chunks {
+			pipe.RPush(ctx, s.historyKey(page), chunk)
+		}
+		_, err := pipe.Exec(ctx)
+		return err
+	})
+}
+
+// History returns the chunks of each of some pages, oldest first.
+func (s *Store) History(ctx context.Context, pages ...int) (chunks [][][]byte, err error) {
+	err = s.do("reading the history", func() error {
+		pipe := s.client.Pipeline()
+		for _, page := range pages {
+			pipe.Do(ctx, "LRANGE", s.historyKey(page), 0, -1)
+		}
+		replies, err := pipe.Exec(ctx)
+		for _, reply := range replies {
+			list, _ := reply.(*redis.Cmd).Slice()
+			chunks = append(chunks, eachAsBytes(list))
+		}
+		return err
+	})
+	return chunks, err
+}
+
+// ReplaceHistory replaces a page's history in one step.
+func (s *Store) ReplaceHistory(ctx context.Context, page int, chunks [][]byte) error {
+	return s.do("rewriting the history", func() error {
+		pipe := s.client.TxPipeline()
+		pipe.Del(ctx, s.historyKey(page))
+		for _, chunk := range chunks {
+			pipe.RPush(ctx, s.historyKey(page), chunk)
+		}
+		_, err := pipe.Exec(ctx)
+		return err
+	})
+}
