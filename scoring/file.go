@@ -101,8 +101,14 @@ func configured(rules *student.Rules) []string {
 	return names
 }
 
-// Match fails, naming the differences, if the model was fitted under other inputs or another grade scale.
+// Match fails, naming the differences, if the model was fitted under other inputs or another grade
+// scale. It also refuses a yardstick.
 func (m *Model) Match() error {
+	if kind, err := FindKind(m.Kind); err != nil {
+		return err
+	} else if kind.Yardstick {
+		return fmt.Errorf("%s is a yardstick for the term of leaving, and cannot score students; use it with compare", m.Kind)
+	}
 	var differences []string
 	differ := func(wording string, these, those []string) {
 		only := slices.DeleteFunc(slices.Clone(these), func(name string) bool { return slices.Contains(those, name) })

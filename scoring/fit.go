@@ -43,6 +43,9 @@ func Fit(ctx context.Context, rules *student.Rules, rows []*student.Row, options
 	if t := m.Training; t.Departures == 0 || t.Departures == t.Rows {
 		return nil, fmt.Errorf("%d of the %d rows with a known outcome are departures; fitting needs both leavers and stayers", t.Departures, t.Rows)
 	}
+	if leavers := countLeavers(rows, minLeavers); leavers < minLeavers && kind.Name != DefaultKind {
+		return nil, fmt.Errorf("only %d students have departed, and %s needs %d; %s works with fewer", leavers, kind.Name, minLeavers, DefaultKind)
+	}
 	err = parallel.Try(len(m.Inputs), func() func(int) error {
 		return func(i int) error { return m.Inputs[i].learn(rows) }
 	})
@@ -59,15 +62,23 @@ func Fit(ctx context.Context, rules *student.Rules, rows []*student.Row, options
 	return m, m.identify()
 }
 
+// minLeavers lets a learner hold some leavers out and still have others to learn from.
+const minLeavers = 10
+
+// countLeavers counts the students who departed, as far as enough.
+func countLeavers(rows []*student.Row, enough int) int {
+	leavers := map[string]bool{}
+	for i := 0; i < len(rows) && len(leavers) < enough; i++ {
+		if rows[i].Outcome.Departed() {
+			leavers[rows[i].Student] = true
+		}
+	}
+	return len(leavers)
+}
+
 // Data encodes rows as the model does.
 func (m *Model) Data(rows []*student.Row) *model.Data {
-	data := &model.Data{Columns: m.Columns, X: make([]float64, len(rows)*len(m.Columns)), Rows: rows}
-	parallel.Spans(len(rows), spanRows, func(from, to int) {
-		for i := from; i < to; i++ {
-			m.Encode(data.At(i), rows[i])
-		}
-	})
-	return data
+	return model.NewData(m.Columns, rows, func(x []float64, i int) { m.Encode(x, rows[i]) })
 }
 
 func summarise(rules *student.Rules, rows []*student.Row) Training {
@@ -97,13 +108,13 @@ func averages(data *model.Data) [][]float64 {
 	var sums [][]float64
 	var counts []float64
 	fallback := make([]float64, len(data.Columns))
-	for i, row := range data.Rows {
-		for row.Index >= len(sums) {
+	for i, index := range data.Indexes {
+		for index >= len(sums) {
 			sums, counts = append(sums, make([]float64, len(data.Columns))), append(counts, 0)
 		}
-		floats.Add(sums[row.Index], data.At(i))
+		floats.Add(sums[index], data.At(i))
 		floats.Add(fallback, data.At(i))
-		counts[row.Index]++
+		counts[index]++
 	}
 	floats.Scale(1/float64(len(data.Rows)), fallback)
 	for index := range sums {

@@ -83,6 +83,12 @@ func (s *Scorer) Explain(row *student.Row, wonOnTie bool) (e Explanation) {
 			raisers = append(raisers, raiser{t, effect})
 		}
 	}
+	if structural, ok := s.Learnt.(model.Structural); ok {
+		own, usual := structural.Domains(row.Index, s.x), structural.Domains(row.Index, average)
+		for d := range e.Domains {
+			e.Domains[d] = own[d] - usual[d]
+		}
+	}
 	slices.SortStableFunc(raisers, func(a, b raiser) int { return cmp.Compare(b.effect, a.effect) })
 
 	room := maxReasons

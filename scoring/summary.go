@@ -31,9 +31,7 @@ func (m *Model) Effects() []Effect {
 
 func (m *Model) meaning(c model.Coefficient) string {
 	if c.Column < 0 {
-		var index int // stays 0 for the unknown index
-		_, _ = fmt.Sscanf(c.Name, "term_index %d", &index)
-		return fmt.Sprintf("the average student at %s has a %.1f%% chance of leaving", c.Name, 100*m.Learnt.Hazard(index, m.average(index)))
+		return m.baselineMeaning(c)
 	}
 	column := m.Columns[c.Column]
 	in := &m.Inputs[slices.IndexFunc(m.Inputs, func(in Input) bool { return in.Name == column.Input })]
@@ -48,12 +46,36 @@ func (m *Model) meaning(c model.Coefficient) string {
 	case in.covariate < student.CovariateCount:
 		change, step = wordings[in.covariate].change, wordings[in.covariate].step
 	default: // a step that shows in two decimals: 100 more of a test score, not one
-		for step < 1e12 && math.Abs(c.Estimate*step) < 0.02 && c.StdError*step < 0.02 {
+		for step < 1e12 && math.Abs(c.Estimate*step) < 0.02 && !(c.StdError*step >= 0.02) {
 			step *= 10
 			change = fmt.Sprintf("%.0f more of %s", step, in.Name)
 		}
 	}
-	return fmt.Sprintf("%s multiplies the odds of leaving by %.2f", change, math.Exp(c.Estimate*step))
+	measure := "odds of leaving"
+	if c.Proportional {
+		measure = "rate of leaving"
+	} else if c.Outcome != student.Censored {
+		measure = "odds of " + exitWordings[c.Outcome] + " rather than staying"
+	}
+	return fmt.Sprintf("%s multiplies the %s by %.2f", change, measure, math.Exp(c.Estimate*step))
+}
+
+var exitWordings = map[student.Outcome]string{student.Left: "leaving", student.Transferred: "transferring", student.Graduated: "graduating"}
+
+func (m *Model) baselineMeaning(c model.Coefficient) string {
+	switch {
+	case c.Outcome != student.Censored:
+		return "the baseline for " + exitWordings[c.Outcome] + " rather than staying"
+	case c.Name == model.ShapeName && c.Estimate > 0:
+		return "other things equal, the rate of leaving rises from term to term"
+	case c.Name == model.ShapeName && c.Estimate < 0:
+		return "other things equal, the rate of leaving falls from term to term"
+	case c.Name == model.ShapeName:
+		return "the rate of leaving is taken to be the same in every term"
+	}
+	var index int // stays 0 for the unknown index
+	_, _ = fmt.Sscanf(c.Name, "term_index %d", &index)
+	return fmt.Sprintf("the average student at %s has a %.1f%% chance of leaving", c.Name, 100*m.Learnt.Hazard(index, m.average(index)))
 }
 
 // Notes is what whoever fitted the model should know about the fit.
@@ -69,6 +91,9 @@ func (m *Model) Notes() (notes []string) {
 	}
 	if noted, ok := m.Learnt.(model.Noted); ok {
 		notes = append(notes, noted.Notes()...)
+	}
+	if m.HoldsRows() {
+		notes = append(notes, "This model file holds the covariates and attributes of some training rows, without ids. Keep it as you keep student data.")
 	}
 	if unknown := m.Training.UnknownIndex; unknown > 0 {
 		notes = append(notes, fmt.Sprintf("%d rows have an unknown term_index, as their students were already there in the data's first term, "+

@@ -18,15 +18,18 @@ func fitCommand() *cobra.Command {
 		Use:   "fit --data DIR --out FILE",
 		Short: "Fit a hazard model and write it to a file",
 		Long: `Fits on every row whose outcome is known, prints the coefficients with standard errors, odds ratios
-and a plain sentence each, and writes the model file that score, predict and serve take.`,
-		Example: "  termrisk fit --data college --out model.json\n  termrisk fit --data college --out model.json --through 2023-FA",
+and a plain sentence each, and writes the model file that score, predict and serve take.
+
+` + kindsHelp(),
+		Example: "  termrisk fit --data college --out model.json\n  termrisk fit --data college --out model.json --through 2023-FA --kind boosted",
 		GroupID: groupAnalyse,
 		Args:    cobra.NoArgs,
 	}
 	data, path := addDataFlags(cmd), requiredFlag(cmd, "out", "the model `FILE` to write")
 	throughID := cmd.Flags().String("through", "", "fit on rows up to and with this `TERM` only")
 	var options scoring.FitOptions
-	cmd.Flags().StringVar(&options.Kind, "kind", scoring.DefaultKind, "the `KIND` of model")
+	cmd.Flags().StringVar(&options.Kind, "kind", scoring.DefaultKind, "the `KIND` of model, from the list above")
+	cmd.Flags().Uint64Var(&options.Seed, "seed", 0, "the same `SEED` gives the same model, on any number of cores")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if _, err := scoring.FindKind(options.Kind); err != nil {
 			return err
@@ -57,12 +60,23 @@ and a plain sentence each, and writes the model file that score, predict and ser
 	return cmd
 }
 
+// kindsHelp lists the kinds of model, for a command's help.
+func kindsHelp() string {
+	help := "Kinds, simplest first:"
+	for _, kind := range scoring.Kinds {
+		if help += fmt.Sprintf("\n  %-16s %s", kind.Name, kind.About); kind.Yardstick {
+			help += " (a yardstick; never served)"
+		}
+	}
+	return help
+}
+
 func saveModel(path string, model *scoring.Model) error {
 	text, err := model.Marshal()
 	if err != nil {
 		return err
 	}
-	return output.WriteFile(path, false, func(w io.Writer) error {
+	return output.WriteFile(path, model.HoldsRows(), func(w io.Writer) error {
 		_, err := w.Write(text)
 		return err
 	})
@@ -74,8 +88,15 @@ func printFit(cmd *cobra.Command, model *scoring.Model) error {
 	for _, note := range model.Notes() {
 		cmd.PrintErrln(output.Printable(note))
 	}
-	out := output.NewTable(cmd.OutOrStdout(), "name", "coefficient", "std_error", "odds_ratio", "meaning")
-	for _, e := range model.Effects() {
+	effects, ratio := model.Effects(), "odds_ratio"
+	if len(effects) == 0 {
+		cmd.PrintErrln("This kind has no coefficients. To see how well it predicts, run termrisk compare.")
+		return nil
+	} else if effects[0].Proportional {
+		ratio = "hazard_ratio"
+	}
+	out := output.NewTable(cmd.OutOrStdout(), "name", "coefficient", "std_error", ratio, "meaning")
+	for _, e := range effects {
 		out.Text(e.Name).Number(e.Estimate).Number(e.StdError).Number(math.Exp(e.Estimate)).Text(e.Sentence).End()
 	}
 	return out.Close()

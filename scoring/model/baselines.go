@@ -15,13 +15,11 @@ type Baselines []int
 // before it or, if there is none, the one after.
 func NewBaselines(data *Data) Baselines {
 	departures := make([]int, 2)
-	for _, row := range data.Rows {
-		for row.Index >= len(departures) {
+	for i, index := range data.Indexes {
+		for index >= len(departures) {
 			departures = append(departures, 0)
 		}
-		if row.Outcome.Departed() {
-			departures[row.Index]++
-		}
+		departures[index] += int(data.Events[i])
 	}
 	baselines, count := make(Baselines, len(departures)), 0
 	for index := 1; index < len(departures); index++ {
@@ -34,6 +32,21 @@ func NewBaselines(data *Data) Baselines {
 		baselines[0] = count
 	}
 	return baselines
+}
+
+// EveryIndex gives each term_index in the data a baseline of its own, and lists those indexes.
+func EveryIndex(data *Data) (baselines Baselines, indexes []int) {
+	seen := make([]bool, max(slices.Max(data.Indexes)+1, 2))
+	for _, index := range data.Indexes {
+		seen[index] = true
+	}
+	for index := range seen {
+		if seen[index] {
+			indexes = append(indexes, index)
+		}
+		baselines = append(baselines, max(len(indexes)-1, 0))
+	}
+	return baselines, indexes
 }
 
 // Of returns the baseline of a term_index, seen in training or not.

@@ -3,7 +3,9 @@
 package model
 
 import (
+	"encoding/binary"
 	"math"
+	"math/rand/v2"
 
 	"termrisk/student"
 )
@@ -11,9 +13,16 @@ import (
 // Model gives the hazard of a row. Its exported fields are its parameters, and go into the model
 // file as JSON. It must be safe for concurrent use.
 type Model interface {
-	// Hazard is the chance of departing in this term. An index of 0 is an unknown term_index.
+	// Hazard is the chance of departing in this term, strictly between 0 and 1. An index of 0 is an
+	// unknown term_index.
 	Hazard(index int, x []float64) float64
 	// Check fails if parameters read from a file could not score rows of this many columns.
+	Check(columns int) error
+}
+
+// Scorer is a Model whose answer is only a score, higher for more risk, until it is calibrated.
+type Scorer interface {
+	Score(index int, x []float64) float64
 	Check(columns int) error
 }
 
@@ -26,35 +35,33 @@ type Column struct {
 	Indicator, Binary bool
 }
 
-// Data is uncensored rows, encoded. Nothing in X is missing.
-type Data struct {
-	Columns []Column
-	X       []float64      // row after row
-	Rows    []*student.Row // by student, then by term
-}
-
-// At returns the encoded row i.
-func (d *Data) At(i int) []float64 { return d.X[i*len(d.Columns) : (i+1)*len(d.Columns)] }
-
-// Event is 1 if row i departed, and 0 otherwise.
-func (d *Data) Event(i int) float64 {
-	if d.Rows[i].Outcome.Departed() {
-		return 1
-	}
-	return 0
-}
-
 // Options is what every fit is given.
 type Options struct {
 	Seed uint64 // the same seed gives the same model on any number of cores
 }
 
-// Coefficient is one line of a readable model's summary, on the log-odds scale.
+// Random returns the generator for one piece of a fit. Pieces that run in parallel each take their own stream.
+func (o Options) Random(stream int) *rand.Rand {
+	var key [32]byte
+	binary.LittleEndian.PutUint64(key[:], o.Seed)
+	binary.LittleEndian.PutUint64(key[8:], uint64(stream))
+	mixer := rand.NewChaCha8(key) // PCG is quicker, but neighbouring seeds start it alike
+	return rand.New(rand.NewPCG(mixer.Uint64(), mixer.Uint64()))
+}
+
+// Coefficient is one line of a readable model's summary.
 type Coefficient struct {
 	Name               string
-	Column             int // -1 for a baseline
-	Estimate, StdError float64
+	Column             int     // -1 for a baseline
+	Estimate, StdError float64 // the error is NaN where a penalty leaves it without meaning
+	// Proportional marks the log of a hazard ratio; any other estimate is on the log-odds scale.
+	Proportional bool
+	// Outcome is the exit that the coefficient is for, in a model that tells them apart.
+	Outcome student.Outcome
 }
+
+// ShapeName names the Coefficient that says how a parametric baseline changes with term_index.
+const ShapeName = "shape"
 
 // Readable is a Model that has coefficients to show.
 type Readable interface {
@@ -64,12 +71,36 @@ type Readable interface {
 // Noted is a Model with something to say about how it was fitted.
 type Noted interface{ Notes() []string }
 
+// Structural is a Model whose log odds are a baseline plus one term for each of student.Domains.
+type Structural interface {
+	Domains(index int, x []float64) [len(student.Domains)]float64
+}
+
+// Timer is a Model that predicts the term of leaving directly.
+type Timer interface {
+	// TermsLeft is how many more terms a leaver has, this one included.
+	TermsLeft(index int, x []float64) float64
+}
+
+// edge is how near a probability may come to 0 or 1.
+const edge = 1e-15
+
+// Probability keeps p strictly between 0 and 1, even if absurd parameters have made it NaN.
+func Probability(p float64) float64 {
+	if p > edge {
+		return min(p, 1-edge)
+	}
+	return edge
+}
+
 // Sigmoid turns log odds into a probability.
-func Sigmoid(logit float64) float64 { return 1 / (1 + math.Exp(-logit)) }
+func Sigmoid(logit float64) float64 { return Probability(1 / (1 + math.Exp(-logit))) }
 
 // Logit turns a probability into log odds, which it keeps finite.
 func Logit(p float64) float64 {
-	const edge = 1e-15
-	p = min(max(p, edge), 1-edge)
+	p = Probability(p)
 	return math.Log(p / (1 - p))
 }
+
+// WithinTerm turns the log of a rate per term into the chance of an event within one term.
+func WithinTerm(logRate float64) float64 { return Probability(-math.Expm1(-math.Exp(logRate))) }

@@ -1,0 +1,154 @@
+package kernel
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"slices"
+	"sync"
+
+	"github.com/viterin/vek"
+
+	"termrisk/internal/parallel"
+	"termrisk/scoring/model"
+	"termrisk/scoring/model/calibrated"
+)
+
+const (
+	// maxStored is the most leavers, and the most stayers, kept for one term_index. It bounds the
+	// time that a hazard takes and the size of the file.
+	maxStored = 1000
+	// steps is how many stored units make a standard deviation. Values are whole numbers, so that
+	// distances are exact, and ties the same on every processor.
+	steps = 20
+)
+
+// Neighbours scores a row by the share of leavers among the nearest stored rows of its term_index.
+type Neighbours struct {
+	Scale  model.Scale     `json:"scale"`
+	Groups model.Baselines `json:"group_of_index"`
+	Stored []Group         `json:"groups"`
+}
+
+// Group is stored rows: the stayers, then the leavers.
+type Group struct {
+	Stayers int `json:"stayers"`
+	Leavers int `json:"leavers"`
+	// Values has each column of every row, and then every row's squared length.
+	Values []float64 `json:"values"`
+}
+
+func (n *Neighbours) appendPoint(point, x []float64) []float64 {
+	for j := range x {
+		point = append(point, math.Round(steps*n.Scale.Standard(j, x[j]))+0)
+	}
+	return point
+}
+
+// search is the scratch space of one query.
+type search struct {
+	point     []float64
+	distances [2 * maxStored]float64
+}
+
+var searches = sync.Pool{New: func() any { return &search{} }}
+
+// Score implements model.Scorer.
+func (n *Neighbours) Score(index int, x []float64) float64 { return n.scoreWithout(index, x, nil) }
+
+// scoreWithout leaves some stored rows of the group out.
+func (n *Neighbours) scoreWithout(index int, x []float64, leftOut []int) float64 {
+	s, g := searches.Get().(*search), &n.Stored[n.Groups.Of(index)]
+	defer searches.Put(s)
+	// |a-b|² is |a|² - 2ab + |b|², and all of it but |a|² is one product with the stored values.
+	s.point = n.appendPoint(s.point[:0], x)
+	own := 0.0
+	for j, z := range s.point {
+		own, s.point[j] = own+z*z, -2*z
+	}
+	s.point = append(s.point, 1)
+	distances := vek.MatMul_Into(s.distances[:], s.point, g.Values, len(s.point))
+	vek.AddNumber_Inplace(distances, own)
+	for _, at := range leftOut {
+		distances[at] = math.MaxFloat64
+	}
+	reach := kthSmallest(distances, int(2*math.Sqrt(float64(len(distances)))))
+	return math.Log((within(distances[g.Stayers:], reach) + 1) / (within(distances[:g.Stayers], reach) + 1))
+}
+
+func within(distances []float64, reach float64) float64 {
+	count := 0
+	for _, d := range distances {
+		if d <= reach {
+			count++
+		}
+	}
+	return float64(count)
+}
+
+// kthSmallest finds it to within 3%, rounding up: it counts the distances by the leading bits of
+// their floating-point form, which takes one pass and no sorting.
+func kthSmallest(distances []float64, k int) float64 {
+	const shift, binades = 47, 32
+	var counts [binades << (52 - shift)]uint16
+	lowest := math.Float64bits(1) >> shift
+	for _, d := range distances {
+		counts[min(max(math.Float64bits(d)>>shift, lowest)-lowest, uint64(len(counts)-1))]++
+	}
+	bucket := uint64(0)
+	for k -= int(counts[0]); k > 0 && int(bucket) < len(counts)-1; k -= int(counts[bucket]) {
+		bucket++
+	}
+	return math.Float64frombits((lowest+bucket+1)<<shift - 1)
+}
+
+// Check implements model.Scorer.
+func (n *Neighbours) Check(columns int) error {
+	if slices.ContainsFunc(n.Stored, func(g Group) bool {
+		rows := g.Stayers + g.Leavers
+		return min(g.Stayers, g.Leavers) < 0 || max(g.Stayers, g.Leavers) > maxStored || rows == 0 || len(g.Values) != rows*(columns+1)
+	}) {
+		return errors.New("its stored rows do not fit its columns")
+	}
+	return cmp.Or(n.Scale.Check(columns), n.Groups.Check(len(n.Stored)))
+}
+
+// Nearest stores a sample of the rows, and calibrates on scores that leave a student's own rows out.
+func Nearest(ctx context.Context, data *model.Data, options model.Options) (*calibrated.Model, error) {
+	n := &Neighbours{Scale: model.NewDistanceScale(data), Groups: model.NewBaselines(data)}
+	type owner struct{ group, student int }
+	students, places := data.Students(), map[owner][]int{}
+	for group := range n.Groups.Count() {
+		members := data.Where(func(i int) bool { return n.Groups.Of(data.Indexes[i]) == group })
+		rows := sampleClasses(data, members, maxStored, options.Random(group))
+		n.store(data, rows)
+		for at, i := range rows {
+			places[owner{group, students[i]}] = append(places[owner{group, students[i]}], at)
+		}
+	}
+	scores := make([]float64, len(data.Rows))
+	parallel.Spans(len(scores), model.SpanRows, func(from, to int) {
+		for i := from; i < to && ctx.Err() == nil; i++ {
+			scores[i] = n.scoreWithout(data.Indexes[i], data.At(i), places[owner{n.Groups.Of(data.Indexes[i]), students[i]}])
+		}
+	})
+	return calibrated.Platt(ctx, data, n, scores)
+}
+
+// store adds a group. It sorts the rows by outcome and value, so their order says nothing of student ids.
+func (n *Neighbours) store(data *model.Data, rows []int) {
+	slices.SortStableFunc(rows, func(a, b int) int {
+		return cmp.Or(cmp.Compare(data.Events[a], data.Events[b]), slices.Compare(data.At(a), data.At(b)))
+	})
+	g := Group{Values: make([]float64, len(rows)*(len(data.Columns)+1))}
+	for at, i := range rows {
+		g.Leavers += int(data.Events[i])
+		for j, z := range n.appendPoint(nil, data.At(i)) {
+			g.Values[j*len(rows)+at] = z
+			g.Values[len(data.Columns)*len(rows)+at] += z * z
+		}
+	}
+	g.Stayers = len(rows) - g.Leavers
+	n.Stored = append(n.Stored, g)
+}

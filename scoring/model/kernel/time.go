@@ -1,0 +1,76 @@
+package kernel
+
+import (
+	"context"
+	"math"
+
+	"termrisk/scoring/model"
+	"termrisk/scoring/model/calibrated"
+	"termrisk/scoring/model/linear"
+	"termrisk/student"
+)
+
+// Timer is a regression of the terms that a leaver has left. Its score is their negative, and its
+// hazard only lets it be ranked beside the other kinds.
+type Timer struct{ calibrated.Model }
+
+// BlankTimer returns a model that a file's parameters can be read into.
+func BlankTimer() model.Model { return &Timer{calibrated.Model{Scorer: &Machine{}}} }
+
+// TermsLeft implements model.Timer.
+func (t *Timer) TermsLeft(index int, x []float64) float64 { return max(-t.Scorer.Score(index, x), 1) }
+
+// LinearTime is least squares for the term of leaving.
+func LinearTime(ctx context.Context, data *model.Data, options model.Options) (*Timer, error) {
+	return fitTimer(ctx, data, options, false, model.Squared(0), 1e-3)
+}
+
+// SVRTime is support vector regression for the term of leaving, with the radial kernel. It forgives
+// half a term, as that rounds to the right one.
+func SVRTime(ctx context.Context, data *model.Data, options model.Options) (*Timer, error) {
+	return fitTimer(ctx, data, options, true, model.Squared(0.5), 5)
+}
+
+func fitTimer(ctx context.Context, data *model.Data, options model.Options, radial bool, loss model.Likelihood, ridge float64) (*Timer, error) {
+	m, err := calibrated.CrossFit(ctx, data, options, func(data *model.Data) (*Machine, error) {
+		futures, random := data.Futures(math.MaxInt), options.Random(1)
+		rows, weights := data.Where(func(i int) bool { return futures[i].Departs }), censoringWeights(data, futures)
+		if radial {
+			rows = model.Sample(rows, 2*maxClassRows, random)
+		}
+		r := linear.Regression{Likelihood: loss}
+		for _, i := range rows {
+			r.Targets, r.Weights = append(r.Targets, -float64(futures[i].Terms)), append(r.Weights, weights[futures[i].Terms])
+		}
+		return fitMachine(ctx, data.Subset(rows), radial, r, ridge, random)
+	})
+	if err != nil {
+		return nil, err
+	}
+	return &Timer{*m}, nil
+}
+
+// censoringWeights gives, for a departure seen after each number of terms, one over the Kaplan-Meier
+// chance that the records would last that long. Late leavers stand in for those who were cut off.
+func censoringWeights(data *model.Data, futures []model.Future) []float64 {
+	const heaviest = 20
+	var ended, cutOff []float64 // by terms
+	for i, future := range futures {
+		for future.Terms >= len(ended) {
+			ended, cutOff = append(ended, 0), append(cutOff, 0)
+		}
+		if data.Rows[i+future.Terms-1].Outcome == student.Stayed {
+			cutOff[future.Terms]++
+		} else {
+			ended[future.Terms]++
+		}
+	}
+	weights, followed, lasts := make([]float64, len(ended)), float64(len(futures)), 1.0
+	for terms := range weights {
+		weights[terms] = min(1/lasts, heaviest)
+		followed -= ended[terms]
+		lasts *= 1 - cutOff[terms]/max(followed, 1)
+		followed -= cutOff[terms]
+	}
+	return weights
+}

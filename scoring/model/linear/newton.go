@@ -1,0 +1,117 @@
+package linear
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+	"gonum.org/v1/gonum/mat"
+)
+
+var errNoMaximum = errors.New("the fit does not converge; look for an attribute that gives the outcome away or has extreme values")
+
+// exact is a step so small that the next would be lost in rounding.
+const exact = 1e-8
+
+type maximum struct {
+	beta       []float64
+	covariance *mat.SymDense // nil if standard errors have no meaning
+	penalised  bool          // by the weak penalty
+}
+
+// estimate is a linear combination of the parameters, with its standard error.
+func (m maximum) estimate(contrast []float64) Estimate {
+	e := Estimate{Value: floats.Dot(contrast, m.beta)}
+	if m.covariance != nil {
+		variance := 0.0
+		for p, weight := range contrast {
+			for q := 0; weight != 0 && q < len(contrast); q++ {
+				variance += weight * m.covariance.At(p, q) * contrast[q]
+			}
+		}
+		e.StdError = math.Sqrt(max(variance, 0))
+	}
+	return e
+}
+
+// part is the fit of a run of the parameters.
+func (m maximum) part(from, to int) maximum {
+	return maximum{beta: m.beta[from:to], covariance: m.covariance.SliceSym(from, to).(*mat.SymDense)}
+}
+
+// ridge adds normal priors of the given precisions around a centre.
+func (f objective) ridge(precisions, centre []float64) objective {
+	return func(beta []float64) surface {
+		s := f(beta)
+		for p, precision := range precisions {
+			offset := beta[p] - centre[p]
+			s.value -= precision * offset * offset / 2
+			s.gradient[p] -= precision * offset
+			s.information.SetSym(p, p, s.information.At(p, p)+precision)
+		}
+		return s
+	}
+}
+
+// estimate finds the maximum likelihood or, if there is none, the maximum under a weak penalty.
+func (f objective) estimate(ctx context.Context, start, weakPenalty []float64) (maximum, error) {
+	fit, err := f.maximise(ctx, start)
+	if errors.Is(err, errNoMaximum) {
+		fit, err = f.ridge(weakPenalty, start).maximise(ctx, start)
+		fit.penalised = true
+	}
+	return fit, err
+}
+
+// maximise finds the maximum, and the covariance there.
+func (f objective) maximise(ctx context.Context, start []float64) (maximum, error) {
+	var newton newtonStep
+	beta, err := f.climb(ctx, start, newton.next, exact)
+	if err != nil {
+		return maximum{}, err
+	}
+	fit := maximum{beta: beta, covariance: &mat.SymDense{}}
+	return fit, newton.cholesky.InverseTo(fit.covariance)
+}
+
+// stepper finds the top of the quadratic that a surface describes.
+type stepper func(beta []float64, here surface) (next []float64, ok bool)
+
+type newtonStep struct{ cholesky mat.Cholesky }
+
+func (n *newtonStep) next(beta []float64, here surface) ([]float64, bool) {
+	var step mat.VecDense
+	if !n.cholesky.Factorize(here.information) || n.cholesky.SolveVecTo(&step, mat.NewVecDense(len(beta), here.gradient)) != nil {
+		return nil, false
+	}
+	return floats.AddTo(make([]float64, len(beta)), beta, step.RawVector().Data), true
+}
+
+// climb runs Newton's method with step halving. Near a maximum the steps shrink quadratically;
+// under separation they keep their size for ever, which is how that shows.
+func (f objective) climb(ctx context.Context, start []float64, step stepper, tolerance float64) ([]float64, error) {
+	const maxSteps, maxHalvings = 30, 30
+	beta, here := start, f(start)
+	for range maxSteps {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		next, ok := step(beta, here)
+		if !ok || slices.ContainsFunc(next, math.IsNaN) {
+			break
+		}
+		if floats.Distance(next, beta, math.Inf(1)) < tolerance {
+			return next, nil
+		}
+		there := f(next)
+		for halvings := 0; !(there.value >= here.value-1e-10*math.Abs(here.value)) && halvings < maxHalvings; halvings++ {
+			floats.Add(next, beta)
+			floats.Scale(0.5, next)
+			there = f(next)
+		}
+		beta, here = next, there
+	}
+	return nil, errNoMaximum
+}

@@ -1,0 +1,214 @@
+package network
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"math"
+	"math/rand/v2"
+	"slices"
+
+	"github.com/viterin/vek/vek32"
+	"gonum.org/v1/gonum/floats"
+
+	"termrisk/internal/parallel"
+	"termrisk/scoring/model"
+	"termrisk/scoring/model/calibrated"
+	"termrisk/student"
+)
+
+// The settings of the structural network's paper.
+const (
+	runs        = 30
+	hiddenUnits = 11
+	eventWeight = 1.4
+	paperRate   = 0.01
+)
+
+// Committee is piecewise exponential networks: one for each term_index, trained many times over.
+// A network's outputs add up to the log rate, less the baseline that calibration supplies.
+type Committee struct {
+	Inputs    Inputs          `json:"inputs"`
+	Shape     Shape           `json:"layers"`
+	Networks  model.Baselines `json:"network_of_index"`
+	Weights   [][][]float32   `json:"weights"`           // by network, then by run
+	OfOutputs []int           `json:"domains,omitempty"` // each output's place in student.Domains, if it has one
+}
+
+// vote returns the outputs of the median run. Its score is above a threshold exactly when more than
+// half of the runs' scores are, so any threshold on the hazard is a majority vote.
+func (c *Committee) vote(index int, x []float64) (outputs [len(student.Domains)]float64) {
+	inputs, room := c.Inputs.encode(make([]float64, 0, model.UsualColumns), index, x), make([]float64, 0, usualUnits)
+	ballots := make([][len(outputs)]float64, 0, runs)
+	for _, weights := range c.Weights[c.Networks.Of(index)] {
+		copy(outputs[:], c.Shape.apply(weights, inputs, room))
+		ballots = append(ballots, outputs)
+	}
+	slices.SortFunc(ballots, func(a, b [len(outputs)]float64) int { return cmp.Compare(total(a), total(b)) })
+	return ballots[(len(ballots)-1)/2]
+}
+
+func total(outputs [len(student.Domains)]float64) float64 {
+	return outputs[0] + outputs[1] + outputs[2]
+}
+
+// Score implements model.Scorer.
+func (c *Committee) Score(index int, x []float64) float64 { return total(c.vote(index, x)) }
+
+// Check implements model.Scorer.
+func (c *Committee) Check(columns int) error {
+	if err := cmp.Or(c.Inputs.check(columns), c.Networks.Check(len(c.Weights))); err != nil {
+		return err
+	}
+	for _, network := range c.Weights {
+		if len(network) == 0 {
+			return errors.New("one of its networks has no runs")
+		}
+		for _, weights := range network {
+			if err := c.Shape.check(c.Inputs.Width, len(weights)); err != nil {
+				return err
+			}
+		}
+	}
+	if len(c.OfOutputs) > len(student.Domains) || slices.ContainsFunc(c.OfOutputs, func(d int) bool { return d < 0 || d >= len(student.Domains) }) {
+		return errors.New("its outputs do not fit the domains")
+	}
+	return nil
+}
+
+// Structural is a calibrated Committee whose networks keep the domains apart.
+type Structural struct{ calibrated.Model }
+
+// BlankStructural returns a model that a file's parameters can be read into.
+func BlankStructural() model.Model { return &Structural{calibrated.Model{Scorer: &Committee{}}} }
+
+// Domains implements model.Structural.
+func (s *Structural) Domains(index int, x []float64) (domains [len(student.Domains)]float64) {
+	c := s.Scorer.(*Committee)
+	outputs := c.vote(index, x)
+	for k, domain := range c.OfOutputs {
+		domains[domain] += s.Calibration.Slopes[0].Value * outputs[k]
+	}
+	return domains
+}
+
+// Piecewise is the piecewise exponential model with one fully connected hidden layer.
+func Piecewise(ctx context.Context, data *model.Data, options model.Options) (*calibrated.Model, error) {
+	c := &Committee{Inputs: newInputs(data, nil)}
+	c.Shape = fully(c.Inputs.Width, hiddenUnits, sigmoid).dense(1, identity)
+	return c.fit(ctx, data, options)
+}
+
+// PiecewiseStructural gives each domain its own hidden units and then one unit of its own, so the
+// domains meet only in a sum.
+func PiecewiseStructural(ctx context.Context, data *model.Data, options model.Options) (*Structural, error) {
+	c := &Committee{Inputs: newInputs(data, nil), Shape: Shape{{Activation: sigmoid}, {Activation: sigmoid}, {Activation: identity}}}
+	c.Inputs.Order = c.Inputs.Order[:0]
+	for place, domain := range student.Domains {
+		from := len(c.Inputs.Order)
+		for j, column := range data.Columns {
+			if column.Domain == domain {
+				c.Inputs.Order = append(c.Inputs.Order, j)
+			}
+		}
+		if inputs := len(c.Inputs.Order) - from; inputs > 0 {
+			c.addDomain(place, from, inputs)
+		}
+	}
+	if len(data.Columns) == 0 {
+		c.addDomain(0, 0, c.Inputs.Width)
+	}
+	m, err := c.fit(ctx, data, options)
+	if err != nil {
+		return nil, err
+	}
+	return &Structural{*m}, nil
+}
+
+func (c *Committee) addDomain(place, from, inputs int) {
+	k := len(c.OfOutputs)
+	for l, block := range []Block{{from, inputs, hiddenUnits, 1}, {k * hiddenUnits, hiddenUnits, 1, 1}, {k, 1, 1, 1}} {
+		c.Shape[l].Blocks = append(c.Shape[l].Blocks, block)
+	}
+	c.OfOutputs = append(c.OfOutputs, place)
+}
+
+// fit trains the runs. Each holds out one fold of students: to know when to stop, and to give the
+// calibration honest scores. That calibration also undoes the event weight.
+func (c *Committee) fit(ctx context.Context, data *model.Data, options model.Options) (*calibrated.Model, error) {
+	const folds = 5
+	c.Networks = model.NewBaselines(data)
+	events, offsets := slices.Clone(data.Events), make([]float64, len(data.Rows))
+	floats.Scale(eventWeight, events)
+	members := make([][]int, c.Networks.Count())
+	for network := range members {
+		members[network] = data.Where(func(i int) bool { return c.Networks.Of(data.Indexes[i]) == network })
+		logRate := math.Log(floats.Sum(model.Pick(events, members[network])) / float64(len(members[network])))
+		for _, i := range members[network] {
+			offsets[i] = logRate
+		}
+		c.Weights = append(c.Weights, make([][]float32, runs))
+	}
+
+	fold, inputs, scores := data.Folds(folds, options.Random(runs)), c.Inputs.table(data), make([]float64, len(data.Rows))
+	heldOut := make([][]float32, runs)
+	err := parallel.Try(runs, func() func(int) error {
+		t := trainer{batch: newBatch(c.Shape, inputs), loss: rowwise(model.Poisson, offsets, events), rate: paperRate}
+		return func(run int) (err error) {
+			heldOut[run], err = c.train(ctx, t, run, options.Random(run), members, func(i int) bool { return fold[i] == run%folds })
+			return err
+		}
+	})
+	if err != nil {
+		return nil, err
+	}
+	for run := range heldOut {
+		for i, score := range heldOut[run] {
+			if fold[i] == run%folds {
+				scores[i] += float64(score) / (runs / folds)
+			}
+		}
+	}
+	return calibrated.Platt(ctx, data, c, scores)
+}
+
+// train is one run, and returns its score of every row. Each term_index starts from a network that
+// has learnt from them all, so one with few leavers is not left to guess.
+func (c *Committee) train(ctx context.Context, t trainer, run int, random *rand.Rand, members [][]int, heldOut func(i int) bool) ([]float32, error) {
+	t.random = random
+	on := func(start []float32, rows []int) ([]float32, error) {
+		return t.train(ctx, start, slices.DeleteFunc(slices.Clone(rows), heldOut), slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !heldOut(i) }))
+	}
+	all := slices.Concat(members...)
+	pooled, err := on(c.Shape.randomWeights(random), all)
+	scores := make([]float32, len(all))
+	for network := 0; err == nil && network < len(members); network++ {
+		var weights []float32
+		if weights, err = on(pooled, members[network]); err == nil {
+			c.Weights[network][run] = t.centre(weights, members[network], scores)
+		}
+	}
+	return scores, err
+}
+
+// centre returns weights whose every output has a mean of zero over the rows, and sets those rows' scores.
+func (b *batch) centre(weights []float32, rows []int, scores []float32) []float32 {
+	centred, last := slices.Clone(weights), b.units[len(b.units)-1]
+	var level float32
+	for chunk := range slices.Chunk(rows, batchRows) {
+		outputs := b.forward(weights, chunk)
+		for k, u := range last {
+			values := b.span(outputs, k, 1)
+			share := vek32.Sum(values) / float32(len(rows))
+			centred[u.weights+u.inputs] -= share
+			level += share
+			for i, row := range chunk {
+				scores[row] += values[i]
+			}
+		}
+	}
+	for _, row := range rows {
+		scores[row] -= level
+	}
+	return centred
+}

@@ -1,0 +1,206 @@
+package trees
+
+import (
+	"context"
+	"math"
+	"runtime"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"termrisk/internal/parallel"
+	"termrisk/scoring/model"
+	"termrisk/scoring/model/calibrated"
+)
+
+// Boosting is gradient boosting of the logistic hazard.
+type Boosting struct {
+	Depth int
+	Rate  float64
+	// Features is the share of features that each tree may use.
+	Features float64
+	// MinWeight is the least summed weight in a leaf, which is about its expected departures.
+	MinWeight float64
+	// Ridge is the penalty on a leaf's answer.
+	Ridge float64
+}
+
+// DefaultBoosting is small, slow steps, which suit the weak signals of student records.
+var DefaultBoosting = Boosting{Depth: 4, Rate: 0.08, Features: 0.6, MinWeight: 10, Ridge: 10}
+
+// Boosted finds the number of trees on held-out students, and then fits that many to everyone.
+func Boosted(ctx context.Context, data *model.Data, options model.Options) (*calibrated.Model, error) {
+	folds, grower := data.Folds(5, options.Random(0)), NewGrower(data, nil)
+	trial, err := grower.Tune(ctx, DefaultBoosting, func(i int) bool { return folds[i] == 0 }, options)
+	if err != nil {
+		return nil, err
+	}
+	sum, err := grower.Boost(ctx, DefaultBoosting, len(trial.Trees), options)
+	if err != nil {
+		return nil, err
+	}
+	return calibrated.Offset(ctx, data, sum, false)
+}
+
+// Grower bins the data once, for any number of fits.
+type Grower struct {
+	*binned
+	data    *model.Data
+	weights []float64
+}
+
+// NewGrower takes a weight of at most 1 for each row, or nil.
+func NewGrower(data *model.Data, weights []float64) *Grower {
+	if weights == nil {
+		weights = slices.Repeat([]float64{1}, len(data.Rows))
+	}
+	return &Grower{newBinned(data), data, weights}
+}
+
+// Boost grows the given number of trees on all rows. The sum is the log odds.
+func (g *Grower) Boost(ctx context.Context, settings Boosting, trees int, options model.Options) (*Sum, error) {
+	b := g.newBooster(settings, g.data.All(), options)
+	for len(b.Trees) < trees && ctx.Err() == nil {
+		b.grow()
+	}
+	return &b.Sum, ctx.Err()
+}
+
+// Tune grows trees on the rows that are not held out, until the others have stopped gaining, and
+// returns the trees up to the best.
+func (g *Grower) Tune(ctx context.Context, settings Boosting, heldOut func(i int) bool, options model.Options) (*Sum, error) {
+	const maxTrees, stride, patience = 1000, 10, 30
+	b := g.newBooster(settings, g.data.Where(func(i int) bool { return !heldOut(i) }), options)
+	rows := g.data.Where(heldOut)
+	scores, values := make([]float64, len(rows)), make([]float64, len(rows))
+	best, bestValue := 1, math.Inf(-1)
+	for scored := 0; scored < min(maxTrees, best+patience) && ctx.Err() == nil; scored = len(b.Trees) {
+		for range stride {
+			b.grow()
+		}
+		latest := Sum{b.Trees[scored:]}
+		parallel.Spans(len(rows), model.SpanRows, func(from, to int) {
+			for k := from; k < to; k++ {
+				scores[k] += latest.Score(g.data.Indexes[rows[k]], g.data.At(rows[k]))
+				values[k], _, _ = model.Bernoulli(scores[k], g.data.Events[rows[k]])
+			}
+		})
+		if value := floats.Sum(values); value > bestValue {
+			best, bestValue = len(b.Trees), value
+		}
+	}
+	return &Sum{b.Trees[:best]}, ctx.Err()
+}
+
+// booster is one fit in progress. Each core keeps a shard of the rows, and trees grow a level at a time.
+type booster struct {
+	Sum
+	*Grower
+	Boosting
+	criterion
+	shards []*shard
+	choose func(n int) []int
+}
+
+func (g *Grower) newBooster(settings Boosting, rows []int, options model.Options) *booster {
+	const minShardRows = 4096
+	n := float64(len(rows))
+	b := &booster{Grower: g, Boosting: settings, criterion: criterion{unitsFor(n, n/4), settings.MinWeight, settings.Ridge}, choose: options.Random(1).Perm}
+	level := model.Logit(floats.Dot(g.data.Events, g.weights) / floats.Sum(g.weights))
+	b.Trees = []Tree{newTree()}
+	b.Trees[0].Value[0] = float32(level)
+	b.shards = make([]*shard, max(1, min(runtime.GOMAXPROCS(0), len(rows)/minShardRows)))
+	parallel.Each(len(b.shards), func(k int) {
+		b.shards[k] = newShard(g, rows[k*len(rows)/len(b.shards):(k+1)*len(rows)/len(b.shards)], float64(b.Trees[0].Value[0]))
+	})
+	return b
+}
+
+// bud is a node of the tree being grown.
+type bud struct {
+	node       int
+	total      pair
+	histograms []histogram // by chosen feature
+	split      split
+	child      int
+	smaller    int // 0 if the left child has less weight, and otherwise 1
+}
+
+func (b *booster) grow() {
+	features := b.choose(len(b.columns))[:int(math.Ceil(b.Features*float64(len(b.columns))))]
+	tree := newTree()
+	parallel.Each(len(b.shards), func(k int) { b.shards[k].plant(b.units, features) })
+	root := &bud{histograms: b.merge(0, features)}
+	for _, sum := range root.histograms[0] {
+		root.total += sum
+	}
+	level := []*bud{root}
+	for depth := 1; len(level) > 0; depth++ {
+		level = slices.DeleteFunc(level, func(leaf *bud) bool { return !b.branch(&tree, leaf, features) })
+		last := depth == b.Depth || len(level) == 0
+		parallel.Each(len(b.shards), func(k int) {
+			if last {
+				b.shards[k].finish(&tree, level)
+			} else {
+				b.shards[k].divide(level, features)
+			}
+		})
+		if last {
+			break
+		}
+		level = b.children(level, features)
+	}
+	b.Trees = append(b.Trees, tree)
+}
+
+// branch gives a leaf its best split, if it has one, and the new leaves their answers.
+func (b *booster) branch(tree *Tree, leaf *bud, features []int) bool {
+	for k, f := range features {
+		if s := b.best(f, leaf.histograms[k][:len(b.cuts[f])], leaf.total); s.gain > leaf.split.gain {
+			leaf.split = s
+		}
+	}
+	if leaf.split.gain == 0 {
+		return false
+	}
+	leaf.child = tree.branch(leaf.node, leaf.split.feature, b.cuts[leaf.split.feature][leaf.split.bin])
+	var weights [2]float64
+	for side, total := range [2]pair{leaf.split.left, leaf.total - leaf.split.left} {
+		var slope float64
+		slope, weights[side] = b.unpack(total)
+		tree.Value[leaf.child+side] = float32(b.Rate * slope / (weights[side] + b.Ridge))
+	}
+	leaf.smaller = one(weights[1] < weights[0])
+	return true
+}
+
+// children makes the next level. Only the smaller child's rows were counted: the other's histograms
+// are what that leaves of the parent's.
+func (b *booster) children(parents []*bud, features []int) (level []*bud) {
+	for _, parent := range parents {
+		var histograms [2][]histogram
+		counted := b.merge(parent.child+parent.smaller, features)
+		for k, f := range features {
+			for bin, sum := range counted[k][:len(b.cuts[f])+1] {
+				parent.histograms[k][bin] -= sum
+			}
+		}
+		histograms[parent.smaller], histograms[1-parent.smaller] = counted, parent.histograms
+		level = append(level, &bud{node: parent.child, total: parent.split.left, histograms: histograms[0]},
+			&bud{node: parent.child + 1, total: parent.total - parent.split.left, histograms: histograms[1]})
+	}
+	return level
+}
+
+// merge adds every shard's histograms of a node into the first shard's.
+func (b *booster) merge(node int, features []int) []histogram {
+	sums := b.shards[0].histograms[node]
+	for _, s := range b.shards[1:] {
+		for k, f := range features {
+			for bin, sum := range s.histograms[node][k][:len(b.cuts[f])+1] {
+				sums[k][bin] += sum
+			}
+		}
+	}
+	return sums
+}
