@@ -4,10 +4,12 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
 	"os"
+	"path/filepath"
 	"regexp"
 
 	"github.com/caarlos0/env/v11"
@@ -25,6 +27,11 @@ type Config struct {
 	Kafka     Kafka
 	Redis     Redis
 	HTTP      HTTP
+
+	Sources        []Source
+	Files          Files
+	Aliases        Aliases
+	SchemaRegistry SchemaRegistry
 }
 
 // file is the YAML document.
@@ -34,10 +41,17 @@ type file struct {
 	CensusDays  located[int]    `yaml:"census_days"`
 	Terms       []term          `yaml:"terms"`
 	Grades      grades          `yaml:"grades"`
+	Attendance  attendance      `yaml:"attendance"`
+	Fees        fees            `yaml:"fees"`
 	Attributes  yaml.Node       `yaml:"attributes"` // a node, to keep the declared order
 	Covariates  *[]name         `yaml:"covariates"`
 	Graduates   *bool           `yaml:"graduates"`
 	Flags       flags           `yaml:"flags"`
+
+	Sources        []source       `yaml:"sources"`
+	Files          files          `yaml:"files"`
+	Aliases        yaml.Node      `yaml:"aliases"`
+	SchemaRegistry SchemaRegistry `yaml:"schema_registry"`
 }
 
 // maxFileBytes is room for tens of thousands of terms.
@@ -57,7 +71,7 @@ func Load(path string) (*Config, error) {
 	if len(text) > maxFileBytes {
 		return nil, fmt.Errorf("%s: a configuration may have at most %d MiB", path, maxFileBytes>>20)
 	}
-	config, err := Parse(text)
+	config, err := parse(text, filepath.Dir(path))
 	if err != nil {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
@@ -65,17 +79,29 @@ func Load(path string) (*Config, error) {
 }
 
 // Parse reads a configuration from YAML text. TERMRISK_* variables override its connection settings.
-func Parse(text []byte) (*Config, error) {
+func Parse(text []byte) (*Config, error) { return parse(text, ".") }
+
+// parse looks in dir for the tables that the text names.
+func parse(text []byte, dir string) (*Config, error) {
 	f := file{Connections: defaultConnections(), Timezone: located[string]{value: "UTC"}, CensusDays: located[int]{value: 14}}
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&f); err != nil && !errors.Is(err, io.EOF) {
 		return nil, reword(err)
 	}
-	if err := env.ParseWithOptions(&f.Connections, env.Options{Prefix: "TERMRISK_"}); err != nil {
+	var more yaml.Node
+	if err := decoder.Decode(&more); err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	} else if len(more.Content) > 0 && !isAbsent(more.Content[0]) {
+		return nil, errorAt(more.Line, "a second document starts here; remove the ---")
+	}
+	if err := cmp.Or(
+		env.ParseWithOptions(&f.Connections, env.Options{Prefix: "TERMRISK_"}),
+		env.ParseWithOptions(&f.SchemaRegistry, env.Options{Prefix: "TERMRISK_SCHEMA_REGISTRY_"}),
+	); err != nil {
 		return nil, fmt.Errorf("TERMRISK_* variables: %w", err)
 	}
-	if err := f.complete(); err != nil {
+	if err := cmp.Or(f.complete(), f.SchemaRegistry.check()); err != nil {
 		return nil, err
 	}
 	rules, err := f.rules()
@@ -86,7 +112,18 @@ func Parse(text []byte) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Config{Namespace: f.Namespace, Rules: rules, Policy: policy, Kafka: f.Kafka, Redis: f.Redis, HTTP: f.HTTP}, nil
+	c := &Config{Namespace: f.Namespace, Rules: rules, Policy: policy, Kafka: f.Kafka, Redis: f.Redis, HTTP: f.HTTP, SchemaRegistry: f.SchemaRegistry}
+	if c.Files, err = f.Files.over(Files{}); err != nil {
+		return nil, err
+	}
+	tables := &tableFiles{dir: dir, read: map[string]*Table{}}
+	if c.Aliases, err = readAliases(&f.Aliases, tables, c.Files); err != nil {
+		return nil, err
+	}
+	if c.Sources, err = f.sources(c, tables); err != nil {
+		return nil, err
+	}
+	return c, nil
 }
 
 var namespacePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,99}$`)

@@ -1,6 +1,8 @@
 package config
 
 import (
+	"cmp"
+	"maps"
 	"math"
 	"slices"
 	"strings"
@@ -11,66 +13,137 @@ import (
 )
 
 type grades struct {
-	Numeric *struct {
-		Min  located[float64] `yaml:"min"`
-		Max  located[float64] `yaml:"max"`
-		Pass located[float64] `yaml:"pass"`
-	} `yaml:"numeric"`
+	Preset  name      `yaml:"preset"`
+	Numeric *numeric  `yaml:"numeric"`
 	Letters yaml.Node `yaml:"letters"` // a preset's name, or a table
+	Retakes name      `yaml:"retakes"`
+}
+
+type numeric struct {
+	Min   located[float64] `yaml:"min"`
+	Max   located[float64] `yaml:"max"`
+	Pass  located[float64] `yaml:"pass"`
+	Best  name             `yaml:"best"`
+	Bands yaml.Node        `yaml:"bands"`
 }
 
 // letter is a table entry in full. A bare number stands for its points.
 type letter struct {
 	Points    *float64 `yaml:"points"`
-	Pass      *bool    `yaml:"pass"`      // by default, if it has points above zero
+	Pass      *bool    `yaml:"pass"`      // by default, as its points say
 	Attempted *bool    `yaml:"attempted"` // by default, yes
 	Low       bool     `yaml:"low"`
 }
 
-func (g *grades) scale() (scale student.Scale, err error) {
-	if n := g.Numeric; n != nil {
-		line := max(n.Min.line, n.Max.line, n.Pass.line)
-		if n.Min.line == 0 || n.Max.line == 0 || n.Pass.line == 0 {
-			return scale, errorAt(line, "grades.numeric needs min, max and pass")
-		}
-		if ordered := n.Min.value < n.Max.value && n.Min.value <= n.Pass.value && n.Pass.value <= n.Max.value; !ordered {
-			return scale, errorAt(line, "grades.numeric needs min below max, and pass between them")
-		}
-		scale.Numeric = &student.NumericScale{Min: n.Min.value, Max: n.Max.value, Pass: n.Pass.value}
+const maxPoints = 1e6
+
+var presetList = strings.Join(student.PresetNames, ", ")
+
+func (g *grades) scale() (student.Scale, error) {
+	scale, ok := student.Preset(strings.ToLower(cmp.Or(g.Preset.value, "us")))
+	if !ok {
+		return scale, errorAt(g.Preset.line, "grades.preset must be one of %s", presetList)
 	}
-	switch {
-	case g.Letters.Kind == yaml.MappingNode:
-		scale.Letters, err = letterTable(&g.Letters)
-	case g.Letters.IsZero() || g.Letters.Value == "us":
-		scale.Letters = student.USLetters()
-	default:
-		err = errorAt(g.Letters.Line, "grades.letters must be us, or a table such as {A: 4, P: {pass: true}}")
+	var err error
+	if g.Numeric != nil {
+		if scale.Numeric, err = g.Numeric.scale(); err != nil {
+			return scale, err
+		}
 	}
+	if err := g.setLetters(&scale); err != nil {
+		return scale, err
+	}
+	if g.Numeric != nil {
+		for _, band := range scale.Numeric.Bands {
+			if _, ok := scale.Letters[band.Mark]; !ok {
+				return scale, errorAt(g.Numeric.Bands.Line, "grades.numeric.bands names %s, which is not under grades.letters", band.Mark)
+			}
+		}
+	}
+	retakes, err := choose(g.Retakes, "grades.retakes", "all", "latest", "best")
+	scale.Retakes = student.Retakes(retakes)
 	return scale, err
 }
 
-func letterTable(table *yaml.Node) (map[string]student.Grade, error) {
-	letters := map[string]student.Grade{}
-	for pair := range slices.Chunk(table.Content, 2) {
-		mark, entry := strings.ToUpper(pair[0].Value), letter{}
+func (g *grades) setLetters(scale *student.Scale) error {
+	switch letters := resolve(&g.Letters); {
+	case letters.Kind == yaml.MappingNode:
+		if g.Preset.value == "" {
+			clear(scale.Letters)
+		}
+		return addLetters(scale, letters)
+	case !isAbsent(letters):
+		preset, ok := student.Preset(strings.ToLower(letters.Value))
+		if !ok {
+			return errorAt(letters.Line, "grades.letters must be one of %s, or a table such as {A: 4, P: {pass: true}}", presetList)
+		}
+		scale.Letters = preset.Letters
+	case g.Preset.value == "" && scale.NumbersArePoints() && (scale.Numeric.Max > 5 || scale.LowIsBest()):
+		// Among percentages, an A worth 4 would be a disaster. Such letters are refused until given points.
+		maps.DeleteFunc(scale.Letters, func(_ string, grade student.Grade) bool {
+			return grade.Points > 0 || grade.Points == 0 && scale.LowIsBest()
+		})
+	}
+	return nil
+}
+
+func (n *numeric) scale() (*student.NumericScale, error) {
+	line, banded := max(n.Min.line, n.Max.line, n.Pass.line, n.Best.line, n.Bands.Line), !isAbsent(&n.Bands)
+	if n.Min.line == 0 || n.Max.line == 0 || n.Pass.line == 0 && !banded {
+		return nil, errorAt(line, "grades.numeric needs min, max and pass")
+	}
+	s := &student.NumericScale{Min: n.Min.value, Max: n.Max.value, Pass: n.Pass.value}
+	if ordered := -maxPoints <= s.Min && s.Min < s.Max && s.Max <= maxPoints && (banded || s.Min <= s.Pass && s.Pass <= s.Max); !ordered {
+		return nil, errorAt(line, "grades.numeric needs min below max, and pass between them; if the lowest number is the best grade, add best: low")
+	}
+	best, err := choose(n.Best, "grades.numeric.best", "high", "low")
+	if s.LowIsBest = best == 1; err != nil || !banded {
+		return s, err
+	}
+	err = eachPair(&n.Bands, func(mark, value *yaml.Node) error {
+		from, ok := student.ParseNumber(value.Value)
+		if !ok || from < s.Min || from > s.Max || slices.ContainsFunc(s.Bands, func(b student.Band) bool { return b.From == from }) {
+			return errorAt(mark.Line, "band %s needs its own lowest number, between min and max", mark.Value)
+		}
+		s.Bands = append(s.Bands, student.Band{From: from, Mark: strings.ToUpper(mark.Value)})
+		return nil
+	})
+	slices.SortFunc(s.Bands, func(a, b student.Band) int { return cmp.Compare(b.From, a.From) })
+	if err == nil && (len(s.Bands) == 0 || s.Bands[len(s.Bands)-1].From != s.Min) {
+		err = errorAt(n.Bands.Line, "grades.numeric.bands needs a band that starts at min")
+	}
+	return s, err
+}
+
+func addLetters(scale *student.Scale, table *yaml.Node) error {
+	listed := map[string]bool{}
+	return eachPair(table, func(key, value *yaml.Node) error {
+		mark, entry := strings.ToUpper(strings.TrimSpace(key.Value)), letter{}
 		var into any = &entry
-		if pair[1].Kind == yaml.ScalarNode {
+		if value.Kind == yaml.ScalarNode {
 			into = &entry.Points
 		}
-		if err := decodeMapping(pair[1], into, "points", "pass", "attempted", "low"); err != nil {
-			return nil, err
-		}
-		if _, twice := letters[mark]; twice {
-			return nil, errorAt(pair[0].Line, "grade %s is listed twice; letter case does not count", mark)
+		if err := decodeMapping(value, into, "points", "pass", "attempted", "low"); err != nil {
+			return err
 		}
 		grade := student.Grade{Points: math.NaN(), Attempted: entry.Attempted == nil || *entry.Attempted, Low: entry.Low}
 		if entry.Points != nil {
 			grade.Points, grade.Passed = *entry.Points, *entry.Points > 0
+			if scale.NumbersArePoints() && (scale.LowIsBest() || scale.Numeric.Max > 5) {
+				grade.Passed = scale.Numeric.Passes(grade.Points)
+			}
 		}
-		if entry.Pass != nil {
+		switch {
+		case listed[mark]:
+			return errorAt(key.Line, "grade %s is listed twice; letter case does not count", mark)
+		case entry.Points != nil && !(math.Abs(grade.Points) <= maxPoints):
+			return errorAt(key.Line, "the points of grade %s are out of range", mark)
+		case entry.Points == nil && entry.Pass == nil && grade.Attempted:
+			return errorAt(key.Line, "grade %s needs points, pass (true or false) or attempted: false", mark)
+		case entry.Pass != nil:
 			grade.Passed = *entry.Pass
 		}
-		letters[mark] = grade
-	}
-	return letters, nil
+		scale.Letters[mark], listed[mark] = grade, true
+		return nil
+	})
 }

@@ -8,6 +8,8 @@ import (
 	"time"
 	_ "time/tzdata" // the binary must not need the host's zone files
 
+	"go.yaml.in/yaml/v3"
+
 	"termrisk/events"
 	"termrisk/student"
 )
@@ -33,6 +35,12 @@ func (f *file) rules() (rules *student.Rules, err error) {
 	if rules.Scale, err = f.Grades.scale(); err != nil {
 		return nil, err
 	}
+	if rules.Attendance, err = f.Attendance.rules(rules.Calendar); err != nil {
+		return nil, err
+	}
+	if rules.Fees, err = f.Fees.rules(); err != nil {
+		return nil, err
+	}
 	if rules.Attributes, err = f.attributes(); err != nil {
 		return nil, err
 	}
@@ -42,7 +50,7 @@ func (f *file) rules() (rules *student.Rules, err error) {
 
 func (f *file) calendar() (*student.Calendar, error) {
 	zone, err := time.LoadLocation(f.Timezone.value)
-	if err != nil {
+	if err != nil || zone == time.Local { // the host's zone would differ between replicas
 		return nil, errorAt(f.Timezone.line, "timezone %q is unknown; use a name such as UTC or Europe/London", f.Timezone.value)
 	}
 	if f.CensusDays.value < 0 || f.CensusDays.value > 366 {
@@ -75,30 +83,26 @@ func (f *file) calendar() (*student.Calendar, error) {
 
 var attributePattern = regexp.MustCompile(`^\pL[\pL\pN_]{0,63}$`)
 
-func (f *file) attributes() ([]student.Attribute, error) {
-	var declared map[string]any
-	if err := f.Attributes.Decode(&declared); err != nil {
-		return nil, reword(err)
-	}
-	var attributes []student.Attribute
-	for pair := range slices.Chunk(f.Attributes.Content, 2) {
-		key, a := pair[0], attribute{}
-		if err := decodeMapping(pair[1], &a, "type", "domain", "audit_only"); err != nil {
-			return nil, err
+func (f *file) attributes() (attributes []student.Attribute, err error) {
+	err = eachPair(&f.Attributes, func(key, value *yaml.Node) error {
+		var a attribute
+		if err := decodeMapping(value, &a, "type", "domain", "audit_only"); err != nil {
+			return err
 		}
 		switch {
 		case !attributePattern.MatchString(key.Value):
-			return nil, errorAt(key.Line, "attribute %q must be named with up to 64 letters, digits and underscores", key.Value)
+			return errorAt(key.Line, "attribute %q must be named with up to 64 letters, digits and underscores", key.Value)
 		case isReserved(key.Value):
-			return nil, errorAt(key.Line, "attribute %s has the name of a built-in field, covariate or domain", key.Value)
+			return errorAt(key.Line, "attribute %s has the name of a built-in field, covariate or domain", key.Value)
 		case !slices.Contains([]student.ValueType{student.Number, student.Boolean, student.Category}, a.Type):
-			return nil, errorAt(key.Line, "attribute %s needs a type: number, boolean or category", key.Value)
+			return errorAt(key.Line, "attribute %s needs a type: number, boolean or category", key.Value)
 		case !slices.Contains(student.Domains[:], a.Domain) && (a.Domain != "" || !a.AuditOnly):
-			return nil, errorAt(key.Line, "attribute %s needs a domain (academic, economic or social) or audit_only: true", key.Value)
+			return errorAt(key.Line, "attribute %s needs a domain (academic, economic or social) or audit_only: true", key.Value)
 		}
 		attributes = append(attributes, student.Attribute{Name: key.Value, Type: a.Type, Domain: a.Domain, AuditOnly: a.AuditOnly})
-	}
-	return attributes, nil
+		return nil
+	})
+	return attributes, err
 }
 
 func isReserved(name string) bool {

@@ -6,12 +6,11 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"termrisk/config"
 	"termrisk/events"
-	"termrisk/internal/parallel"
+	"termrisk/source"
 	"termrisk/student"
 	"termrisk/student/ledger"
 )
@@ -27,63 +26,18 @@ type Folder struct {
 
 // Histories calls visit for every student. Calls for different shards run at the same time.
 func (f *Folder) Histories(ctx context.Context, visit func(shard int, id string, history *student.History)) error {
-	blocks, err := f.blocks(ctx)
+	var b blocks
+	if err := f.scan(ctx, false, nil, b.newSink); err != nil {
+		return err
+	}
+	survey, err := f.histories(ctx, &b, visit)
 	if err != nil {
 		return err
 	}
-	return parallel.Try(ledger.Shards, func() func(int) error {
-		names := student.NewNames(f.Config.Rules)
-		pile, history := ledger.NewPile(names), student.NewHistory(f.Config.Rules, names)
-		return func(shard int) error {
-			if err := pile.Load(blocks[shard]); err != nil {
-				return err
-			}
-			blocks[shard] = nil
-			for i, id := range pile.Students {
-				if history.Load(pile.Facts(i)); len(history.Facts()) > student.MaxFacts {
-					return fmt.Errorf("%s: student %q has %d facts, and the limit is %d", f.Dir, id, len(history.Facts()), student.MaxFacts)
-				}
-				visit(shard, id, history)
-			}
-			return ctx.Err()
-		}
-	})
-}
-
-// blocks reads every file into each shard's blocks, in the order of the rows.
-func (f *Folder) blocks(ctx context.Context) (blocks [ledger.Shards][][]byte, err error) {
-	var mutex sync.Mutex
-	var byChunk [][ledger.Shards][]byte
-	err = f.scan(ctx, false, func(names *student.Names) sink {
-		batch := ledger.NewBatch(names)
-		return sink{
-			record: func(_ *events.Reader, record events.Record, facts []student.Fact) error {
-				id := record[events.StudentID]
-				batch.Add(ledger.ShardOf(id), id, facts)
-				return nil
-			},
-			endChunk: func(number int) {
-				var taken [ledger.Shards][]byte
-				for shard := range taken {
-					taken[shard], _ = batch.Take(nil, shard)
-				}
-				mutex.Lock()
-				defer mutex.Unlock()
-				for number >= len(byChunk) {
-					byChunk = append(byChunk, [ledger.Shards][]byte{})
-				}
-				byChunk[number] = taken
-			},
-		}
-	})
-	for _, taken := range byChunk {
-		for shard, block := range taken {
-			if block != nil {
-				blocks[shard] = append(blocks[shard], block)
-			}
-		}
+	if faults := survey.Faults(); len(faults) > 0 {
+		return fmt.Errorf("%s: %w", f.Dir, faults[0])
 	}
-	return blocks, err
+	return nil
 }
 
 // Table builds the person-periods, each from what was known when its term started.
@@ -120,18 +74,20 @@ func (f *Folder) Roster(ctx context.Context, term int) ([]*student.Row, error) {
 
 // Check reads every record, and returns the first fault.
 func (f *Folder) Check(ctx context.Context) error {
-	return f.scan(ctx, false, func(*student.Names) sink {
-		return sink{record: func(*events.Reader, events.Record, []student.Fact) error { return nil }}
-	})
+	return f.Histories(ctx, func(int, string, *student.History) {})
 }
 
 // Messages passes each record to emit in the native format, in the order of its file. Emit must not keep its arguments.
 func (f *Folder) Messages(ctx context.Context, emit func(feed student.Feed, id, value []byte) error) error {
 	var value []byte
-	return f.scan(ctx, true, func(*student.Names) sink {
-		return sink{record: func(reader *events.Reader, record events.Record, _ []student.Fact) error {
-			value = reader.AppendJSON(value[:0], record)
-			return emit(reader.Fields.Feed, record[events.StudentID], value)
+	return f.scan(ctx, true, nil, func(*student.Names) sink {
+		return sink{record: func(r *source.Reading) error {
+			if fact := &r.Facts[0]; fact.Undated && fact.Time != student.Newest {
+				// A database snapshot's row. Under today's Kafka timestamp it would beat the changes that followed it.
+				r.Record[events.Time] = time.Unix(0, fact.Time).UTC().AppendFormat(nil, time.RFC3339Nano)
+			}
+			value = r.Reader.AppendJSON(value[:0], r.Record)
+			return emit(r.Reader.Fields.Feed, r.Record[events.StudentID], value)
 		}}
 	})
 }

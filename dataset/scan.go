@@ -3,55 +3,34 @@ package dataset
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"runtime"
 	"sync"
 
 	"termrisk/events"
+	"termrisk/internal/tabular"
+	"termrisk/source"
 	"termrisk/student"
 )
 
-// sink is where one worker puts what it reads.
+// chunk is some rows of a file. Chunks are numbered through the folder.
+type chunk struct {
+	*tabular.Chunk
+	file   *source.File
+	number int
+}
+
+// sink is where one worker puts what it reads. Only record must be set.
 type sink struct {
-	record   func(*events.Reader, events.Record, []student.Fact) error
-	endChunk func(number int) // may be nil
-}
-
-// file is one feed's file.
-type file struct {
-	path string
-	feed student.Feed
-	size int64
-}
-
-// files lists the folder's files with enrolment last, so that a running service that is sent them in
-// this order has a student's history before it scores them.
-func (f *Folder) files() (files []file, err error) {
-	for _, feed := range []student.Feed{student.Grades, student.Attendance, student.Fees, student.Enrolment} {
-		path := filepath.Join(f.Dir, feed.String()+".csv")
-		if info, err := os.Stat(path); err == nil {
-			files = append(files, file{path, feed, info.Size()})
-		} else if !errors.Is(err, fs.ErrNotExist) {
-			return nil, err
-		}
-	}
-	if len(files) == 0 {
-		return nil, fmt.Errorf("%s has none of enrolment.csv, grades.csv, attendance.csv and fees.csv", f.Dir)
-	}
-	return files, nil
+	record   func(*source.Reading) error
+	skipped  func()
+	problem  func(line int, problem *events.Problem) // without it, a bad row is an error
+	endChunk func(*chunk)
 }
 
 // scan cuts the files into chunks of whole rows, and has a worker a core (or one, to keep the order)
 // read them. Of several faults it returns the earliest.
-func (f *Folder) scan(ctx context.Context, inOrder bool, newSink func(*student.Names) sink) error {
-	files, err := f.files()
-	if err != nil {
-		return err
-	}
+func (f *Folder) scan(ctx context.Context, inOrder bool, unreadable func(error) error, newSink func(*student.Names) sink) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	count := runtime.GOMAXPROCS(0)
@@ -60,50 +39,95 @@ func (f *Folder) scan(ctx context.Context, inOrder bool, newSink func(*student.N
 	}
 	var workers sync.WaitGroup
 	var first earliestFault
-	chunks := make(chan *chunk)
+	chunks := make(chan *chunk, count)
 	for range count {
 		workers.Go(func() {
 			names := student.NewNames(f.Config.Rules)
 			out := newSink(names)
 			for c := range chunks {
-				reader := events.NewReader(c.feed, f.Config.Rules, names)
-				if err := c.read(reader, events.Arrival{Time: f.Now.UnixNano(), InFile: true}, out); err != nil {
+				if first.precedes(c.number) {
+					continue
+				}
+				if err := c.read(c.file.NewReader(names, f.Now), out); err != nil {
 					first.note(c.number, err)
 					stop()
 				}
 				if out.endChunk != nil {
-					out.endChunk(c.number)
+					out.endChunk(c)
 				}
 				names.Reset()
-				c.release()
 			}
 		})
 	}
+	err := f.cut(ctx, chunks, unreadable)
+	close(chunks)
+	workers.Wait()
+	return cmp.Or(first.err, err)
+}
 
+// cut sends every file's chunks. If unreadable is set, it decides whether a file's fault ends the scan.
+func (f *Folder) cut(ctx context.Context, chunks chan<- *chunk, unreadable func(error) error) error {
+	files, err := f.files()
+	if err != nil {
+		return err
+	}
 	var number int
 	var done, total int64
 	for _, file := range files {
 		total += file.size
 	}
-	for _, file := range files {
-		err = cutFile(file, f.Config.Rules, func(c *chunk) error {
-			if done += int64(len(c.text)); f.Progress != nil {
-				f.Progress(done, total)
-			}
-			c.number, number = number, number+1
-			chunks <- c
-			return ctx.Err()
-		})
+	progress := func(done int64) {
+		if f.Progress != nil {
+			f.Progress(done, total)
+		}
+	}
+	defer progress(total)
+	cutFile := func(file file) error {
+		opened, err := source.OpenFile(f.Config, file.source, file.path)
 		if err != nil {
+			return err
+		}
+		defer opened.Close()
+		for ; ctx.Err() == nil; number++ {
+			rows, err := opened.Next()
+			if rows == nil {
+				return err
+			}
+			progress(min(done+opened.Position(), total-1))
+			chunks <- &chunk{rows, opened, number}
+		}
+		return nil
+	}
+	for _, file := range files {
+		if err = cutFile(file); err != nil && unreadable != nil {
+			err = unreadable(err)
+		}
+		if done += file.size; err != nil || ctx.Err() != nil {
 			break
 		}
 	}
-	close(chunks)
-	workers.Wait()
-	if f.Progress != nil {
-		f.Progress(total, total)
-	}
-	return cmp.Or(first.err, err)
+	return cmp.Or(err, ctx.Err())
+}
+
+func (c *chunk) read(reader *source.RowReader, out sink) error {
+	return c.Rows(func(row tabular.Row) error {
+		readings, problem := reader.Read(row)
+		switch {
+		case len(readings) > 0:
+		case problem != nil && out.problem == nil:
+			return fmt.Errorf("%s: %s", c.file.Place(row.Line), problem.Quoting())
+		case problem != nil:
+			out.problem(row.Line, problem)
+		case out.skipped != nil:
+			out.skipped()
+		}
+		for i := range readings {
+			if err := out.record(&readings[i]); err != nil {
+				return err
+			}
+		}
+		return nil
+	})
 }
 
 type earliestFault struct {
@@ -118,4 +142,10 @@ func (e *earliestFault) note(chunk int, err error) {
 	if e.err == nil || chunk < e.chunk {
 		e.chunk, e.err = chunk, err
 	}
+}
+
+func (e *earliestFault) precedes(chunk int) bool {
+	e.Lock()
+	defer e.Unlock()
+	return e.err != nil && e.chunk < chunk
 }

@@ -38,7 +38,7 @@ var fieldNames = [FirstAttribute]string{
 }
 
 var feedFields = [student.FeedCount][]Field{
-	student.Enrolment:  {StudentID, Term, Time, Status, Group, TermIndex, Deleted},
+	student.Enrolment:  {StudentID, Term, Time, Status, Group, TermIndex, Scheduled, Deleted},
 	student.Grades:     {StudentID, Term, Time, Course, Grade, Credits, Deleted},
 	student.Attendance: {StudentID, Term, Time, Course, Meeting, Status, Attended, Scheduled, Deleted},
 	student.Fees:       {StudentID, Term, Time, MonthsInArrears, Invoice, DueDate, Outstanding, Deleted},
@@ -50,14 +50,15 @@ type Record [][]byte
 
 // Fields is the fields of one feed.
 type Fields struct {
-	Feed  student.Feed
-	All   []Field
-	names []string // by Field
+	Feed       student.Feed
+	All        []Field
+	names      []string // by Field
+	attributes []student.Attribute
 }
 
 // NewFields lists a feed's fields. Only enrolment has attributes.
 func NewFields(feed student.Feed, attributes []student.Attribute) *Fields {
-	f := &Fields{Feed: feed, All: append([]Field(nil), feedFields[feed]...), names: append([]string(nil), fieldNames[:]...)}
+	f := &Fields{Feed: feed, All: append([]Field(nil), feedFields[feed]...), names: append([]string(nil), fieldNames[:]...), attributes: attributes}
 	if feed == student.Enrolment {
 		for _, attribute := range attributes {
 			f.All, f.names = append(f.All, Field(len(f.names))), append(f.names, attribute.Name)
@@ -78,6 +79,50 @@ func (f *Fields) Find(name []byte) Field {
 
 // Name is how a field is spelt in records.
 func (f *Fields) Name(field Field) string { return f.names[field] }
+
+// Type says what a field holds. Texts, dates and grades are all Category.
+func (f *Fields) Type(field Field) student.ValueType {
+	switch {
+	case field >= FirstAttribute:
+		return f.attributes[field-FirstAttribute].Type
+	case field == Deleted:
+		return student.Boolean
+	case field == TermIndex, field == Credits, field == Attended, field == Scheduled, field == MonthsInArrears, field == Outstanding:
+		return student.Number
+	}
+	return student.Category
+}
+
+// Names lists the names of All.
+func (f *Fields) Names() (names []string) {
+	for _, field := range f.All {
+		names = append(names, f.names[field])
+	}
+	return names
+}
+
+// Lacking returns a field without which no record could give a fact, or NoField.
+func (f *Fields) Lacking(has func(Field) bool) Field {
+	needed := []Field{StudentID, Term, Status}
+	switch {
+	case f.Feed == student.Grades:
+		needed = []Field{StudentID, Term, Course, Grade}
+	case f.Feed == student.Attendance && (has(Attended) || has(Scheduled)):
+		needed = []Field{StudentID, Term, Attended, Scheduled}
+	case f.Feed == student.Attendance:
+		needed = []Field{StudentID, Term, Meeting, Status}
+	case f.Feed == student.Fees && has(MonthsInArrears):
+		needed = []Field{StudentID, Term}
+	case f.Feed == student.Fees:
+		needed = []Field{StudentID, Invoice, DueDate, Outstanding}
+	}
+	for _, field := range needed {
+		if !has(field) {
+			return field
+		}
+	}
+	return NoField
+}
 
 // NewRecord returns an empty record with room for these fields.
 func (f *Fields) NewRecord() Record { return make(Record, len(f.names)) }

@@ -13,15 +13,12 @@ type JSONParser struct {
 	numbers []byte
 }
 
-var (
-	tooLarge  = &Problem{Cause: OverLimit, What: fmt.Sprintf("is larger than %d MiB", MaxRecordBytes>>20)}
-	notObject = &Problem{Cause: Unreadable, What: fmt.Sprintf("is unreadable: it is not one JSON object, nested at most %d deep", fastjson.MaxDepth)}
-)
+var notObject = &Problem{Cause: Unreadable, What: fmt.Sprintf("is unreadable: it is not one JSON object, nested at most %d deep", fastjson.MaxDepth)}
 
 // Parse fills record from a JSON object, dropping undeclared fields. The record is valid until the next call.
 func (p *JSONParser) Parse(value []byte, fields *Fields, record Record) (problem *Problem) {
 	if len(value) > MaxRecordBytes {
-		return tooLarge
+		return TooLarge
 	}
 	parsed, err := p.parser.ParseBytes(value)
 	if err != nil || parsed.Type() != fastjson.TypeObject {

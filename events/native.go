@@ -14,11 +14,11 @@ func (r *Reader) AppendJSON(out []byte, record Record) []byte {
 		if len(text) == 0 {
 			continue
 		}
-		switch valueType := r.typeOf(field); {
+		switch valueType := r.Fields.Type(field); {
 		case valueType == student.Boolean:
 			value, _ := student.ParseBoolean(string(text))
 			o = o.boolean(name, value)
-		case valueType == student.Number && json.Valid(text):
+		case valueType == student.Number && isJSONNumber(text):
 			o = append(o.key(name), text...)
 		default:
 			o = o.text(name, string(text))
@@ -27,14 +27,7 @@ func (r *Reader) AppendJSON(out []byte, record Record) []byte {
 	return o.close()
 }
 
-func (r *Reader) typeOf(field Field) student.ValueType {
-	switch {
-	case field >= FirstAttribute:
-		return r.rules.Attributes[field-FirstAttribute].Type
-	case field == Deleted:
-		return student.Boolean
-	case field == TermIndex, field == Credits, field == Attended, field == Scheduled, field == MonthsInArrears, field == Outstanding:
-		return student.Number
-	}
-	return student.Category
+func isJSONNumber(text []byte) bool {
+	_, isNumber := student.ParseNumber(string(text))
+	return isNumber && json.Valid(text)
 }

@@ -7,6 +7,8 @@ const (
 	MaxRecordBytes = 1 << 20
 	MaxTextBytes   = 256 // of an id or any other field that is read
 	MaxTermIndex   = 1000
+	MaxScheduled   = 1e6 // some systems count minutes
+	MaxAmount      = 1e15
 	FirstYear      = 1900
 	LastYear       = 2200
 )
@@ -24,6 +26,12 @@ const (
 	FutureTime     Cause = "future_time"
 	OverLimit      Cause = "over_limit"
 )
+
+// NotUTF8 is the What of a field in another encoding.
+const NotUTF8 = "is not UTF-8 text"
+
+// TooLarge is the problem of a record over MaxRecordBytes.
+var TooLarge = &Problem{Cause: OverLimit, What: fmt.Sprintf("is larger than %d MiB", MaxRecordBytes>>20)}
 
 // Problem is why a record is bad. Its Error never quotes the record, so it is safe for the rejects topic.
 type Problem struct {

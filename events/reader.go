@@ -116,7 +116,8 @@ func (r *Reader) add(kind student.Kind) (fact *student.Fact, wantsValue bool) {
 
 func (r *Reader) enrolment() {
 	// A retraction takes back the fields that it carries, or all of them if it carries none.
-	all := r.shared.Code == student.Retracted && !r.has(Status) && !r.has(Group) && !r.has(TermIndex)
+	scheduled := r.rules.Attendance.Partial() && r.has(Scheduled)
+	all := r.shared.Code == student.Retracted && !r.has(Status) && !r.has(Group) && !r.has(TermIndex) && !scheduled
 	for i := range r.rules.Attributes {
 		all = all && !r.has(FirstAttribute+Field(i))
 	}
@@ -135,6 +136,12 @@ func (r *Reader) enrolment() {
 	if all || r.has(Group) {
 		if fact, wantsValue := r.add(student.KindGroup); wantsValue {
 			fact.Text = r.name(Group)
+		}
+	}
+	if scheduled || all && r.rules.Attendance.Partial() {
+		r.attribute(Scheduled, student.Attribute{Name: student.ScheduledField, Type: student.Number})
+		if r.shared.Code != student.Retracted {
+			r.number(Scheduled, 0, MaxScheduled)
 		}
 	}
 	for i, attribute := range r.rules.Attributes {
@@ -174,7 +181,6 @@ func (r *Reader) grade() {
 }
 
 func (r *Reader) attendance() {
-	const maxScheduled = 1e6 // some systems count minutes
 	r.shared.Subject = r.name(Course)
 	hasTotals := r.has(Attended) || r.has(Scheduled)
 	if hasTotals && r.has(Meeting) {
@@ -187,7 +193,7 @@ func (r *Reader) attendance() {
 			fact.Code = r.word(Status, student.MarkWords)
 		}
 	} else if fact, wantsValue := r.add(student.KindTotals); wantsValue {
-		fact.Value, fact.Weight = r.number(Attended, 0, maxScheduled), r.number(Scheduled, 0, maxScheduled)
+		fact.Value, fact.Weight = r.number(Attended, 0, MaxScheduled), r.number(Scheduled, 0, MaxScheduled)
 		if fact.Value > fact.Weight {
 			r.fail(OutOfRange, Attended, "is out of range: it is more than scheduled")
 		}
@@ -195,11 +201,11 @@ func (r *Reader) attendance() {
 }
 
 func (r *Reader) fees() {
-	const maxMonths, maxAmount = 1200, 1e15
+	const maxMonths = 1200
 	if r.has(Invoice) {
 		fact, wantsValue := r.add(student.KindInvoice)
 		if fact.Subject = r.name(Invoice); wantsValue {
-			fact.Value, fact.Weight = r.day(DueDate), r.number(Outstanding, -maxAmount, maxAmount)
+			fact.Value, fact.Weight = r.day(DueDate), r.number(Outstanding, -MaxAmount, MaxAmount)
 		}
 		if !r.has(MonthsInArrears) {
 			return

@@ -36,7 +36,7 @@ func (r *Reader) text(field Field) []byte {
 	case len(text) > MaxTextBytes:
 		r.fail(OverLimit, field, tooLong)
 	case !utf8.Valid(text):
-		r.fail(Unreadable, field, "is not UTF-8 text")
+		r.fail(Unreadable, field, NotUTF8)
 	default:
 		return text
 	}

@@ -1,7 +1,9 @@
-// Package source says which topics carry facts, and how each is read.
+// Package source reads records that are not in the native format. A source's mapping says where each
+// field is found and how its codes translate; the same mapping reads a topic and a file.
 package source
 
 import (
+	"context"
 	"slices"
 
 	"termrisk/config"
@@ -9,13 +11,53 @@ import (
 	"termrisk/student"
 )
 
-// Topics lists every topic that facts are read from, each once.
+// Topics lists every topic that facts are read from, each once: the native ones, then the sources'.
 func Topics(cfg *config.Config) []string {
 	feeds := cfg.Kafka.Topics.Feeds()
-	return feeds[:]
+	topics := feeds[:]
+	for _, s := range cfg.Sources {
+		if s.Topic != "" && !slices.Contains(topics, s.Topic) {
+			topics = append(topics, s.Topic)
+		}
+	}
+	return topics
+}
+
+// IsMapped reports whether a source reads the topic. Otherwise it is in the native format.
+func IsMapped(cfg *config.Config, topic string) bool {
+	return slices.ContainsFunc(cfg.Sources, func(s config.Source) bool { return s.Topic == topic })
 }
 
 // NewDecoder returns a decoder for one of Topics. It keeps no student.Name between messages, as names is reset often.
 func NewDecoder(cfg *config.Config, topic string, names *student.Names) events.Decoder {
-	return events.NewDecoder(student.Feed(slices.Index(Topics(cfg), topic)), cfg.Rules, names)
+	if IsMapped(cfg, topic) {
+		return mappedDecoder{NewTopicReader(cfg, topic, names)}
+	}
+	native := events.NewDecoder(student.Feed(slices.Index(Topics(cfg), topic)), cfg.Rules, names)
+	if len(cfg.Aliases) == 0 {
+		return native
+	}
+	d := &aliasDecoder{native: native}
+	d.rename = func(id []byte, facts []student.Fact) { d.emit(cfg.Aliases.Canonical(id), facts) }
+	return d
+}
+
+type mappedDecoder struct{ *MessageReader }
+
+func (d mappedDecoder) Decode(ctx context.Context, message *events.Message, emit func([]byte, []student.Fact)) error {
+	readings, err := d.Read(ctx, message)
+	for i := range readings {
+		emit(readings[i].Record[events.StudentID], readings[i].Facts)
+	}
+	return err
+}
+
+type aliasDecoder struct {
+	native       events.Decoder
+	emit, rename func([]byte, []student.Fact) // rename is made once, to spare an allocation a message
+}
+
+func (d *aliasDecoder) Decode(ctx context.Context, message *events.Message, emit func([]byte, []student.Fact)) error {
+	d.emit = emit
+	return d.native.Decode(ctx, message, d.rename)
 }

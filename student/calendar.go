@@ -3,6 +3,7 @@ package student
 import (
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 	"time"
 )
@@ -27,8 +28,9 @@ type Calendar struct {
 	CensusDays int
 
 	positions map[string]int
-	starts    []int64 // Unix nanoseconds
-	ordinals  []int   // required terms before each position
+	starts    []int64   // Unix nanoseconds
+	ends      time.Time // of the last term
+	ordinals  []int     // required terms before each position
 }
 
 // NewCalendar indexes terms, which must have distinct ids and ascending starts.
@@ -41,6 +43,10 @@ func NewCalendar(terms []Term, zone *time.Location, censusDays int) *Calendar {
 		c.ordinals = append(c.ordinals, required)
 		if !term.Optional {
 			required++
+		}
+		// Starts drift from year to year, so an anniversary within a month is the last term's own.
+		if anniversary := term.Starts.AddDate(1, 0, 0); c.ends.IsZero() && anniversary.After(terms[len(terms)-1].Starts.AddDate(0, 1, 0)) {
+			c.ends = anniversary
 		}
 	}
 	return c
@@ -93,6 +99,16 @@ func (c *Calendar) Steps(from, to int) int { return c.ordinals[to] - c.ordinals[
 // Census is the moment after which a term's roster is final.
 func (c *Calendar) Census(term int) time.Time {
 	return c.Terms[term].Starts.AddDate(0, 0, c.CensusDays)
+}
+
+// TermOn returns the term that a date falls in, or NoTerm. A term lasts until the next one starts.
+// The last lasts until an earlier one's anniversary, so that dates in an undeclared term are refused.
+func (c *Calendar) TermOn(year int, month time.Month, day int) int {
+	date := time.Date(year, month, day, 0, 0, 0, 0, c.Zone)
+	if !date.Before(c.ends) {
+		return NoTerm
+	}
+	return sort.Search(len(c.Terms), func(i int) bool { return c.Terms[i].Starts.After(date) }) - 1
 }
 
 // startsBetween reports whether a term starts at or after from and before to.

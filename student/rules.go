@@ -9,6 +9,8 @@ import (
 type Rules struct {
 	Calendar   *Calendar
 	Scale      Scale
+	Attendance AttendanceRules
+	Fees       FeeRules
 	Attributes []Attribute // in declared order
 	Covariates []Covariate // those that tables show and the default model uses
 	// NoGraduates says that nobody ever graduates, so their absence from the data is no fault.

@@ -17,33 +17,43 @@ type Grade struct {
 }
 
 // NumericScale is the range of grades given as numbers.
-type NumericScale struct{ Min, Max, Pass float64 }
+type NumericScale struct {
+	Min, Max, Pass float64
+	// LowIsBest is for scales such as Germany's, where Pass is the highest grade that passes.
+	LowIsBest bool
+	// Bands, highest first, turn numbers into letters. Without them a number is its own points.
+	Bands []Band
+}
+
+// Band is the numbers from From up to the next band.
+type Band struct {
+	From float64
+	Mark string // in Scale.Letters
+}
+
+// Passes reports whether a number is a pass.
+func (n *NumericScale) Passes(x float64) bool { return x == n.Pass || (x > n.Pass) != n.LowIsBest }
+
+// Retakes says which attempts at a repeated course count in cumulative_gpa.
+type Retakes uint8
+
+// The retake policies.
+const (
+	AllAttempts Retakes = iota
+	LatestAttempt
+	BestAttempt
+)
 
 // Scale reads marks. Facts keep a mark as it came, so a corrected scale reaches history.
 type Scale struct {
 	Letters map[string]Grade // by upper-case mark
 	Numeric *NumericScale    // nil refuses numbers
-}
-
-// USLetters is the default letter table.
-func USLetters() map[string]Grade {
-	none := math.NaN()
-	letters := map[string]Grade{
-		"F": {Attempted: true},
-		"P": {Points: none, Attempted: true, Passed: true}, "S": {Points: none, Attempted: true, Passed: true},
-		"W": {Points: none, Attempted: true}, "U": {Points: none, Attempted: true}, "NP": {Points: none, Attempted: true},
-		"I": {Points: none}, "AU": {Points: none},
-	}
-	for mark, points := range map[string]float64{
-		"A+": 4, "A": 4, "A-": 3.7, "B+": 3.3, "B": 3, "B-": 2.7, "C+": 2.3, "C": 2, "C-": 1.7, "D+": 1.3, "D": 1, "D-": 0.7,
-	} {
-		letters[mark] = Grade{Points: points, Attempted: true, Passed: true, Low: mark[0] == 'D'}
-	}
-	return letters
+	Retakes Retakes
 }
 
 // Read looks a mark up. Its errors finish the sentence "grade ..." and never quote the mark.
 func (s Scale) Read(mark string) (Grade, error) {
+	mark = strings.TrimSpace(mark)
 	if grade, ok := s.Letters[strings.ToUpper(mark)]; ok {
 		return grade, nil
 	}
@@ -56,12 +66,23 @@ func (s Scale) Read(mark string) (Grade, error) {
 	case points < s.Numeric.Min || points > s.Numeric.Max:
 		return Grade{}, fmt.Errorf("is out of range: grades.numeric runs from %g to %g", s.Numeric.Min, s.Numeric.Max)
 	}
-	return Grade{Points: points, Attempted: true, Passed: points >= s.Numeric.Pass}, nil
+	for _, band := range s.Numeric.Bands {
+		if points >= band.From {
+			return s.Letters[band.Mark], nil
+		}
+	}
+	return Grade{Points: points, Attempted: true, Passed: s.Numeric.Passes(points)}, nil
 }
+
+// NumbersArePoints reports whether the numeric scale, and not the letters, sets the range of points.
+func (s Scale) NumbersArePoints() bool { return s.Numeric != nil && len(s.Numeric.Bands) == 0 }
+
+// LowIsBest reports whether fewer points are the better grade.
+func (s Scale) LowIsBest() bool { return s.NumbersArePoints() && s.Numeric.LowIsBest }
 
 // Top is the most points that a grade can have. A model is tied to it, as its GPA slopes are per point.
 func (s Scale) Top() float64 {
-	if s.Numeric != nil {
+	if s.NumbersArePoints() {
 		return s.Numeric.Max
 	}
 	top := 0.0

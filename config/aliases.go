@@ -1,0 +1,57 @@
+package config
+
+import (
+	"unicode/utf8"
+
+	"go.yaml.in/yaml/v3"
+
+	"termrisk/events"
+)
+
+// Aliases maps a student's other ids to the one that termrisk uses.
+type Aliases map[string][]byte
+
+// Canonical returns the id that id stands for, which is id itself unless it is an alias.
+func (a Aliases) Canonical(id []byte) []byte {
+	if len(a) > 0 {
+		if canonical, ok := a[string(id)]; ok {
+			return canonical
+		}
+	}
+	return id
+}
+
+// CanonicalID returns the id under which a student's facts are kept.
+func (c *Config) CanonicalID(id string) string { return string(c.Aliases.Canonical([]byte(id))) }
+
+// readAliases reads {alias: id}, or a file with the columns alias and student_id. Its errors quote
+// no id, as the service logs them.
+func readAliases(node *yaml.Node, tables *tableFiles, files Files) (Aliases, error) {
+	var table *Table
+	var err error
+	switch node = resolve(node); {
+	case isAbsent(node):
+		return nil, nil
+	case node.Kind == yaml.ScalarNode:
+		table, err = tables.load(&lookup{File: name{node.Value, node.Line}, Key: list{"alias"}, Value: list{"student_id"}}, files)
+	default:
+		table, err = inlineTable(node, func(name) error { return nil })
+	}
+	if err != nil {
+		return nil, err
+	}
+	const maxChain = 100
+	aliases := make(Aliases, len(table.values))
+	for alias, id := range table.values {
+		for steps := 0; table.values[id] != "" && table.values[id] != id; steps++ {
+			if id = table.values[id]; steps == maxChain {
+				return nil, errorAt(node.Line, "aliases go round in a circle: every chain of them must end at one id")
+			}
+		}
+		if id == "" || len(id) > events.MaxTextBytes || !utf8.ValidString(id) {
+			return nil, errorAt(node.Line, "every alias needs an id of up to %d bytes of UTF-8 text", events.MaxTextBytes)
+		}
+		aliases[alias] = []byte(id)
+	}
+	return aliases, nil
+}

@@ -1,0 +1,152 @@
+package dataset
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"termrisk/student"
+)
+
+// Survey is what the college's facts look like as a whole. Some faults show in no single record.
+type Survey struct {
+	Terms []TermSurvey // as in the calendar
+
+	rules    *student.Rules
+	students []surveyed
+	scratch  []student.Coverage
+}
+
+// TermSurvey counts the students of one term.
+type TermSurvey struct {
+	Students int                    // with a row or, in an optional term, an enrolment record
+	Covered  [student.FeedCount]int // those of them that a feed says something about
+
+	marks                      [student.Excused + 1]int
+	marked, unscheduled, known int // students with meetings, with no number to set them against, and with any attendance
+}
+
+type surveyed struct {
+	id  string
+	has [student.FeedCount]bool
+}
+
+func newSurvey(rules *student.Rules) *Survey {
+	return &Survey{rules: rules, Terms: make([]TermSurvey, len(rules.Calendar.Terms))}
+}
+
+func count(yes bool) int {
+	if yes {
+		return 1
+	}
+	return 0
+}
+
+func (s *Survey) add(id string, history *student.History) {
+	var has [student.FeedCount]bool
+	s.scratch, has = history.Coverage(s.scratch[:0])
+	s.students = append(s.students, surveyed{id, has})
+	for _, c := range s.scratch {
+		t := TermSurvey{
+			Students: count(c.HasRow || c.Has[student.Enrolment] && s.rules.Calendar.Terms[c.Term].Optional), marks: c.Marks,
+			marked: count(slices.Max(c.Marks[:]) > 0), unscheduled: count(c.Unscheduled && c.HasRow), known: count(c.Has[student.Attendance]),
+		}
+		for feed, has := range c.Has {
+			t.Covered[feed] = t.Students * count(has)
+		}
+		s.Terms[c.Term].merge(&t)
+	}
+}
+
+func (t *TermSurvey) merge(other *TermSurvey) {
+	t.Students, t.marked, t.unscheduled, t.known = t.Students+other.Students, t.marked+other.marked, t.unscheduled+other.unscheduled, t.known+other.known
+	for feed, n := range other.Covered {
+		t.Covered[feed] += n
+	}
+	for mark, n := range other.marks {
+		t.marks[mark] += n
+	}
+}
+
+func (s *Survey) merge(other *Survey) {
+	s.students = append(s.students, other.students...)
+	for term := range s.Terms {
+		s.Terms[term].merge(&other.Terms[term])
+	}
+}
+
+// enoughStudents is how many must show a pattern before it is taken for the feed's and not for theirs.
+const enoughStudents = 10
+
+const scheduledAdvice = "give each student's meetings as scheduled on the enrolment, or under attendance.scheduled"
+
+// Faults lists what would make covariates wrong.
+func (s *Survey) Faults() (faults []error) {
+	rules := &s.rules.Attendance
+	for term, t := range s.Terms {
+		switch id := s.rules.Calendar.Terms[term].ID; {
+		case rules.Records == "" && t.marked >= enoughStudents && t.marks[student.Present] == 0 && t.marks[student.Absent] > 0:
+			faults = append(faults, fmt.Errorf("in %s, %d students have attendance marks and none is present, so the feed seems to send absences only: "+
+				"set attendance.records to absences and %s; if it does send every meeting, set attendance.records to all", id, t.marked, scheduledAdvice))
+		case t.unscheduled > 0 && t.unscheduled*2 > t.Covered[student.Attendance]:
+			faults = append(faults, fmt.Errorf("in %s, nothing says how many meetings %d students had, and the feed has %s only: %s",
+				id, t.unscheduled, rules.Records, scheduledAdvice))
+		case slices.Contains(rules.Complete, term) && t.Students > 0 && t.known == 0:
+			faults = append(faults, fmt.Errorf("%s is under attendance.complete_terms and has no attendance record at all: load them, or take it off the list", id))
+		}
+	}
+	return append(faults, s.misspeltIDs()...)
+}
+
+// bareID is what is left of an id after a spreadsheet, or a data frame, has had its way.
+func bareID(id string) string {
+	return strings.ToLower(strings.TrimLeft(strings.TrimSuffix(id, ".0"), "0"))
+}
+
+// misspeltIDs finds a feed whose records miss their student over zeros or letter case.
+func (s *Survey) misspeltIDs() (faults []error) {
+	strays := map[string][]surveyed{}
+	for _, stray := range s.students {
+		if !stray.has[student.Enrolment] {
+			strays[bareID(stray.id)] = append(strays[bareID(stray.id)], stray)
+		}
+	}
+	for feed := student.Grades; feed < student.FeedCount && len(strays) > 0; feed++ {
+		var pairs []string
+		for _, enrolled := range s.students {
+			for _, stray := range strays[bareID(enrolled.id)] {
+				if enrolled.has[student.Enrolment] && stray.has[feed] && !enrolled.has[feed] {
+					pairs = append(pairs, fmt.Sprintf("%q for %q", stray.id, enrolled.id))
+				}
+			}
+		}
+		if len(pairs) > 0 {
+			faults = append(faults, fmt.Errorf("the %s feed spells %d of the enrolment's ids another way, such as %s: "+
+				"export ids as text in both, or list them under aliases", feed, len(pairs), slices.Min(pairs)))
+		}
+	}
+	return faults
+}
+
+// Doubts lists what may be right, and deserves a look.
+func (s *Survey) Doubts() (doubts []string) {
+	for term, t := range s.Terms {
+		if s.rules.Attendance.Records == "" && t.marked >= enoughStudents && t.marks[student.Absent] == 0 {
+			doubts = append(doubts, fmt.Sprintf("Nobody is ever absent in %s. If the feed sends presences only, set attendance.records to presences and %s.",
+				s.rules.Calendar.Terms[term].ID, scheduledAdvice))
+		}
+	}
+	for feed := student.Grades; feed < student.FeedCount; feed++ {
+		var strays []string
+		for _, stray := range s.students {
+			if stray.has[feed] && !stray.has[student.Enrolment] {
+				strays = append(strays, stray.id)
+			}
+		}
+		if len(strays) > 0 {
+			doubts = append(doubts, fmt.Sprintf("Ids in the %s feed with no enrolment: %d, such as %q. If they are other ids of enrolled students, list them under aliases.",
+				feed, len(strays), slices.Min(strays)))
+		}
+	}
+	return doubts
+}

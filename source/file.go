@@ -1,0 +1,188 @@
+package source
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"termrisk/config"
+	"termrisk/events"
+	"termrisk/internal/tabular"
+	"termrisk/student"
+)
+
+// File is an open file of a source. Its readers can work side by side.
+type File struct {
+	*tabular.File
+	mapping *mapping
+	options tabular.Options
+	columns []int // by input; -1 where the file has none
+	habits  *habits
+}
+
+// OpenFile opens one of a source's files, and finds the columns that its mapping needs.
+func OpenFile(cfg *config.Config, s *config.Source, path string) (*File, error) {
+	f := &File{mapping: newMapping(cfg, s), options: tabular.Options{Sheet: s.Sheet, Encoding: s.Files.Encoding}}
+	for _, in := range f.mapping.inputs {
+		f.options.Wanted = append(f.options.Wanted, in.path)
+	}
+	var err error
+	if f.File, err = tabular.Open(path, f.options); err != nil {
+		return nil, err
+	}
+	if err := f.findColumns(); err != nil {
+		f.Close()
+		return nil, err
+	}
+	f.habits = &habits{Files: s.Files, serialDates: !f.IsJSON(), search: f.search}
+	if f.Format == tabular.CSV {
+		// Spreadsheets separate with semicolons just where the comma is the decimal mark.
+		if f.habits.pointMayGroup = f.Separator != ',' || s.Files.Decimal == config.DecimalComma; f.Separator != ';' {
+			f.habits.usualMark = config.DecimalPoint
+		}
+	}
+	return f, nil
+}
+
+func (f *File) findColumns() error {
+	if f.IsJSON() {
+		return nil
+	}
+	m := f.mapping
+	for _, in := range m.inputs {
+		column, err := f.Column(in.path)
+		if err != nil {
+			return err
+		}
+		f.columns = append(f.columns, column)
+	}
+	var needed []int // inputs
+	for _, c := range m.conditions {
+		needed = append(needed, c.input)
+	}
+	present := func(input int) bool { return f.columns[input] >= 0 }
+	for _, r := range m.rules {
+		if m.Fields != nil && (!r.First || !slices.ContainsFunc(r.from, present)) {
+			needed = append(needed, r.from...)
+		}
+	}
+	if m.Fields == nil { // the rules have one input each, and a retraction needs few of them
+		fields := events.NewFields(m.Feed, m.config.Rules.Attributes)
+		has := func(field events.Field) bool { i := slices.Index(fields.All, field); return present(i) }
+		if lacking := fields.Lacking(has); lacking != events.NoField && (lacking == events.StudentID || !has(events.Deleted)) {
+			needed = append(needed, slices.Index(fields.All, lacking))
+		}
+	}
+	for _, input := range needed {
+		if _, err := f.Require(m.inputs[input].path); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// Columns describes where each field comes from, and lists the columns that are not read.
+func (f *File) Columns() (used, unused []string) {
+	fields := events.NewFields(f.mapping.Feed, f.mapping.config.Rules.Attributes)
+	for _, r := range f.mapping.rules {
+		name, from := fields.Name(r.Field), strings.Join(r.From, ", ")
+		switch {
+		case f.mapping.Fields == nil && (f.IsJSON() || f.columns[r.from[0]] < 0):
+		case len(r.From) == 0:
+			used = append(used, fmt.Sprintf("%s (always %s)", name, r.Constant))
+		case name == from:
+			used = append(used, name)
+		default:
+			used = append(used, fmt.Sprintf("%s (from %s)", name, from))
+		}
+	}
+	for column, name := range f.Header {
+		if name != "" && !slices.Contains(f.columns, column) {
+			unused = append(unused, name)
+		}
+	}
+	return used, unused
+}
+
+// RowReader reads a file's rows. It is not safe for concurrent use.
+type RowReader struct {
+	file     *File
+	mapper   *mapper
+	messages *MessageReader // for JSON, where a row is a message
+	message  events.Message
+	arrival  events.Arrival
+	reading  [1]Reading
+}
+
+// NewReader returns a reader that interns texts in names, and takes no time much after now.
+func (f *File) NewReader(names *student.Names, now time.Time) *RowReader {
+	r := &RowReader{file: f, mapper: f.mapping.newMapper(names, f.habits), arrival: events.Arrival{Time: now.UnixNano(), InFile: true}}
+	r.reading[0] = r.mapper.Reading
+	if f.IsJSON() {
+		r.messages = &MessageReader{mappers: []*mapper{r.mapper}, inFile: true}
+	}
+	return r
+}
+
+// Read gives a row's records, which are none if the filter skips it. They are valid until the next call.
+func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.Problem) {
+	m := r.mapper
+	switch {
+	case row.Fault != "":
+		return nil, &events.Problem{Cause: events.Unreadable, What: row.Fault}
+	case r.messages != nil:
+		r.message = events.Message{Value: row.Cells[0], Time: r.arrival.Time}
+		readings, err := r.messages.Read(context.Background(), &r.message) // with no registry, nothing waits or fails in passing
+		problem, _ = errors.AsType[*events.Problem](err)
+		return readings, problem
+	}
+	for input, column := range r.file.columns {
+		if column >= 0 {
+			m.values[input] = trim(row.Cells[column])
+		}
+	}
+	if !m.keeps(m.values, false) {
+		return nil, nil
+	}
+	if problem = m.fill(false); problem == nil {
+		r.reading[0].Facts, problem = m.Reader.Facts(m.Record, r.arrival)
+	}
+	switch {
+	case problem == nil:
+		return r.reading[:], nil
+	case slices.EqualFunc(row.Cells, r.file.Header, func(cell []byte, name string) bool { return string(trim(cell)) == name }):
+		return nil, nil // the header again, in files that were joined or a report with pages
+	case problem.What == events.NotUTF8:
+		problem.What += "; save the file as UTF-8, or set files.encoding (to windows-1252, say)"
+	case strings.Contains(strings.ToLower(string(row.Cells[0])), "total"):
+		problem.What += "; if this is a row of totals, remove it"
+	}
+	return nil, problem
+}
+
+var errSettled = errors.New("settled")
+
+// search reads the file again for one field's values. The reading proper reports any fault.
+func (f *File) search(field events.Field, settles func([]byte) bool) {
+	again, err := tabular.Open(f.Path, f.options)
+	if err != nil {
+		return
+	}
+	defer again.Close()
+	only, spy, done := *f.mapping, *f, false
+	i := slices.IndexFunc(only.rules, func(r rule) bool { return r.Field == field })
+	only.rules = []rule{only.rules[i]}
+	only.rules[0].spelling, only.rules[0].plain, only.rules[0].OutOf = asText, false, ""
+	spy.mapping = &only
+	reader := spy.NewReader(student.NewNames(only.config.Rules), time.Time{})
+	reader.mapper.watch = func(text []byte) { done = done || settles(text) }
+	_ = again.Rows(func(row tabular.Row) error {
+		if _, _ = reader.Read(row); done {
+			return errSettled
+		}
+		return nil
+	})
+}

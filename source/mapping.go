@@ -1,0 +1,201 @@
+package source
+
+import (
+	"bytes"
+	"slices"
+
+	"termrisk/config"
+	"termrisk/events"
+	"termrisk/student"
+)
+
+// mapping is a source, ready to apply. Whoever reads a row or a message fetches its inputs, and the
+// rules refer to them by position.
+type mapping struct {
+	*config.Source
+	config     *config.Config
+	inputs     []input
+	rules      []rule
+	conditions []condition
+}
+
+// input is a column, or a path in a message.
+type input struct {
+	path        string
+	base64Scale *int
+}
+
+type rule struct {
+	config.FieldRule
+	from     []int
+	outOf    int
+	constant []byte
+	spelling spelling
+	plain    bool // one input, taken as it is
+}
+
+type condition struct {
+	input  int
+	values [][]byte
+	wanted bool
+}
+
+func newMapping(cfg *config.Config, s *config.Source) *mapping {
+	m, fieldRules := &mapping{Source: s, config: cfg}, s.Fields
+	fields := events.NewFields(s.Feed, cfg.Rules.Attributes)
+	if s.Fields == nil {
+		for _, field := range fields.All {
+			fieldRules = append(fieldRules, config.FieldRule{Field: field, From: []string{fields.Name(field)}})
+		}
+	}
+	for _, given := range fieldRules {
+		r := rule{FieldRule: given, constant: []byte(given.Constant), spelling: spellingOf(&given, fields)}
+		for _, path := range r.From {
+			r.from = append(r.from, m.input(path, r.Base64Scale))
+		}
+		if r.OutOf != "" {
+			r.outOf = m.input(r.OutOf, r.Base64Scale)
+		}
+		r.plain = len(r.from) == 1 && len(r.Tables) == 0 && r.OutOf == ""
+		m.rules = append(m.rules, r)
+	}
+	for i, given := range slices.Concat(s.Where, s.Unless) {
+		c := condition{input: m.input(given.Path, nil), wanted: i < len(s.Where)}
+		for _, value := range given.Values {
+			c.values = append(c.values, []byte(value))
+		}
+		m.conditions = append(m.conditions, c)
+	}
+	return m
+}
+
+// input returns a path's position among the inputs. A condition shares that of a field, decimals and all.
+func (m *mapping) input(path string, base64Scale *int) int {
+	i := slices.IndexFunc(m.inputs, func(in input) bool { return in.path == path && (base64Scale == nil || in.base64Scale == base64Scale) })
+	if i < 0 {
+		i, m.inputs = len(m.inputs), append(m.inputs, input{path, base64Scale})
+	}
+	return i
+}
+
+// keeps applies the filter. A delete often carries only its key, so what it lacks cannot exclude it.
+func (m *mapping) keeps(values [][]byte, isDelete bool) bool {
+	for _, c := range m.conditions {
+		value := values[c.input]
+		met := slices.ContainsFunc(c.values, func(listed []byte) bool { return bytes.EqualFold(listed, value) })
+		if met != c.wanted && (len(value) > 0 || !isDelete) {
+			return false
+		}
+	}
+	return true
+}
+
+// Reading is one record of a source, in native fields.
+type Reading struct {
+	Reader *events.Reader
+	Record events.Record
+	Facts  []student.Fact
+}
+
+// mapper applies a mapping. It is not safe for concurrent use.
+type mapper struct {
+	*mapping
+	Reading
+	values  [][]byte // by input, trimmed; the caller fills them
+	speller speller
+	made    []byte            // holds the texts that are in no input
+	watch   func(text []byte) // if set, is shown each field before it is respelt
+}
+
+func (m *mapping) newMapper(names *student.Names, habits *habits) *mapper {
+	reader := events.NewReader(m.Feed, m.config.Rules, names)
+	return &mapper{
+		mapping: m, Reading: Reading{Reader: reader, Record: reader.Fields.NewRecord()}, values: make([][]byte, len(m.inputs)),
+		speller: speller{habits: habits, calendar: m.config.Rules.Calendar, wallClock: m.Envelope == config.Debezium},
+	}
+}
+
+// identifying is the fields that say which fact a record is about.
+var identifying = []events.Field{events.StudentID, events.Term, events.Course, events.Meeting, events.Invoice}
+
+// fill makes the record from the values. Of a delete, only the fields that identify the fact must make sense.
+func (m *mapper) fill(isDelete bool) *events.Problem {
+	clear(m.Record)
+	m.made, m.speller.made = m.made[:0], m.speller.made[:0]
+	for i := range m.rules {
+		r := &m.rules[i]
+		var text []byte
+		var problem *events.Problem
+		if r.plain {
+			text = m.values[r.from[0]]
+		} else {
+			if text, problem = m.compute(r); m.watch != nil {
+				m.watch(text)
+			}
+		}
+		if problem == nil && r.spelling != asText && len(text) > 0 {
+			text, problem = m.speller.respell(r, text)
+		}
+		if problem != nil && (!isDelete || slices.Contains(identifying, r.Field)) {
+			problem.Field, problem.Value = m.Reader.Fields.Name(r.Field), string(text)
+			return problem
+		}
+		m.Record[r.Field] = text
+	}
+	m.Record[events.StudentID] = m.config.Aliases.Canonical(m.Record[events.StudentID])
+	return nil
+}
+
+// compute gives a rule's text. With a problem, it gives the text at fault.
+func (m *mapper) compute(r *rule) (text []byte, problem *events.Problem) {
+	if len(r.from) == 0 {
+		return r.constant, nil
+	}
+	if text = m.gather(r); r.OutOf != "" && len(text) > 0 {
+		if text, problem = m.speller.percentage(r, text, m.values[r.outOf]); problem != nil {
+			return text, problem
+		}
+	}
+	for _, table := range r.Tables {
+		switch value, ok := table.Find(text); {
+		case ok:
+			text = m.keep(value)
+		case r.Otherwise != nil:
+			return m.keep(*r.Otherwise), nil
+		case len(text) > 0 && !r.PassThrough:
+			return text, &events.Problem{Cause: events.UnknownValue, What: "is unknown: it is not in " + table.Name}
+		}
+	}
+	return text, nil
+}
+
+// gather joins a rule's inputs, or takes the first. A join that lacks a part is empty, so that it
+// cannot name another fact.
+func (m *mapper) gather(r *rule) []byte {
+	start := len(m.made)
+	for i, input := range r.from {
+		switch value := m.values[input]; {
+		case r.First && len(value) == 0:
+		case r.First || len(value) == 0:
+			return value
+		case i > 0:
+			m.made = append(append(m.made, config.Joiner...), value...)
+		default:
+			m.made = append(m.made, value...)
+		}
+	}
+	return m.made[start:]
+}
+
+func (m *mapper) keep(text string) []byte {
+	m.made = append(m.made, text...)
+	return m.made[len(m.made)-len(text):]
+}
+
+// trim is bytes.TrimSpace, with a test that the compiler can inline for the usual case.
+func trim(text []byte) []byte {
+	if n := len(text); n > 0 && text[0]-'!' < 94 && text[n-1]-'!' < 94 {
+		return text
+	}
+	return bytes.TrimSpace(text)
+}

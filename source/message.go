@@ -1,0 +1,152 @@
+package source
+
+import (
+	"bytes"
+	"context"
+	"slices"
+	"time"
+
+	"termrisk/config"
+	"termrisk/events"
+	"termrisk/student"
+)
+
+// MessageReader reads the messages of one topic, or the lines of a JSON file, through each of its
+// sources. It is not safe for concurrent use.
+type MessageReader struct {
+	mappers    []*mapper
+	inFile     bool
+	value, key unpacker
+	document   document
+	changes    []change
+	readings   []Reading // their memory is kept from message to message
+	replaced   []bool    // by reading: it retracts what a row said before an update
+}
+
+// NewTopicReader returns the reader of a topic that IsMapped.
+func NewTopicReader(cfg *config.Config, topic string, names *student.Names) *MessageReader {
+	schemas := newRegistry(cfg.SchemaRegistry)
+	r := &MessageReader{
+		value: unpacker{registry: schemas, header: "__value_schema_id"},
+		key:   unpacker{registry: schemas, header: "__key_schema_id"},
+	}
+	for i := range cfg.Sources {
+		if s := &cfg.Sources[i]; s.Topic == topic {
+			r.mappers = append(r.mappers, newMapping(cfg, s).newMapper(names, &habits{Files: s.Files}))
+		}
+	}
+	return r
+}
+
+// Read gives a message's records, which are valid until the next call. A *events.Problem rejects the
+// whole message; any other error is passing.
+func (r *MessageReader) Read(ctx context.Context, message *events.Message) ([]Reading, error) {
+	r.readings, r.replaced, r.document.message = r.readings[:0], r.replaced[:0], message
+	value, err := r.value.unpack(ctx, message.Value, message.Headers)
+	if err != nil {
+		return nil, err
+	}
+	if r.document.key = nil; value == nil || slices.ContainsFunc(r.mappers, (*mapper).readsKey) {
+		if r.document.key, err = r.key.unpackKey(ctx, message); err != nil {
+			return nil, err
+		}
+	}
+	for _, m := range r.mappers {
+		var problem *events.Problem
+		r.changes, problem = r.unwrap(r.changes[:0], m.Source, value)
+		for i := 0; i < len(r.changes) && problem == nil; i++ {
+			problem = r.apply(m, &r.changes[i])
+		}
+		if problem != nil {
+			return nil, problem
+		}
+	}
+	r.dropOverwritten()
+	return r.readings, nil
+}
+
+var yes = []byte("true")
+
+func (r *MessageReader) apply(m *mapper, c *change) *events.Problem {
+	retracts := c.kind == deleted || c.kind == replaced || c.kind == tombstone
+	problem := r.document.fetch(m, c)
+	if !m.keeps(m.values, retracts && c.kind != replaced) {
+		return nil
+	}
+	if problem == nil {
+		problem = m.fill(retracts)
+	}
+	if problem == nil {
+		if retracts {
+			m.Record[events.Deleted] = yes
+		}
+		m.Facts, problem = m.Reader.Facts(m.Record, r.date(m, c))
+	}
+	switch {
+	case problem == nil:
+		r.add(m, c.kind == replaced)
+	case c.kind == replaced:
+		return nil // a database need not log the old row, and one that was rejected left nothing to retract
+	case retracts && problem.Cause == events.MissingField:
+		problem.What += " from this delete, so it names no fact; have the source send the whole row with it"
+	}
+	return problem
+}
+
+// date settles the record's time between the mapping and the envelope.
+func (r *MessageReader) date(m *mapper, c *change) events.Arrival {
+	arrival := events.Arrival{Time: r.document.message.Time, InFile: r.inFile}
+	undated := len(m.Record[events.Time]) == 0
+	switch {
+	case c.kind == snapshot && undated && !c.committed.IsZero() && c.committed.Before(time.Unix(0, arrival.Time)):
+		// A snapshot does not say when a row was written, but later commits must beat it.
+		return events.Arrival{Time: c.committed.UnixNano()}
+	case c.kind != snapshot && !c.committed.IsZero():
+		// A row's own date may not move on an update, and is the old one on a delete.
+		start := len(m.made)
+		m.made = c.committed.UTC().AppendFormat(m.made, time.RFC3339Nano)
+		m.Record[events.Time] = m.made[start:]
+	case c.kind == tombstone:
+		m.Record[events.Time] = nil
+	case undated:
+		m.Record[events.Time] = c.time
+	}
+	return arrival
+}
+
+// add copies a mapper's reading, which the next change would overwrite.
+func (r *MessageReader) add(m *mapper, replaced bool) {
+	r.readings, r.replaced = slices.Grow(r.readings, 1)[:len(r.readings)+1], append(r.replaced, replaced)
+	kept := &r.readings[len(r.readings)-1]
+	if len(kept.Record) != len(m.Record) {
+		kept.Record = make(events.Record, len(m.Record))
+	}
+	for field, text := range m.Record {
+		kept.Record[field] = append(kept.Record[field][:0], text...)
+	}
+	kept.Reader, kept.Facts = m.Reader, append(kept.Facts[:0], m.Facts...)
+}
+
+// dropOverwritten keeps the retraction of an updated row only if the row now speaks of another fact, or of none.
+func (r *MessageReader) dropOverwritten() {
+	for i := len(r.readings) - 1; i >= 0; i-- {
+		if last := len(r.readings) - 1; r.replaced[i] && r.isOverwritten(i) {
+			for ; i < last; i++ { // swaps, so that no two readings share memory
+				r.readings[i], r.readings[i+1] = r.readings[i+1], r.readings[i]
+				r.replaced[i] = r.replaced[i+1]
+			}
+			r.readings, r.replaced, i = r.readings[:last], r.replaced[:last], last
+		}
+	}
+}
+
+func (r *MessageReader) isOverwritten(old int) bool {
+	before := &r.readings[old]
+	for i, after := range r.readings {
+		differs := func(field events.Field) bool { return !bytes.Equal(before.Record[field], after.Record[field]) }
+		if !r.replaced[i] && after.Reader.Fields.Feed == before.Reader.Fields.Feed && !slices.ContainsFunc(identifying, differs) {
+			return true
+		}
+	}
+	return false
+}
