@@ -32,6 +32,7 @@ type Config struct {
 	Files          Files
 	Aliases        Aliases
 	SchemaRegistry SchemaRegistry
+	TableFiles     []string // the names of the files that aliases and lookups were read from
 }
 
 // file is the YAML document.
@@ -123,6 +124,7 @@ func parse(text []byte, dir string) (*Config, error) {
 	if c.Sources, err = f.sources(c, tables); err != nil {
 		return nil, err
 	}
+	c.TableFiles = tables.names
 	return c, nil
 }
 

@@ -105,6 +105,11 @@ func (f *file) attributes() (attributes []student.Attribute, err error) {
 	return attributes, err
 }
 
+// IsAttributeName reports whether an attribute may have this name.
+func IsAttributeName(name string) bool {
+	return attributePattern.MatchString(name) && !isReserved(name)
+}
+
 func isReserved(name string) bool {
 	name = strings.ToLower(name)
 	_, isCovariate := student.FindCovariate(name)

@@ -79,8 +79,9 @@ type lookup struct {
 
 // tableFiles reads the tables that a configuration names, each once.
 type tableFiles struct {
-	dir  string
-	read map[string]*Table
+	dir   string
+	read  map[string]*Table
+	names []string
 }
 
 func (f *tableFiles) load(l *lookup, files Files) (*Table, error) {
@@ -97,7 +98,7 @@ func (f *tableFiles) load(l *lookup, files Files) (*Table, error) {
 		if err != nil {
 			return nil, errorAt(l.File.line, "%w", err)
 		}
-		f.read[id] = table
+		f.read[id], f.names = table, append(f.names, table.Name)
 	}
 	return f.read[id], nil
 }

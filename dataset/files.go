@@ -33,7 +33,7 @@ func (f *Folder) files() (files []file, err error) {
 			}
 		}
 	}
-	names, err := listFiles(f.Dir)
+	names, err := ListFiles(f.Dir)
 	if err != nil {
 		return nil, err
 	}
@@ -62,8 +62,8 @@ func (f *Folder) files() (files []file, err error) {
 	return files, nil
 }
 
-// listFiles names a folder's files in order, without hidden ones and Excel's lock files.
-func listFiles(dir string) (names []string, err error) {
+// ListFiles names a folder's files in order, without hidden ones and Excel's lock files.
+func ListFiles(dir string) (names []string, err error) {
 	entries, err := os.ReadDir(dir)
 	for _, entry := range entries {
 		if name := entry.Name(); !entry.IsDir() && !strings.HasPrefix(name, ".") && !strings.HasPrefix(name, "~$") {
@@ -76,7 +76,7 @@ func listFiles(dir string) (names []string, err error) {
 // matchFiles finds the files whose names fit a pattern in any letter case.
 func matchFiles(dir, pattern string) (paths []string, err error) {
 	inner := filepath.Join(dir, filepath.Dir(pattern))
-	names, err := listFiles(inner)
+	names, err := ListFiles(inner)
 	if err != nil {
 		return nil, err
 	}
@@ -92,8 +92,8 @@ func matchFiles(dir, pattern string) (paths []string, err error) {
 	return paths, nil
 }
 
-// nativeFeed says which feed a file is named after.
-func nativeFeed(name string) (student.Feed, bool) {
+// NativeFeed says which feed a file is named after.
+func NativeFeed(name string) (student.Feed, bool) {
 	stem, _ := tabular.Identify(name)
 	for feed := range student.FeedCount {
 		if stem == feed.String() || feed == student.Enrolment && stem == "enrollment" {
@@ -110,7 +110,7 @@ var otherTables = []string{".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".zi
 func nativeFile(names []string, feed student.Feed) (string, error) {
 	var readable, other []string
 	for _, name := range names {
-		if named, ok := nativeFeed(name); !ok || named != feed {
+		if named, ok := NativeFeed(name); !ok || named != feed {
 			continue
 		}
 		if _, format := tabular.Identify(name); format != "" {

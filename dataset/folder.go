@@ -43,13 +43,16 @@ func (f *Folder) Histories(ctx context.Context, visit func(shard int, id string,
 // Table builds the person-periods, each from what was known when its term started.
 func (f *Folder) Table(ctx context.Context) (*student.Table, error) {
 	var careers [ledger.Shards][]student.Career
-	err := f.Histories(ctx, func(shard int, id string, history *student.History) {
-		careers[shard] = append(careers[shard], history.Career(id, student.AtStart))
-	})
-	if err != nil {
+	if err := f.Histories(ctx, collectCareers(&careers)); err != nil {
 		return nil, err
 	}
 	return student.NewTable(f.Config.Rules, slices.Concat(careers[:]...), f.Now), nil
+}
+
+func collectCareers(careers *[ledger.Shards][]student.Career) func(int, string, *student.History) {
+	return func(shard int, id string, history *student.History) {
+		careers[shard] = append(careers[shard], history.Career(id, student.AtStart))
+	}
 }
 
 // Roster builds the rows that a boundary would score, from the latest version of each fact.

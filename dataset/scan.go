@@ -22,10 +22,10 @@ type chunk struct {
 
 // sink is where one worker puts what it reads. Only record must be set.
 type sink struct {
-	record   func(*source.Reading) error
-	skipped  func()
-	problem  func(line int, problem *events.Problem) // without it, a bad row is an error
-	endChunk func(*chunk)
+	record               func(*source.Reading) error
+	skipped              func()
+	problem              func(line int, problem *events.Problem) // without it, a bad row is an error
+	startChunk, endChunk func(*chunk)
 }
 
 // scan cuts the files into chunks of whole rows, and has a worker a core (or one, to keep the order)
@@ -47,6 +47,9 @@ func (f *Folder) scan(ctx context.Context, inOrder bool, unreadable func(error) 
 			for c := range chunks {
 				if first.precedes(c.number) {
 					continue
+				}
+				if out.startChunk != nil {
+					out.startChunk(c)
 				}
 				if err := c.read(c.file.NewReader(names, f.Now), out); err != nil {
 					first.note(c.number, err)

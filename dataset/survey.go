@@ -128,12 +128,21 @@ func (s *Survey) misspeltIDs() (faults []error) {
 	return faults
 }
 
+// SeemsOptional reports whether a term is so much smaller than its neighbours that most students must skip it.
+func SeemsOptional(before, students, after int) bool { return 2*students < min(before, after) }
+
 // Doubts lists what may be right, and deserves a look.
 func (s *Survey) Doubts() (doubts []string) {
+	calendar := s.rules.Calendar
 	for term, t := range s.Terms {
+		before, after := calendar.Previous(term), calendar.Next(term)
+		if !calendar.Terms[term].Optional && before >= 0 && after < len(s.Terms) && SeemsOptional(s.Terms[before].Students, t.Students, s.Terms[after].Students) {
+			doubts = append(doubts, fmt.Sprintf("%s has under half the students of the terms around it, and whoever skips it counts as having left. "+
+				"If it is a summer or winter term, declare it with optional: true.", calendar.Terms[term].ID))
+		}
 		if s.rules.Attendance.Records == "" && t.marked >= enoughStudents && t.marks[student.Absent] == 0 {
 			doubts = append(doubts, fmt.Sprintf("Nobody is ever absent in %s. If the feed sends presences only, set attendance.records to presences and %s.",
-				s.rules.Calendar.Terms[term].ID, scheduledAdvice))
+				calendar.Terms[term].ID, scheduledAdvice))
 		}
 	}
 	for feed := student.Grades; feed < student.FeedCount; feed++ {

@@ -28,30 +28,32 @@ type Decoder interface {
 }
 
 // NewDecoder returns the decoder of a feed's native format.
-func NewDecoder(feed student.Feed, rules *student.Rules, names *student.Names) Decoder {
+func NewDecoder(feed student.Feed, rules *student.Rules, names *student.Names) *NativeDecoder {
 	reader := NewReader(feed, rules, names)
-	return &nativeDecoder{reader: reader, record: reader.Fields.NewRecord()}
+	return &NativeDecoder{Reader: reader, Record: reader.Fields.NewRecord()}
 }
 
-type nativeDecoder struct {
+// NativeDecoder is the Decoder of flat JSON objects.
+type NativeDecoder struct {
+	Reader *Reader
+	Record Record // of the last message
 	parser JSONParser
-	reader *Reader
-	record Record
 }
 
 var tombstone = &Problem{Cause: Unreadable, What: `has no value; to retract a fact, send it with "deleted": true`}
 
-func (d *nativeDecoder) Decode(_ context.Context, message *Message, emit func([]byte, []student.Fact)) error {
+// Decode emits once, or gives a *Problem.
+func (d *NativeDecoder) Decode(_ context.Context, message *Message, emit func([]byte, []student.Fact)) error {
 	if message.Value == nil {
 		return tombstone
 	}
-	if problem := d.parser.Parse(message.Value, d.reader.Fields, d.record); problem != nil {
+	if problem := d.parser.Parse(message.Value, d.Reader.Fields, d.Record); problem != nil {
 		return problem
 	}
-	facts, problem := d.reader.Facts(d.record, Arrival{Time: message.Time})
+	facts, problem := d.Reader.Facts(d.Record, Arrival{Time: message.Time})
 	if problem != nil {
 		return problem
 	}
-	emit(d.record[StudentID], facts)
+	emit(d.Record[StudentID], facts)
 	return nil
 }

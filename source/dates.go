@@ -10,6 +10,7 @@ import (
 
 	"termrisk/config"
 	"termrisk/events"
+	"termrisk/student"
 )
 
 // isRFC3339 tells the native spelling of a time by its shape. events.Reader checks the rest.
@@ -201,4 +202,21 @@ func (d writtenDate) order() config.DateOrder {
 func orderShown(text []byte) config.DateOrder {
 	date, _ := cutClock(text)
 	return readDate(string(date)).order()
+}
+
+// DateReader reads dates that need no configuration, for drafting one.
+type DateReader struct{ speller speller }
+
+// NewDateReader returns a reader, which is not safe for concurrent use.
+func NewDateReader() *DateReader {
+	return &DateReader{speller{habits: &habits{serialDates: true}, calendar: &student.Calendar{Zone: time.UTC}}}
+}
+
+// Read reports whether text is spelt as one certain date. A bare number is not: it may be an id.
+func (d *DateReader) Read(text []byte) (time.Time, bool) {
+	if !bytes.ContainsAny(text, "-/. ") {
+		return time.Time{}, false
+	}
+	t, problem := d.speller.time(&rule{}, text)
+	return t, problem == nil && t.Year() >= events.FirstYear
 }

@@ -34,7 +34,7 @@ func unreadable(what string) *events.Problem {
 }
 
 // unwrap appends the changes in a message's value, which is nil for a tombstone.
-func (r *MessageReader) unwrap(changes []change, s *config.Source, value *fastjson.Value) (_ []change, problem *events.Problem) {
+func (r *messageReader) unwrap(changes []change, s *config.Source, value *fastjson.Value) (_ []change, problem *events.Problem) {
 	switch {
 	case value == nil && s.Envelope == config.Debezium:
 		return changes, nil // it follows a delete, and is there for compaction only
@@ -80,7 +80,7 @@ func spread(changes []change, c change, each string) []change {
 	return changes
 }
 
-func (r *MessageReader) unwrapCloudEvent(c *change) *events.Problem {
+func (r *messageReader) unwrapCloudEvent(c *change) *events.Problem {
 	headers := r.document.message.Headers
 	if header(headers, "ce_specversion") != nil { // binary mode
 		c.envelope, c.time = nil, header(headers, "ce_time")

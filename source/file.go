@@ -84,6 +84,9 @@ func (f *File) findColumns() error {
 	return nil
 }
 
+// Feed is the feed that the file is read as.
+func (f *File) Feed() student.Feed { return f.mapping.Feed }
+
 // Columns describes where each field comes from, and lists the columns that are not read.
 func (f *File) Columns() (used, unused []string) {
 	fields := events.NewFields(f.mapping.Feed, f.mapping.config.Rules.Attributes)
@@ -111,7 +114,7 @@ func (f *File) Columns() (used, unused []string) {
 type RowReader struct {
 	file     *File
 	mapper   *mapper
-	messages *MessageReader // for JSON, where a row is a message
+	messages *messageReader // for JSON, where a row is a message
 	message  events.Message
 	arrival  events.Arrival
 	reading  [1]Reading
@@ -122,7 +125,7 @@ func (f *File) NewReader(names *student.Names, now time.Time) *RowReader {
 	r := &RowReader{file: f, mapper: f.mapping.newMapper(names, f.habits), arrival: events.Arrival{Time: now.UnixNano(), InFile: true}}
 	r.reading[0] = r.mapper.Reading
 	if f.IsJSON() {
-		r.messages = &MessageReader{mappers: []*mapper{r.mapper}, inFile: true}
+		r.messages = &messageReader{mappers: []*mapper{r.mapper}, inFile: true}
 	}
 	return r
 }

@@ -11,9 +11,9 @@ import (
 	"termrisk/student"
 )
 
-// MessageReader reads the messages of one topic, or the lines of a JSON file, through each of its
+// messageReader reads the messages of one topic, or the lines of a JSON file, through each of its
 // sources. It is not safe for concurrent use.
-type MessageReader struct {
+type messageReader struct {
 	mappers    []*mapper
 	inFile     bool
 	value, key unpacker
@@ -23,10 +23,9 @@ type MessageReader struct {
 	replaced   []bool    // by reading: it retracts what a row said before an update
 }
 
-// NewTopicReader returns the reader of a topic that IsMapped.
-func NewTopicReader(cfg *config.Config, topic string, names *student.Names) *MessageReader {
+func newMessageReader(cfg *config.Config, topic string, names *student.Names) *messageReader {
 	schemas := newRegistry(cfg.SchemaRegistry)
-	r := &MessageReader{
+	r := &messageReader{
 		value: unpacker{registry: schemas, header: "__value_schema_id"},
 		key:   unpacker{registry: schemas, header: "__key_schema_id"},
 	}
@@ -38,9 +37,7 @@ func NewTopicReader(cfg *config.Config, topic string, names *student.Names) *Mes
 	return r
 }
 
-// Read gives a message's records, which are valid until the next call. A *events.Problem rejects the
-// whole message; any other error is passing.
-func (r *MessageReader) Read(ctx context.Context, message *events.Message) ([]Reading, error) {
+func (r *messageReader) Read(ctx context.Context, message *events.Message) ([]Reading, error) {
 	r.readings, r.replaced, r.document.message = r.readings[:0], r.replaced[:0], message
 	value, err := r.value.unpack(ctx, message.Value, message.Headers)
 	if err != nil {
@@ -67,7 +64,7 @@ func (r *MessageReader) Read(ctx context.Context, message *events.Message) ([]Re
 
 var yes = []byte("true")
 
-func (r *MessageReader) apply(m *mapper, c *change) *events.Problem {
+func (r *messageReader) apply(m *mapper, c *change) *events.Problem {
 	retracts := c.kind == deleted || c.kind == replaced || c.kind == tombstone
 	problem := r.document.fetch(m, c)
 	if !m.keeps(m.values, retracts && c.kind != replaced) {
@@ -94,7 +91,7 @@ func (r *MessageReader) apply(m *mapper, c *change) *events.Problem {
 }
 
 // date settles the record's time between the mapping and the envelope.
-func (r *MessageReader) date(m *mapper, c *change) events.Arrival {
+func (r *messageReader) date(m *mapper, c *change) events.Arrival {
 	arrival := events.Arrival{Time: r.document.message.Time, InFile: r.inFile}
 	undated := len(m.Record[events.Time]) == 0
 	switch {
@@ -115,7 +112,7 @@ func (r *MessageReader) date(m *mapper, c *change) events.Arrival {
 }
 
 // add copies a mapper's reading, which the next change would overwrite.
-func (r *MessageReader) add(m *mapper, replaced bool) {
+func (r *messageReader) add(m *mapper, replaced bool) {
 	r.readings, r.replaced = slices.Grow(r.readings, 1)[:len(r.readings)+1], append(r.replaced, replaced)
 	kept := &r.readings[len(r.readings)-1]
 	if len(kept.Record) != len(m.Record) {
@@ -128,7 +125,7 @@ func (r *MessageReader) add(m *mapper, replaced bool) {
 }
 
 // dropOverwritten keeps the retraction of an updated row only if the row now speaks of another fact, or of none.
-func (r *MessageReader) dropOverwritten() {
+func (r *messageReader) dropOverwritten() {
 	for i := len(r.readings) - 1; i >= 0; i-- {
 		if last := len(r.readings) - 1; r.replaced[i] && r.isOverwritten(i) {
 			for ; i < last; i++ { // swaps, so that no two readings share memory
@@ -140,7 +137,7 @@ func (r *MessageReader) dropOverwritten() {
 	}
 }
 
-func (r *MessageReader) isOverwritten(old int) bool {
+func (r *messageReader) isOverwritten(old int) bool {
 	before := &r.readings[old]
 	for i, after := range r.readings {
 		differs := func(field events.Field) bool { return !bytes.Equal(before.Record[field], after.Record[field]) }

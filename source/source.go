@@ -31,7 +31,7 @@ func IsMapped(cfg *config.Config, topic string) bool {
 // NewDecoder returns a decoder for one of Topics. It keeps no student.Name between messages, as names is reset often.
 func NewDecoder(cfg *config.Config, topic string, names *student.Names) events.Decoder {
 	if IsMapped(cfg, topic) {
-		return mappedDecoder{NewTopicReader(cfg, topic, names)}
+		return mappedDecoder{newMessageReader(cfg, topic, names)}
 	}
 	native := events.NewDecoder(student.Feed(slices.Index(Topics(cfg), topic)), cfg.Rules, names)
 	if len(cfg.Aliases) == 0 {
@@ -42,7 +42,35 @@ func NewDecoder(cfg *config.Config, topic string, names *student.Names) events.D
 	return d
 }
 
-type mappedDecoder struct{ *MessageReader }
+// TopicReader gives the records of a topic's messages, where a Decoder gives only their facts.
+type TopicReader interface {
+	// Read gives a message's records, which are valid until the next call. A *events.Problem rejects
+	// the whole message; any other error is passing.
+	Read(ctx context.Context, message *events.Message) ([]Reading, error)
+}
+
+// NewTopicReader returns a reader for one of Topics, which is not safe for concurrent use.
+func NewTopicReader(cfg *config.Config, topic string, names *student.Names) TopicReader {
+	if IsMapped(cfg, topic) {
+		return newMessageReader(cfg, topic, names)
+	}
+	return nativeReader{events.NewDecoder(student.Feed(slices.Index(Topics(cfg), topic)), cfg.Rules, names), cfg.Aliases}
+}
+
+type nativeReader struct {
+	decoder *events.NativeDecoder
+	aliases config.Aliases
+}
+
+func (n nativeReader) Read(ctx context.Context, message *events.Message) (readings []Reading, err error) {
+	err = n.decoder.Decode(ctx, message, func(id []byte, facts []student.Fact) {
+		n.decoder.Record[events.StudentID] = n.aliases.Canonical(id)
+		readings = []Reading{{n.decoder.Reader, n.decoder.Record, facts}}
+	})
+	return readings, err
+}
+
+type mappedDecoder struct{ *messageReader }
 
 func (d mappedDecoder) Decode(ctx context.Context, message *events.Message, emit func([]byte, []student.Fact)) error {
 	readings, err := d.Read(ctx, message)

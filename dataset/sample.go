@@ -1,0 +1,40 @@
+package dataset
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"termrisk/config"
+	"termrisk/events"
+	"termrisk/source"
+	"termrisk/student"
+)
+
+// Sampler gives some of a topic's messages to visit.
+type Sampler func(ctx context.Context, topic string, visit func(partition int, message *events.Message) error) error
+
+// CheckTopics reads a sample of each topic as the service would. List may be nil.
+func CheckTopics(ctx context.Context, cfg *config.Config, topics []string, sample Sampler, list ListProblem) (*Checkup, error) {
+	c := &Checkup{calendar: cfg.Rules.Calendar, list: list}
+	for _, topic := range topics {
+		in, reader := c.addInput(topic, "a sample of the topic"), source.NewTopicReader(cfg, topic, student.NewNames(cfg.Rules))
+		err := sample(ctx, topic, func(partition int, message *events.Message) error {
+			readings, err := reader.Read(ctx, message)
+			if problem, bad := errors.AsType[*events.Problem](err); bad {
+				c.noteProblem(in, fmt.Sprintf("%s, partition %d, offset %d", topic, partition, message.Offset), problem)
+				return nil
+			}
+			in.Skipped += count(len(readings) == 0)
+			for i := range readings {
+				in.noteRecord(&readings[i])
+			}
+			return err
+		})
+		if err != nil {
+			return nil, err
+		}
+	}
+	c.doubtFilters()
+	return c, nil
+}
