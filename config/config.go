@@ -27,6 +27,8 @@ type Config struct {
 	Kafka     Kafka
 	Redis     Redis
 	HTTP      HTTP
+	Console   Console
+	Retention Retention
 
 	Sources        []Source
 	Files          Files
@@ -113,7 +115,7 @@ func parse(text []byte, dir string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{Namespace: f.Namespace, Rules: rules, Policy: policy, Kafka: f.Kafka, Redis: f.Redis, HTTP: f.HTTP, SchemaRegistry: f.SchemaRegistry}
+	c := &Config{Namespace: f.Namespace, Rules: rules, Policy: policy, Kafka: f.Kafka, Redis: f.Redis, HTTP: f.HTTP, Console: f.Console, Retention: f.Retention, SchemaRegistry: f.SchemaRegistry}
 	if c.Files, err = f.Files.over(Files{}); err != nil {
 		return nil, err
 	}

@@ -11,10 +11,12 @@ import (
 
 // Connections is the part of the file that TERMRISK_* variables can override.
 type Connections struct {
-	Namespace string `yaml:"namespace" env:"NAMESPACE"`
-	Kafka     Kafka  `yaml:"kafka" envPrefix:"KAFKA_"`
-	Redis     Redis  `yaml:"redis" envPrefix:"REDIS_"`
-	HTTP      HTTP   `yaml:"http" envPrefix:"HTTP_"`
+	Namespace string    `yaml:"namespace" env:"NAMESPACE"`
+	Kafka     Kafka     `yaml:"kafka" envPrefix:"KAFKA_"`
+	Redis     Redis     `yaml:"redis" envPrefix:"REDIS_"`
+	HTTP      HTTP      `yaml:"http" envPrefix:"HTTP_"`
+	Console   Console   `yaml:"console" envPrefix:"CONSOLE_"`
+	Retention Retention `yaml:"retention" envPrefix:"RETENTION_"`
 }
 
 // Kafka says how to reach the brokers, and what the topics are.
@@ -59,6 +61,13 @@ type HTTP struct {
 	Listen string `yaml:"listen" env:"LISTEN"`
 }
 
+// Retention says when the records of students who are long gone leave Redis.
+type Retention struct {
+	Years int `yaml:"years" env:"YEARS"` // 0 keeps everyone
+	// ExpiredBefore says that the data lacks the students last seen before this term. Export writes it.
+	ExpiredBefore string `yaml:"expired_before"`
+}
+
 func defaultConnections() Connections {
 	return Connections{
 		Namespace: "campus",
@@ -90,11 +99,13 @@ func (c *Connections) complete() error {
 		return errors.New("redis.sentinel needs both master and addresses")
 	case c.Redis.Sentinel.Master != "" && len(c.Redis.Cluster) > 0:
 		return errors.New("redis.sentinel and redis.cluster cannot both be set")
+	case c.Retention.Years < 0 || c.Retention.Years > 100:
+		return errors.New("retention.years must be from 1 to 100, or 0 to keep everyone")
 	}
 	return errors.Join(
 		checkAddresses("kafka.brokers", k.Brokers...), checkAddresses("http.listen", c.HTTP.Listen),
 		checkAddresses("redis.cluster", c.Redis.Cluster...), checkAddresses("redis.sentinel.addresses", c.Redis.Sentinel.Addresses...),
-		k.Topics.complete(c.Namespace),
+		k.Topics.complete(c.Namespace), c.Console.complete(c.Namespace),
 	)
 }
 

@@ -16,6 +16,7 @@ import (
 
 // chores is the scorer's work that goes on even while scoring cannot.
 func (t *tenure) chores(ctx context.Context, metas *state.Metas) error {
+	t.noteLull(metas)
 	more, err := t.publishRejects(ctx, metas)
 	if err != nil {
 		return err
@@ -31,6 +32,9 @@ func (t *tenure) chores(ctx context.Context, metas *state.Metas) error {
 		return err
 	}
 	if err := t.requestByClock(ctx); err != nil {
+		return err
+	}
+	if err := t.publishScorecard(ctx); err != nil {
 		return err
 	}
 	return t.audit(ctx)

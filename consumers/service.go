@@ -34,6 +34,7 @@ type Service struct {
 	full    atomic.Pointer[map[string]bool] // students who have too many facts
 	bell    bell
 	health  health
+	upkeep  upkeep
 	metrics *metrics
 }
 
@@ -68,7 +69,7 @@ func (s *Service) Run(ctx context.Context) {
 	lanes, merger, scorer := &supervisor{Service: s}, newMerger(s), &scorer{Service: s}
 	for name, step := range map[string]step{
 		"roll call": s.callRoll, "journal": s.followJournal, "partitions": lanes.step,
-		"control": newLane(s, nil).step, "merger": merger.step, "scorer": scorer.step,
+		"control": newLane(s, nil).step, "merger": merger.step, "scorer": scorer.step, "upkeep": s.runErrands,
 	} {
 		s.health.expect(name)
 		loops.Go(func() { s.loop(ctx, name, step) })

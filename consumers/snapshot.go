@@ -4,7 +4,9 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"time"
 
+	"termrisk/consumers/journal"
 	"termrisk/internal/parallel"
 	"termrisk/scoring"
 	"termrisk/state"
@@ -64,17 +66,40 @@ func (t *tenure) take(ctx context.Context, metas *state.Metas, all bool) (*snaps
 }
 
 // summarise sums the shards' summaries, or sets none if the pages cannot be used yet.
-func (t *tenure) summarise(s *snapshot) error {
-	s.summary = roster.NewSummary(t.Config.Rules, t.stamp)
-	for shard := range s.metas {
-		summary, err := roster.ReadSummary(s.metas[shard].Summary, t.Config.Rules, t.stamp)
-		if err != nil || summary.Stamp != t.stamp || summary.Floor > max(t.openTerm(), 0) {
-			s.summary = nil
-			return err
-		}
-		s.summary.Add(summary)
+func (t *tenure) summarise(s *snapshot) (err error) {
+	s.summary, err = sumShards(t.Config.Rules, t.stamp, t.Journal.View(), &s.metas)
+	return err
+}
+
+func sumShards(rules *student.Rules, stamp string, view *journal.View, metas *state.Metas) (*roster.Summary, error) {
+	sum, open := roster.NewSummary(rules, stamp), 0
+	if view.Run != nil {
+		open = max(rules.Calendar.Find(view.Run.Term), 0)
 	}
-	return nil
+	for shard := range metas {
+		summary, err := roster.ReadSummary(metas[shard].Summary, rules, stamp)
+		if err != nil || summary.Stamp != stamp || summary.Floor > open {
+			return nil, err
+		}
+		sum.Add(summary)
+	}
+	// The data's first term stays first when its students expire, or the next term's entrants would lose their term_index.
+	if view.Expired != nil {
+		if first := rules.Calendar.Find(view.Expired.FirstTerm); first != student.NoTerm {
+			sum.Rows[first] = max(sum.Rows[first], 1)
+		}
+	}
+	return sum, nil
+}
+
+// weigh scores a term's roster, and gathers what the holds look at.
+func (s *snapshot) weigh(model *scoring.Model, term int, now time.Time) ([]scoring.Score, scoring.Boundary, error) {
+	scores, coverage, err := s.score(model, term)
+	boundary := scoring.Boundary{Term: term, Roster: len(scores), Coverage: coverage, Now: now}
+	if before := model.Rules().Calendar.Previous(term); before >= 0 {
+		boundary.RosterBefore = s.summary.Rosters[before]
+	}
+	return scores, boundary, err
 }
 
 // score works out the hazard of everyone on a term's roster, on all cores.

@@ -24,9 +24,19 @@ type Status struct {
 	Held []*events.Run `json:"held"`
 	Gaps []string      `json:"gaps"`
 
+	// Feeds is the input topics.
+	Feeds []FeedStatus `json:"feeds"`
+
 	gaps         []journal.Gap
 	openedAt     time.Time
 	oldestParcel time.Time
+}
+
+// FeedStatus counts the records that a topic has ever had, and those that Redis has not taken yet.
+type FeedStatus struct {
+	Topic   string `json:"topic"`
+	Records int64  `json:"records"`
+	Unread  int64  `json:"unread"`
 }
 
 // Status reads in the order that records flow, so that a lag of 0 means that all is done.
@@ -56,8 +66,14 @@ func (d *Deployment) Status(ctx context.Context) (*Status, error) {
 	if view.Open != nil {
 		s.OpenTerm, s.Model = &view.Open.Term, view.Open.Model
 	}
-	for p, end := range ends {
-		s.Lag += max(0, end-progress.Applied(p.Key()))
+	for _, topic := range d.inputs() {
+		feed := FeedStatus{Topic: topic}
+		for p, end := range ends {
+			if p.Topic == topic {
+				feed.Records, feed.Unread = feed.Records+end, feed.Unread+max(0, end-progress.Applied(p.Key()))
+			}
+		}
+		s.Feeds, s.Lag = append(s.Feeds, feed), s.Lag+feed.Unread
 	}
 	for shard := range metas {
 		s.Lag += max(0, metas[shard].Appended-report.Applied[shard]) + metas[shard].RejectsWaiting

@@ -4,6 +4,7 @@
 package journal
 
 import (
+	"encoding/json"
 	"fmt"
 	"math"
 	"time"
@@ -27,6 +28,8 @@ type Entry struct {
 	Answered  *Answer     `json:"answered,omitempty"`
 	Erasure   *Command    `json:"erasure,omitempty"` // or its lifting; kept here in case the control topic expires
 	Accepted  []Gap       `json:"accepted,omitempty"`
+	Scorecard *Scorecard  `json:"scorecard,omitempty"`
+	Expired   *Expiry     `json:"expired,omitempty"`
 }
 
 // Deployment is how things stood when the service first ran.
@@ -62,6 +65,27 @@ type Answer struct {
 
 // Held reports whether the request is still waiting to be tried again.
 func (a *Answer) Held() bool { return a.Run != nil && a.Run.Status == events.Held }
+
+// Measured is the status of a scorecard on risk.runs.
+const Measured = "measured"
+
+// Scorecard is how a run turned out.
+type Scorecard struct {
+	Run    string          `json:"run"` // its request's id
+	Term   string          `json:"term"`
+	Record json.RawMessage `json:"record"` // as on risk.runs
+}
+
+// ID is the record's id.
+func (s *Scorecard) ID() string { return s.Run + "-" + Measured }
+
+// Expiry is written before any student is expired. It names none.
+type Expiry struct {
+	// Before is the first term that still has all its students.
+	Before string `json:"before"`
+	// FirstTerm is the first term that ever had a row.
+	FirstTerm string `json:"first_term"`
+}
 
 // Command is a record of the control topic.
 type Command struct {

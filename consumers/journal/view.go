@@ -31,9 +31,13 @@ type View struct {
 	// Run is the latest run, which may not be complete, and Open the latest that is.
 	Run, Open *Run
 	OpenedAt  time.Time
+	Runs      []*Run // oldest first
 	Answers   map[string]*Answer
 	// Pending is the requests to open a term that are untried or held.
 	Pending []*Command
+
+	Scorecards []*Scorecard // oldest first
+	Expired    *Expiry      // the latest
 
 	// Unjournalled is the erasures and liftings that only the control topic has.
 	Unjournalled []*Command
@@ -51,7 +55,7 @@ func newView(entries []Entry, commands []*Command, control, controlStart kafkaio
 		if e := &entries[i]; e.Erasure != nil {
 			journalled[e.Erasure.ID()] = e.Erasure
 		} else if e.Opened != nil && !started[e.Opened.Request] {
-			v.Run, started[e.Opened.Request] = e.Opened, true
+			v.Run, v.Runs, started[e.Opened.Request] = e.Opened, append(v.Runs, e.Opened), true
 		} else {
 			v.apply(e)
 		}
@@ -93,6 +97,10 @@ func (v *View) apply(e *Entry) {
 		if v.Active = e.Activated.Model; e.Activated.ByFlag {
 			v.FlagModel = v.Active
 		}
+	case e.Scorecard != nil && v.ScorecardOf(e.Scorecard.Run) == nil:
+		v.Scorecards = append(v.Scorecards, e.Scorecard)
+	case e.Expired != nil:
+		v.Expired = e.Expired
 	case e.Answered != nil:
 		if before := v.Answers[e.Answered.Request]; before != nil && !before.Held() {
 			return // a late word from a scorer that had been replaced
@@ -150,6 +158,22 @@ func (v *View) Completed(term string) *events.Run {
 		if a := e.Answered; a != nil && a.Run != nil && !a.Held() && a.Run.Term == term {
 			return a.Run
 		}
+	}
+	return nil
+}
+
+// RunOf returns the run that a request began, or nil.
+func (v *View) RunOf(request string) *Run {
+	if at := slices.IndexFunc(v.Runs, func(r *Run) bool { return r.Request == request }); at >= 0 {
+		return v.Runs[at]
+	}
+	return nil
+}
+
+// ScorecardOf returns the scorecard of a request's run, or nil.
+func (v *View) ScorecardOf(request string) *Scorecard {
+	if at := slices.IndexFunc(v.Scorecards, func(s *Scorecard) bool { return s.Run == request }); at >= 0 {
+		return v.Scorecards[at]
 	}
 	return nil
 }

@@ -1,0 +1,83 @@
+package evaluation
+
+import (
+	"context"
+	"encoding/json"
+	"math"
+
+	"gonum.org/v1/gonum/stat"
+
+	"termrisk/scoring"
+	"termrisk/student"
+)
+
+// RunResult is how one boundary's hazards and flags turned out.
+type RunResult struct {
+	Students             int      `json:"students"`
+	Departures           int      `json:"departures"`
+	CatchRate            Estimate `json:"catch_rate"`
+	Precision            Estimate `json:"precision"`
+	AUC                  Estimate `json:"auc"`
+	Brier                Estimate `json:"brier"`
+	ObservedOverExpected Estimate `json:"observed_over_expected"`
+	Calibration          []Bin    `json:"calibration"`
+	Fairness             []Audit  `json:"fairness"`
+	Drift                []Drift  `json:"drift"`
+}
+
+// Drift sets the roster's mean of a model's column beside its mean in training, at the same mix of term_index.
+type Drift struct {
+	Column   string  `json:"column"`
+	Input    string  `json:"input"`
+	Training float64 `json:"training_mean"`
+	Roster   float64 `json:"roster_mean"`
+	// Shift is the difference in standard deviations of the roster. It is nil if a number has become constant.
+	Shift *float64 `json:"shift"`
+}
+
+// MeasureRun judges what a boundary published for its rows, which are uncensored and in table order.
+func MeasureRun(ctx context.Context, model *scoring.Model, rows []*student.Row, hazards []float64, flags []bool) (*RunResult, error) {
+	h := &HeldOut{Sample: NewSample(model.Rules(), rows), Hazards: hazards}
+	r := &RunResult{Students: h.Students, Departures: h.Departures(), Calibration: h.Calibration(hazards), Drift: drift(model, rows)}
+	var asked requests
+	asked.into(&r.CatchRate, h.CatchRate(flags))
+	asked.into(&r.Precision, h.Precision(flags))
+	asked.into(&r.AUC, h.AUC(hazards))
+	asked.into(&r.Brier, h.Brier(hazards))
+	asked.into(&r.ObservedOverExpected, h.ObservedOverExpected(hazards))
+	r.Fairness = h.audit(&asked, flags)
+	estimates, err := h.Bootstrap(ctx, Replicates, 0, asked.statistics...)
+	for i, deliver := range asked.deliveries {
+		deliver(estimates[i])
+	}
+	return r, err
+}
+
+func drift(model *scoring.Model, rows []*student.Row) []Drift {
+	data, values := model.Data(rows), make([]float64, len(rows))
+	drifts := make([]Drift, len(model.Columns))
+	for c, column := range model.Columns {
+		d := Drift{Column: column.Name, Input: column.Input}
+		for i, row := range rows {
+			values[i] = data.At(i)[c]
+			d.Training += model.Averages[min(row.Index, len(model.Averages)-1)][c] / float64(len(rows))
+		}
+		var spread float64
+		if d.Roster, spread = stat.PopMeanStdDev(values, nil); column.Binary { // pooled, so that a feed which has vanished shows
+			spread = math.Sqrt((d.Roster*(1-d.Roster) + d.Training*(1-d.Training)) / 2)
+		}
+		if spread > 1e-9 {
+			d.Shift = new((d.Roster - d.Training) / spread)
+		}
+		drifts[c] = d
+	}
+	return drifts
+}
+
+// UnmarshalJSON implements json.Unmarshaler. What is null is undefined.
+func (e *Estimate) UnmarshalJSON(text []byte) error {
+	read := struct{ Value, Low, High float64 }{math.NaN(), math.NaN(), math.NaN()}
+	err := json.Unmarshal(text, &read)
+	*e = Estimate{Value: read.Value, Low: read.Low, High: read.High}
+	return err
+}
