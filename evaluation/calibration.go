@@ -69,12 +69,12 @@ func (s *Sample) CalibrationError(hazards []float64) Statistic {
 	}
 }
 
-// z95 is the normal quantile of a 95% interval.
-const z95 = 1.959963984540054
+// Z95 is the normal quantile of a 95% interval.
+const Z95 = 1.959963984540054
 
 func wilson(events, trials int) Estimate {
 	n := float64(trials)
-	p, pull := float64(events)/n, z95*z95/n
-	centre, reach := (p+pull/2)/(1+pull), z95*math.Sqrt(p*(1-p)/n+pull/(4*n))/(1+pull)
+	p, pull := float64(events)/n, Z95*Z95/n
+	centre, reach := (p+pull/2)/(1+pull), Z95*math.Sqrt(p*(1-p)/n+pull/(4*n))/(1+pull)
 	return Estimate{Value: p, Low: max(centre-reach, 0), High: min(centre+reach, 1)}
 }

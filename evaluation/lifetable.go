@@ -35,6 +35,9 @@ type LifeLine struct {
 // DepartureRate is the chance of having departed by the end of the term, with graduation competing.
 func (l LifeLine) DepartureRate() float64 { return l.Incidence[0] + l.Incidence[1] }
 
+// GraduationRate is the chance of having graduated by the end of the term.
+func (l LifeLine) GraduationRate() float64 { return l.Incidence[2] }
+
 // LifeTables makes a life table for each level of a field, or one for everyone if the field is empty.
 func LifeTables(table *student.Table, by Field) ([]LifeTable, error) {
 	if err := table.CheckGraduates(); err != nil {
@@ -106,7 +109,7 @@ func lifeTable(level string, rows []*student.Row) LifeTable {
 		survival := line.Survival.Value * (1 - line.Hazard)
 		line.Survival, line.StdError = Estimate{Value: survival, Low: math.NaN(), High: math.NaN()}, survival*math.Sqrt(greenwood)
 		if survival > 0 && survival < 1 {
-			spread := math.Exp(z95 * math.Sqrt(greenwood) / -math.Log(survival))
+			spread := math.Exp(Z95 * math.Sqrt(greenwood) / -math.Log(survival))
 			line.Survival.Low, line.Survival.High = math.Pow(survival, spread), math.Pow(survival, 1/spread)
 		}
 		t.Lines = append(t.Lines, line)

@@ -1,6 +1,8 @@
 // Package report writes a college's evidence as one HTML page that needs no network and no script.
 package report
 
+import "math"
+
 // Section is a further part of the page, such as a comparison of models. All its text is shown as text.
 type Section struct {
 	Title      string
@@ -27,4 +29,19 @@ type Interval struct {
 	Name             string
 	Value, Low, High float64
 	Highlight        bool
+}
+
+func (s Section) part() part {
+	p := part{Title: s.Title, Paragraphs: s.Paragraphs}
+	if s.Chart != nil {
+		p.Figures = []figure{s.Chart.figure(math.NaN())}
+	}
+	if s.Table != nil {
+		t := grid{Caption: s.Table.Caption, Header: s.Table.Header}
+		for _, row := range s.Table.Rows {
+			t.add(row...)
+		}
+		p.Tables = []grid{t}
+	}
+	return p
 }

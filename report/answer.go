@@ -1,0 +1,106 @@
+package report
+
+import (
+	"math"
+
+	"termrisk/evaluation"
+)
+
+func (e *evidence) scope() string {
+	terms := e.table.Rules.Calendar.Terms
+	return spell("%d students, from %s to %s. Ranges in brackets are 95%% intervals.", e.students, terms[e.table.FirstTerm].ID, terms[e.table.LastSettled].ID)
+}
+
+// answer is the page in a few sentences.
+func (e *evidence) answer() (sentences []string) {
+	if e.noLife == nil {
+		sentences = append(sentences, e.whenAnswer())
+	}
+	sentences = append(sentences, e.reachAnswer()+" "+e.yardstickAnswer())
+	return append(sentences, e.calibrationAnswer()+" "+e.fairnessAnswer())
+}
+
+func (e *evidence) lastLine() evaluation.LifeLine { return e.life.Lines[len(e.life.Lines)-1] }
+
+func (e *evidence) whenAnswer() string {
+	var peak evaluation.LifeLine
+	most, before := -1.0, 0.0
+	for _, line := range e.life.Lines {
+		if lost := line.DepartureRate() - before; lost > most {
+			peak, most = line, lost
+		}
+		before = line.DepartureRate()
+	}
+	return spell("%s of students leave within %s. The heaviest loss comes in a student's term %d, when %s of those enrolled go.",
+		percent(e.lastLine().DepartureRate()), counted(e.lastLine().Index, "term"), peak.Index, percent(peak.Hazard))
+}
+
+func (e *evidence) reachAnswer() string {
+	m := e.own().Metrics
+	return spell("Flagging %s each term would have reached %s of leavers before they went, and %s at least a term ahead.",
+		e.result.Policy, percent(m["catch_rate"].Value), percent(m["caught_a_term_ahead"].Value))
+}
+
+// yardstickAnswer sets the model beside what a college could do without one.
+func (e *evidence) yardstickAnswer() string {
+	random := e.result.Find(evaluation.Random)
+	sentence, best := spell("The same effort at random would reach %s", percent(random.Metrics["catch_rate"].Value)), random
+	if gpa := e.result.Find(evaluation.LowestGPA); gpa != nil {
+		sentence += spell(", and taking the lowest grades first %s", percent(gpa.Metrics["catch_rate"].Value))
+		if gpa.Metrics["catch_rate"].Value > random.Metrics["catch_rate"].Value {
+			best = gpa
+		}
+	}
+	if clearlyAhead := best.Metrics["catch_rate_gap"].Low > 0; !clearlyAhead {
+		sentence += ", so on this count the model is not clearly better"
+	}
+	return sentence + "."
+}
+
+func (e *evidence) calibrationAnswer() string {
+	const tolerance = 0.1
+	switch ratio := e.own().Metrics["observed_over_expected"]; {
+	case ratio.Low > 1 && ratio.Value > 1+tolerance:
+		return spell("The model's chances run low: %.0f students left for every 100 that it expected.", 100*ratio.Value)
+	case ratio.High < 1 && ratio.Value < 1-tolerance:
+		return spell("The model's chances run high: %.0f students left for every 100 that it expected.", 100*ratio.Value)
+	default:
+		return spell("For every 100 departures that the model expected, there were %.0f.", 100*ratio.Value)
+	}
+}
+
+func (e *evidence) fairnessAnswer() string {
+	var worst evaluation.AuditLevel
+	field, compared := "", false
+	for _, audit := range e.result.Fairness {
+		for _, level := range audit.Levels {
+			gap := level.FalseNegativeGap
+			if compared = compared || !math.IsNaN(gap.Low); gap.Low > worst.FalseNegativeGap.Low {
+				worst, field = level, audit.Field
+			}
+		}
+	}
+	switch {
+	case !compared:
+		return "Fairness could not be checked, as the records have no groups or audit attributes large enough to compare."
+	case field == "":
+		return "No group's leavers are clearly missed more often than the others'."
+	}
+	return spell("Leavers whose %s is “%s” are missed more often than the others, by %s points.",
+		plain(field), worst.Level, withInterval(worst.FalseNegativeGap, func(x float64) string { return decimal(100*x, 0) }))
+}
+
+func (e *evidence) tiles() (tiles []tile) {
+	if e.noLife == nil {
+		tiles = append(tiles, tile{percent(e.lastLine().DepartureRate()), "leave within " + counted(e.lastLine().Index, "term")})
+	}
+	m, base := e.own().Metrics, float64(e.result.Departures)/float64(e.result.Rows)
+	tiles = append(tiles,
+		tile{percent(m["catch_rate"].Value), "of leavers are flagged before they go"},
+		tile{percent(m["precision"].Value), spell("of flagged students leave that term, against %s of all", percent(base))})
+	if e.noForecast == nil {
+		_, all := e.forecast.Totals(evaluation.Group)
+		tiles = append(tiles, tile{decimal(all.Departs[0], 0), spell("of the %d students in %s are expected to leave that term", all.Students, e.forecast.Terms[0])})
+	}
+	return tiles
+}

@@ -1,0 +1,132 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+
+	"termrisk/evaluation"
+	"termrisk/scoring"
+	"termrisk/scoring/model"
+	"termrisk/student"
+)
+
+// column is one of the model's columns, as it is in the college's rows.
+type column struct {
+	model.Column
+	spread float64 // standard deviation
+	rare   bool    // a yes-or-no column that is yes for too few students to show
+}
+
+func describeColumns(m *scoring.Model, rows []*student.Row) []column {
+	type sums struct {
+		mean, squares float64
+		students      int
+		last          string
+	}
+	all, x := make([]sums, len(m.Columns)), make([]float64, len(m.Columns))
+	for i, row := range rows {
+		m.Encode(x, row)
+		for j, value := range x {
+			s := &all[j]
+			away := value - s.mean
+			s.mean += away / float64(i+1)
+			if s.squares += away * (value - s.mean); value == 1 && s.last != row.Student {
+				s.students, s.last = s.students+1, row.Student
+			}
+		}
+	}
+	columns := make([]column, len(all))
+	for j, s := range all {
+		columns[j] = column{m.Columns[j], math.Sqrt(s.squares / float64(len(rows))), m.Columns[j].Binary && s.students < evaluation.SmallestGroup}
+	}
+	return columns
+}
+
+func (e *evidence) drivers() part {
+	p := part{Title: "What goes with leaving?"}
+	if !slices.ContainsFunc(e.importance.Overall, func(fall float64) bool { return fall != 0 }) {
+		p.say("The records give the model nothing to go on but a student's term of study.")
+		return p
+	}
+	p.say("The ranking leans most on %s. These are associations: they show where to look, and not what would happen if something were changed.",
+		plain(e.importance.Inputs[floats.MaxIdx(e.importance.Overall)]))
+	if effects := e.effects(); len(effects.Rows) > 0 {
+		f := effects.figure(1)
+		f.Caption = "For a number, the effect of one standard deviation more; for anything else, of having it. Above 1 goes with leaving."
+		p.Figures = append(p.Figures, f)
+	}
+	domains := Intervals{Title: "Where the risk comes from", Axis: "Log odds above the average student"}
+	for d, domain := range student.Domains {
+		if leavers, stayers := e.domains.Leavers[d], e.domains.Stayers[d]; leavers != 0 || stayers != 0 {
+			domains.Rows = append(domains.Rows,
+				Interval{string(domain) + ": leavers", leavers, 0, leavers, true}, Interval{string(domain) + ": stayers", stayers, 0, stayers, false})
+		}
+	}
+	p.Figures = append(p.Figures, domains.figure(0))
+	p.Tables = []grid{e.importanceTable(), e.correlationTable()}
+	return p
+}
+
+// effects has the coefficients that are surest not to be zero, largest first.
+func (e *evidence) effects() Intervals {
+	const mostRows = 14
+	chart := Intervals{Title: "How each thing moves the odds of leaving", Axis: "Odds ratio"}
+	effects := slices.DeleteFunc(e.model.Effects(), func(effect scoring.Effect) bool {
+		return effect.Column < 0 || e.columns[effect.Column].Indicator || e.columns[effect.Column].rare
+	})
+	certainty := func(effect scoring.Effect) float64 {
+		if effect.StdError > 0 {
+			return math.Abs(effect.Estimate) / effect.StdError
+		}
+		return math.Abs(effect.Estimate) * e.columns[effect.Column].spread
+	}
+	slices.SortStableFunc(effects, func(a, b scoring.Effect) int { return cmp.Compare(certainty(b), certainty(a)) })
+	for _, effect := range effects[:min(len(effects), mostRows)] {
+		step := 1.0
+		if c := e.columns[effect.Column]; !c.Binary {
+			step = c.spread
+		}
+		odds := func(errors float64) float64 { return math.Exp(step * (effect.Estimate + errors*effect.StdError)) }
+		chart.Rows = append(chart.Rows, Interval{plain(effect.Name), math.Exp(step * effect.Estimate), odds(-evaluation.Z95), odds(evaluation.Z95), effect.Estimate > 0})
+	}
+	slices.SortStableFunc(chart.Rows, func(a, b Interval) int { return cmp.Compare(b.Value, a.Value) })
+	return chart
+}
+
+func (e *evidence) importanceTable() grid {
+	const mostGroups = 6
+	t := grid{Caption: "How much the ranking needs each input", Header: []string{"", "All students"}, Note: "The fall in AUC when that input alone is shuffled among similar students."}
+	groups := slices.Clone(e.importance.Groups)
+	slices.SortStableFunc(groups, func(a, b evaluation.GroupImportance) int { return b.Students - a.Students })
+	if len(groups) > mostGroups {
+		groups, t.Note = groups[:mostGroups], spell("%s The %d largest groups are shown.", t.Note, mostGroups)
+	}
+	for _, group := range groups {
+		t.Header = append(t.Header, group.Group)
+	}
+	order := make([]int, len(e.importance.Inputs))
+	floats.ArgsortStable(slices.Clone(e.importance.Overall), order)
+	for _, at := range slices.Backward(order) {
+		falls := []float64{e.importance.Overall[at]}
+		for _, group := range groups {
+			falls = append(falls, group.Falls[at])
+		}
+		if falls[0] != 0 {
+			t.addShaded(plain(e.importance.Inputs[at]), falls, max(floats.Max(e.importance.Overall), 0.01), 3)
+		}
+	}
+	return t
+}
+
+func (e *evidence) correlationTable() grid {
+	t := grid{Caption: "How the inputs go together", Header: []string{""}, Note: "Pearson's correlation, over the student-terms that have both."}
+	names, correlations := evaluation.Correlations(e.model, e.rows)
+	for i, name := range names {
+		t.Header, correlations[i][i] = append(t.Header, plain(name)), math.NaN()
+		t.addShaded(plain(name), correlations[i], 1, 2)
+	}
+	return t
+}

@@ -1,0 +1,101 @@
+package report
+
+import (
+	"math"
+
+	"termrisk/evaluation"
+)
+
+// styled is an empty series in the style that a contender has in every chart.
+func styled(card evaluation.Scorecard) series {
+	s, isYardstick := map[string]series{
+		evaluation.Random:            {colour: grey, dashed: true},
+		evaluation.LowestGPA:         {colour: orange},
+		evaluation.FirstTermSnapshot: {colour: vermilion},
+		evaluation.RefreshedSnapshot: {colour: green},
+		evaluation.Oracle:            {colour: ink, dashed: true},
+	}[card.Name]
+	if !isYardstick {
+		s = series{colour: blue, bold: true}
+	}
+	s.name = nameOf(card)
+	return s
+}
+
+const flaggedShare = "Students flagged each term"
+
+func (e *evidence) reach() part {
+	const widestPercent = 50
+	p := part{Title: "How many could advisors reach?"}
+	p.say("%s Of the students flagged in a term, %s left in it. A snapshot is the usual kind of attrition score: it asks whether a student will ever leave, "+
+		"from their first term's record or, if refreshed, their latest.", e.reachAnswer(), percent(e.own().Metrics["precision"].Value))
+
+	var catches []series
+	t := grid{
+		Caption: "The same workload, spent in other ways",
+		Header:  []string{"Who is flagged", "Leavers reached", "A term ahead", "Terms of notice", "Sensitivity", "Precision", "AUC"},
+		Note: "Reached: flagged in any term before leaving. Sensitivity: leavers flagged in the very term they left. Precision: flagged students who left that term. " +
+			"A random list changes every term, so over the years it touches many more students than the others.",
+	}
+	for _, card := range e.result.Scorecards {
+		s, m := styled(card), card.Metrics
+		for share, caught := range card.CatchByPercent[:widestPercent+1] {
+			s.add(float64(share)/100, caught)
+		}
+		catches = append(catches, s)
+		t.add(nameOf(card), withInterval(m["catch_rate"], percent), percent(m["caught_a_term_ahead"].Value), decimal(m["lead_time"].Value, 1),
+			percent(m["sensitivity"].Value), percent(m["precision"].Value), withInterval(m["auc"], threePlaces))
+	}
+	if share := e.own().Metrics["flag_rate"].Value; share <= widestPercent/100.0 {
+		now := series{name: "Your workload", colour: purple, dashed: true}
+		now.add(share, 0)
+		now.add(share, 1)
+		catches = append(catches, now)
+	}
+	p.Figures = []figure{lineChart("Leavers reached, by advising capacity", "", percentAxis(flaggedShare), percentAxis("Flagged before leaving"), catches...)}
+	p.Tables = []grid{t}
+	if e.noPlan != nil {
+		p.say("There is no invitation plan: %v.", e.noPlan)
+		return p
+	}
+	p.Figures, p.Tables = append(p.Figures, e.tradeOff(widestPercent)), append(p.Tables, e.invitations())
+	return p
+}
+
+func (e *evidence) tradeOff(widestPercent int) figure {
+	all := e.plan.Stages[0]
+	sensitivity, precision := series{name: "Sensitivity: leavers who are flagged", colour: blue, bold: true}, series{name: "Precision: flagged who leave", colour: vermilion, bold: true}
+	chance := series{name: "Precision at random", colour: grey, dashed: true}
+	for i, invited := range all.Shares[:widestPercent] {
+		share := float64(i+1) / 100
+		sensitivity.add(share, invited.Sensitivity)
+		precision.add(share, invited.Precision)
+		chance.add(share, float64(all.Leavers)/float64(all.Rows))
+	}
+	return lineChart("More flags find more leavers, and more stayers", spell("Leaving counts within %s.", counted(e.plan.Horizon, "term")),
+		percentAxis(flaggedShare), percentAxis(""), sensitivity, precision, chance)
+}
+
+func (e *evidence) invitations() grid {
+	const mostRows = 8
+	all := e.plan.Stages[0]
+	t := grid{
+		Caption: "How many to invite",
+		Header:  []string{"If this many of those invited should be leavers", "Invite", "Students a term", "Leavers among them, of all leavers", "From a risk of", "Checked on later terms"},
+		Note:    "The check picks the rule on the earlier half of the tested terms, and shows the share of leavers among those it invites in the later half.",
+	}
+	base, step := 100*all.Leavers/all.Rows, 1
+	for _, wider := range []int{2, 5, 10} {
+		if (len(all.Precisions)-base)/step > mostRows {
+			step = wider
+		}
+	}
+	for target := (base/step + 1) * step; target <= len(all.Precisions); target += step {
+		rule := all.Precisions[target-1]
+		t.add(spell("%d%%", target), percent(rule.Share), decimal(math.Ceil(rule.PerTerm), 0), percent(rule.Sensitivity), percent(rule.Cutoff), percent(float64(rule.LaterPrecision)))
+	}
+	if len(t.Rows) == 0 {
+		t.Note = "No rule was more precise than inviting everyone."
+	}
+	return t
+}

@@ -1,0 +1,122 @@
+package report
+
+import (
+	"context"
+	"errors"
+	"io"
+	"math"
+	"slices"
+
+	"termrisk/evaluation"
+	"termrisk/internal/output"
+	"termrisk/scoring"
+	"termrisk/student"
+)
+
+// Options describes a report. Only Policy is required.
+type Options struct {
+	evaluation.Options
+	Title    string
+	Sections []Section // shown before the model card
+}
+
+// WriteFile writes a college's report to a file, in one step.
+func WriteFile(ctx context.Context, path string, table *student.Table, options Options) error {
+	return output.WriteFile(path, false, func(w io.Writer) error { return Write(ctx, w, table, options) })
+}
+
+// Write fits, tests and describes a model on a college's table. The page names no student, and shows
+// nothing about a group of fewer than evaluation.SmallestGroup.
+func Write(ctx context.Context, w io.Writer, table *student.Table, options Options) error {
+	e, err := gather(ctx, table, options.Options)
+	if err != nil {
+		return err
+	}
+	p := page{Title: options.Title, Scope: e.scope(), Answer: e.answer(), Tiles: e.tiles()}
+	p.Parts = []part{e.timing(), e.reach(), e.trust(), e.drivers(), e.fairness(), e.outlook()}
+	for _, section := range options.Sections {
+		p.Parts = append(p.Parts, section.part())
+	}
+	p.Parts = append(p.Parts, e.card())
+	return pageTemplate.Execute(w, p)
+}
+
+// evidence is all that the page rests on. Where the data is too thin for a piece, its error says why.
+type evidence struct {
+	table    *student.Table
+	students int
+	rows     []*student.Row // uncensored
+	model    *scoring.Model
+	columns  []column
+	result   *evaluation.Result
+
+	importance *evaluation.Importance
+	domains    evaluation.DomainRisk
+
+	life       evaluation.LifeTable
+	lifeGroups []evaluation.LifeTable
+	noLife     error
+	plan       *evaluation.Plan
+	noPlan     error
+	forecast   *evaluation.Forecast
+	noForecast error
+}
+
+func gather(ctx context.Context, table *student.Table, options evaluation.Options) (*evidence, error) {
+	options.Fallback = true
+	heldOut, err := evaluation.HoldOut(ctx, table, options)
+	if err != nil {
+		return nil, err
+	}
+	e := &evidence{table: table, rows: table.Uncensored(math.MaxInt), model: options.Model, domains: heldOut.DomainRisk()}
+	for i := range table.Rows {
+		if !table.Rows[i].Continuing {
+			e.students++
+		}
+	}
+	if e.result, err = heldOut.Evaluate(ctx, evaluation.Horizon, evaluation.Replicates); err != nil {
+		return nil, err
+	}
+	if e.importance, err = heldOut.Importance(ctx); err != nil {
+		return nil, err
+	}
+	if e.model == nil {
+		options.Fit.Kind = heldOut.Kind
+		if e.model, err = scoring.Fit(ctx, table.Rules, e.rows, options.Fit); err != nil {
+			return nil, err
+		}
+	}
+	e.columns = describeColumns(e.model, e.rows)
+	e.plan, e.noPlan = heldOut.Plan(max(options.Policy.Horizon, 1))
+	e.forecast, e.noForecast = evaluation.NewForecast(table, student.NoTerm, evaluation.ForecastTerms, func(int) (*scoring.Model, error) { return e.model, nil })
+	e.noLife = e.gatherLives()
+	return e, ctx.Err()
+}
+
+func (e *evidence) gatherLives() error {
+	everyone, err := evaluation.LifeTables(e.table, evaluation.Field{})
+	if err != nil {
+		return err
+	}
+	if e.life = wellFollowed(everyone[0]); len(e.life.Lines) == 0 {
+		return errors.New("too few students have a known term_index")
+	}
+	groups, err := evaluation.LifeTables(e.table, evaluation.Group)
+	for _, group := range groups {
+		if group = wellFollowed(group); len(groups) > 1 && len(group.Lines) > 0 {
+			e.lifeGroups = append(e.lifeGroups, group)
+		}
+	}
+	return err
+}
+
+// wellFollowed drops the terms that too few students reach to be shown, or to be more than noise.
+func wellFollowed(life evaluation.LifeTable) evaluation.LifeTable {
+	life.Lines = slices.DeleteFunc(life.Lines, func(line evaluation.LifeLine) bool {
+		return line.AtRisk < max(evaluation.SmallestGroup, life.Students/50)
+	})
+	return life
+}
+
+// own is the model's scorecard.
+func (e *evidence) own() *evaluation.Scorecard { return &e.result.Scorecards[0] }

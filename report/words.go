@@ -1,0 +1,107 @@
+package report
+
+import (
+	"cmp"
+	"math"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/language"
+	"golang.org/x/text/message"
+
+	"termrisk/evaluation"
+)
+
+const undefined = "–"
+
+// spell is Sprintf with thousands separators.
+func spell(format string, args ...any) string {
+	return message.NewPrinter(language.English).Sprintf(format, args...)
+}
+
+func decimal(x float64, digits int) string {
+	if math.IsNaN(x) {
+		return undefined
+	}
+	scale := math.Pow10(digits)
+	return strings.Replace(spell("%.*f", digits, math.Round(x*scale)/scale+0), "-", "−", 1)
+}
+
+// percent has a decimal only where a whole percent would be coarse.
+func percent(share float64) string {
+	switch {
+	case math.IsNaN(share):
+		return undefined
+	case share > 0 && share < 0.0995:
+		return decimal(100*share, 1) + "%"
+	}
+	return decimal(100*share, 0) + "%"
+}
+
+func points(difference float64) string {
+	if difference >= 0.005 {
+		return "+" + decimal(100*difference, 0)
+	}
+	return decimal(100*difference, 0)
+}
+
+func twoPlaces(x float64) string { return decimal(x, 2) }
+
+func threePlaces(x float64) string { return decimal(x, 3) }
+
+func withInterval(e evaluation.Estimate, format func(float64) string) string {
+	if math.IsNaN(e.Low) {
+		return format(e.Value)
+	}
+	return spell("%s (%s to %s)", format(e.Value), format(e.Low), format(e.High))
+}
+
+// counted spells "1 term" or "2 terms".
+func counted(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return spell("%d %ss", n, noun)
+}
+
+// shown replaces the characters that could break a plot's XML or turn the text around them backwards.
+func shown(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Noncharacter_Code_Point) {
+			return unicode.ReplacementChar
+		}
+		return r
+	}, text)
+}
+
+// plain turns an input's name into words.
+func plain(name string) string {
+	name, level, isLevel := strings.Cut(name, "=")
+	words := strings.Split(name, "_")
+	for i, word := range words {
+		if word == "gpa" || word == "dfw" {
+			words[i] = strings.ToUpper(word)
+		}
+	}
+	if name = strings.Join(words, " "); isLevel {
+		return name + ": " + level
+	}
+	return name
+}
+
+var yardstickNames = map[string]string{
+	evaluation.Random:            "Random choice",
+	evaluation.LowestGPA:         "Lowest GPA first",
+	evaluation.FirstTermSnapshot: "First-term snapshot",
+	evaluation.RefreshedSnapshot: "Refreshed snapshot",
+	evaluation.Oracle:            "The simulation's truth",
+}
+
+func nameOf(card evaluation.Scorecard) string { return cmp.Or(yardstickNames[card.Name], "This model") }
+
+func hiddenNote(hidden int) string {
+	if hidden == 0 {
+		return ""
+	}
+	return spell("Hidden for having fewer than %d students: %s.", evaluation.SmallestGroup, counted(hidden, "group"))
+}
