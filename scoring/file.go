@@ -118,7 +118,7 @@ func (m *Model) Match() error {
 	}
 	differ("the model uses %s, which the configuration does not offer", m.Configured, configured(m.rules))
 	differ("the configuration has %s, which the model was not fitted with", configured(m.rules), m.Configured)
-	usesGrades := slices.ContainsFunc(m.Inputs, func(in Input) bool { return in.fromGrades() && len(in.Means) > 0 })
+	usesGrades := slices.ContainsFunc(m.Inputs, func(in Input) bool { return in.feed() == student.Grades && len(in.Means) > 0 })
 	if top := m.rules.Scale.Top(); usesGrades && top != m.GradeTop {
 		differences = append(differences, fmt.Sprintf("the model's grades run to %g points and the configuration's to %g", m.GradeTop, top))
 	}

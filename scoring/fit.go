@@ -38,7 +38,7 @@ func Fit(ctx context.Context, rules *student.Rules, rows []*student.Row, options
 	}
 	m := &Model{Description: Description{
 		Kind: kind.Name, Configured: configured(rules), GradeTop: rules.Scale.Top(),
-		Training: summarise(rules, rows), Inputs: InputsOf(rules, rules.Covariates),
+		Training: summarise(rules, rows), Inputs: InputsOf(rules, kind.covariates(rules)),
 	}}
 	if t := m.Training; t.Departures == 0 || t.Departures == t.Rows {
 		return nil, fmt.Errorf("%d of the %d rows with a known outcome are departures; fitting needs both leavers and stayers", t.Departures, t.Rows)

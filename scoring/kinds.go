@@ -3,15 +3,18 @@ package scoring
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"termrisk/scoring/model"
 	"termrisk/scoring/model/bayes"
+	"termrisk/scoring/model/blend"
 	"termrisk/scoring/model/calibrated"
 	"termrisk/scoring/model/kernel"
 	"termrisk/scoring/model/linear"
 	"termrisk/scoring/model/network"
 	"termrisk/scoring/model/trees"
+	"termrisk/student"
 )
 
 // DefaultKind is fitted unless another is asked for.
@@ -28,6 +31,21 @@ type Kind struct {
 
 	fit   learner
 	blank func() model.Model // for a model file's parameters to be read into
+	rich  bool               // it takes more covariates than the configuration lists
+}
+
+// covariates lists those that the kind takes. A rich kind takes all that come from enrolment or
+// from a feed that the configured ones use, and so still leaves out a feed that the college does.
+func (k *Kind) covariates(rules *student.Rules) (all []student.Covariate) {
+	if !k.rich {
+		return rules.Covariates
+	}
+	for c := range student.CovariateCount {
+		if c.Feed() == student.Enrolment || slices.ContainsFunc(rules.Covariates, func(own student.Covariate) bool { return own.Feed() == c.Feed() }) {
+			all = append(all, c)
+		}
+	}
+	return all
 }
 
 type learner func(context.Context, *model.Data, model.Options) (model.Model, error)
@@ -72,6 +90,7 @@ var Kinds = []Kind{
 	{Name: "n-mtlr", About: "multi-task logistic regression with a network", fit: by(network.NeuralMTLR), blank: calibrated.Blank[network.Single]},
 	{Name: "pem-snn", About: "piecewise exponential networks that keep the three domains apart", fit: by(network.PiecewiseStructural), blank: network.BlankStructural},
 	{Name: "pem-nn", About: "piecewise exponential networks", fit: by(network.Piecewise), blank: calibrated.Blank[network.Committee]},
+	{Name: "auto", About: "a tuned blend of the strongest learners, on richer history", rich: true, fit: by(blend.Fit), blank: blend.Blank},
 	{Name: "linear-time", About: "least squares for the term of leaving", Yardstick: true, fit: by(kernel.LinearTime), blank: kernel.BlankTimer},
 	{Name: "svr-time", About: "support vector regression for the term of leaving", Yardstick: true, HoldsRows: true, fit: by(kernel.SVRTime), blank: kernel.BlankTimer},
 }

@@ -2,6 +2,7 @@ package scoring
 
 import (
 	"cmp"
+	"math"
 	"slices"
 
 	"termrisk/scoring/model"
@@ -27,14 +28,18 @@ type Explanation struct {
 	Domains [len(student.Domains)]float64
 }
 
-// thing is the inputs that count as one reason: all grade covariates, all social attributes, or any other alone.
+// thing is the inputs that count as one reason: the covariates of one feed, all social attributes, or any other alone.
 type thing struct {
 	inputs []*Input
 	domain int
 }
 
-func (in *Input) fromGrades() bool {
-	return in.covariate < student.CovariateCount && in.covariate.Feed() == student.Grades
+// feed is the feed of a covariate, or FeedCount for an attribute.
+func (in *Input) feed() student.Feed {
+	if in.covariate < student.CovariateCount {
+		return in.covariate.Feed()
+	}
+	return student.FeedCount
 }
 
 func thingsOf(inputs []Input) []thing {
@@ -46,7 +51,7 @@ func thingsOf(inputs []Input) []thing {
 		}
 		at := slices.IndexFunc(things, func(t thing) bool {
 			first := t.inputs[0]
-			return in.fromGrades() && first.fromGrades() || in.Domain == student.Social && first.Domain == student.Social
+			return in.feed() != student.FeedCount && in.feed() == first.feed() || in.Domain == student.Social && first.Domain == student.Social
 		})
 		if at < 0 {
 			at, things = len(things), append(things, thing{domain: slices.Index(student.Domains[:], in.Domain)})
@@ -99,8 +104,13 @@ func (s *Scorer) Explain(row *student.Row, wonOnTie bool) (e Explanation) {
 	for _, r := range raisers[:min(room, len(raisers))] {
 		reason := Reason{Name: string(student.Social), Value: student.NoValue(), Effect: r.effect, Sentence: socialSentence}
 		if lead := r.inputs[0]; lead.Domain != student.Social {
-			if len(r.inputs) > 1 { // the strongest of the grade covariates speaks for them
-				lead = slices.MaxFunc(r.inputs, func(a, b *Input) int { return cmp.Compare(effectOf(a), effectOf(b)) })
+			if len(r.inputs) > 1 { // the strongest of a feed's covariates speaks for them
+				strongest := math.Inf(-1)
+				for _, in := range r.inputs {
+					if effect := effectOf(in); effect > strongest {
+						lead, strongest = in, effect
+					}
+				}
 			}
 			reason.Name, reason.Type, reason.Value = lead.Name, lead.Type, lead.Value(row)
 			reason.Sentence = lead.sentence(reason.Value, average)

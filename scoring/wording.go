@@ -4,6 +4,7 @@ import (
 	"math"
 	"strconv"
 	"strings"
+	"time"
 
 	"termrisk/student"
 )
@@ -25,6 +26,14 @@ var wordings = [student.CovariateCount]struct {
 	student.DFWCount:        {"the number of low, failed or withdrawn grades last term", false, "one more low, failed or withdrawn grade", 1},
 	student.MonthsInArrears: {"the number of months in fee arrears", false, "one more month in arrears", 1},
 	student.TermsAway:       {"the number of terms away", false, "one more term away", 1},
+
+	student.EarlierCredits:   {"the number of credits taken so far", false, "ten credits fewer so far", -10},
+	student.MeanTermCredits:  {"the usual credit load", false, "a usual load of one credit fewer", -1},
+	student.CreditsChange:    {"the change in credit load", false, "a load that fell by one credit", -1},
+	student.TermsSinceGrade:  {"the number of terms since the latest grade", false, "one more term since the latest grade", 1},
+	student.RecentAttendance: {"attendance over recent terms", true, "ten points less recent attendance", -0.1},
+	student.TotalTermsAway:   {"the number of terms ever spent away", false, "one more term ever spent away", 1},
+	student.FirstTermMonth:   {"the month of the first term", false, "a first term one month later in the year", 1},
 }
 
 const (
@@ -46,6 +55,8 @@ func (in *Input) sentence(value student.Value, average []float64) string {
 	switch {
 	case value.Missing():
 		return "There is no record of " + subject + association
+	case in.covariate == student.FirstTermMonth:
+		return "The record gives " + subject + " as " + time.Month(value.Number).String() + association
 	case in.Type == student.Category:
 		return "The record gives " + subject + " as " + value.Text + association
 	case in.Type == student.Boolean && value.Number == 0:

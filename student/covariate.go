@@ -14,6 +14,14 @@ const (
 	DFWCount
 	MonthsInArrears
 	TermsAway
+	// The rest look further back than last term.
+	EarlierCredits
+	MeanTermCredits
+	CreditsChange
+	TermsSinceGrade
+	RecentAttendance
+	TotalTermsAway
+	FirstTermMonth
 	CovariateCount
 )
 
@@ -31,6 +39,14 @@ var covariates = [CovariateCount]struct {
 	DFWCount:        {"dfw_count", Grades, Academic},
 	MonthsInArrears: {"months_in_arrears", Fees, Economic},
 	TermsAway:       {"terms_away", Enrolment, Academic},
+
+	EarlierCredits:   {"earlier_credits", Grades, Academic},
+	MeanTermCredits:  {"mean_term_credits", Grades, Academic},
+	CreditsChange:    {"credits_change", Grades, Academic},
+	TermsSinceGrade:  {"terms_since_grade", Grades, Academic},
+	RecentAttendance: {"recent_attendance", Attendance, Academic},
+	TotalTermsAway:   {"total_terms_away", Enrolment, Academic},
+	FirstTermMonth:   {"first_term_month", Enrolment, Academic},
 }
 
 // DefaultCovariates are used unless the configuration lists others.

@@ -46,6 +46,7 @@ func (h *History) Row(id string, period int, view View) Row {
 	if period > 0 {
 		h.lastTerm(&row, period, known)
 	}
+	h.earlierTerms(&row, period, known)
 	c[MonthsInArrears] = h.monthsInArrears(period, known, invoicesKnown)
 	row.HasFeed[Enrolment], row.HasFeed[Fees] = true, !math.IsNaN(c[MonthsInArrears])
 	return row
@@ -66,6 +67,45 @@ func (h *History) lastTerm(row *Row, period int, known moment) {
 		var before marks
 		before.add(h.names, known, &h.terms[h.periods[period-2].at])
 		c[GPAChange] = tidy(c[GPA] - before.gpa())
+		if before.attempts > 0 {
+			c[CreditsChange] = tidy(c[Credits] - before.attempted)
+		}
+	}
+	c[RecentAttendance] = h.recentAttendance(period, c[AttendanceRate], known)
+}
+
+// recentAttendance is the mean attendance of the latest rows that have one, given last term's. It
+// looks at only a few, as a term can have hundreds of meetings.
+func (h *History) recentAttendance(period int, last float64, known moment) float64 {
+	const enough, farthest = 3, 6
+	var sum, count float64
+	for back, rate := 1, last; count < enough && back <= min(period, farthest); back++ {
+		if back > 1 {
+			rate, _ = h.attendance(&h.terms[h.periods[period-back].at], known)
+		}
+		if !math.IsNaN(rate) {
+			sum, count = sum+rate, count+1
+		}
+	}
+	return tidy(sum / count)
+}
+
+// earlierTerms fills in the covariates that sum up the student's whole time at the college.
+func (h *History) earlierTerms(row *Row, period int, known moment) {
+	c, calendar, first := &row.Covariates, h.rules.Calendar, h.periods[0].Term
+	c[FirstTermMonth], c[TotalTermsAway] = float64(calendar.Terms[first].Starts.Month()), float64(calendar.Steps(first, row.Term)-period)
+	credits, graded := 0.0, NoTerm
+	for i := range row.at {
+		for grade := range known.all(h.terms[i].of[KindGrade]) {
+			credits, graded = credits+grade.Weight, h.terms[i].term
+		}
+	}
+	if graded == NoTerm {
+		return
+	}
+	c[EarlierCredits], c[TermsSinceGrade] = tidy(credits), float64(calendar.Steps(graded+1, row.Term))
+	if period > 0 {
+		c[MeanTermCredits] = tidy(credits / float64(period))
 	}
 }
 

@@ -30,7 +30,7 @@ var DefaultBoosting = Boosting{Depth: 4, Rate: 0.08, Features: 0.6, MinWeight: 1
 
 // Boosted finds the number of trees on held-out students, and then fits that many to everyone.
 func Boosted(ctx context.Context, data *model.Data, options model.Options) (*calibrated.Model, error) {
-	folds, grower := data.Folds(5, options.Random(0)), NewGrower(data, nil)
+	folds, grower := data.Folds(5, options.Random(0)), NewGrower(data)
 	trial, err := grower.Tune(ctx, DefaultBoosting, func(i int) bool { return folds[i] == 0 }, options)
 	if err != nil {
 		return nil, err
@@ -42,20 +42,14 @@ func Boosted(ctx context.Context, data *model.Data, options model.Options) (*cal
 	return calibrated.Offset(ctx, data, sum, false)
 }
 
-// Grower bins the data once, for any number of fits.
+// Grower is binned data, ready for any number of fits.
 type Grower struct {
 	*binned
-	data    *model.Data
-	weights []float64
+	data *model.Data
 }
 
-// NewGrower takes a weight of at most 1 for each row, or nil.
-func NewGrower(data *model.Data, weights []float64) *Grower {
-	if weights == nil {
-		weights = slices.Repeat([]float64{1}, len(data.Rows))
-	}
-	return &Grower{newBinned(data), data, weights}
-}
+// NewGrower bins the data.
+func NewGrower(data *model.Data) *Grower { return &Grower{newBinned(data), data} }
 
 // Boost grows the given number of trees on all rows. The sum is the log odds.
 func (g *Grower) Boost(ctx context.Context, settings Boosting, trees int, options model.Options) (*Sum, error) {
@@ -106,7 +100,7 @@ func (g *Grower) newBooster(settings Boosting, rows []int, options model.Options
 	const minShardRows = 4096
 	n := float64(len(rows))
 	b := &booster{Grower: g, Boosting: settings, criterion: criterion{unitsFor(n, n/4), settings.MinWeight, settings.Ridge}, choose: options.Random(1).Perm}
-	level := model.Logit(floats.Dot(g.data.Events, g.weights) / floats.Sum(g.weights))
+	level := model.Logit(g.data.Rate())
 	b.Trees = []Tree{newTree()}
 	b.Trees[0].Value[0] = float32(level)
 	b.shards = make([]*shard, max(1, min(runtime.GOMAXPROCS(0), len(rows)/minShardRows)))

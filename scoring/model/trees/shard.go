@@ -10,7 +10,7 @@ import (
 // shard is the rows that one core boosts.
 type shard struct {
 	binned
-	events, weights []float64
+	events []float64
 	// odds is kept in place of the log odds, so that a tree costs an exponential per leaf and not per row.
 	odds  []float64
 	pairs []pair
@@ -23,7 +23,7 @@ type shard struct {
 func newShard(g *Grower, rows []int, logOdds float64) *shard {
 	n := len(rows)
 	s := &shard{
-		binned: binned{cuts: g.cuts}, events: model.Pick(g.data.Events, rows), weights: model.Pick(g.weights, rows),
+		binned: binned{cuts: g.cuts}, events: model.Pick(g.data.Events, rows),
 		odds: slices.Repeat([]float64{math.Exp(logOdds)}, n), pairs: make([]pair, n),
 		order: make([]int32, n), spare: make([]int32, n), rows: map[int][]int32{}, histograms: map[int][]histogram{},
 	}
@@ -37,7 +37,7 @@ func newShard(g *Grower, rows []int, logOdds float64) *shard {
 func (s *shard) plant(u units, features []int) {
 	for i, odds := range s.odds {
 		survival := 1 / (1 + odds)
-		s.pairs[i] = u.pack(s.weights[i]*(s.events[i]-1+survival), s.weights[i]*survival*(1-survival))
+		s.pairs[i] = u.pack(s.events[i]-1+survival, survival*(1-survival))
 		s.order[i] = int32(i)
 	}
 	clear(s.rows)
