@@ -59,7 +59,7 @@ type TermAUC struct {
 	AUC        Estimate `json:"auc"`
 }
 
-// CurvePoint compares survival so many terms after each student's first held-out boundary.
+// CurvePoint compares survival so many terms after entry.
 type CurvePoint struct {
 	Terms       int     `json:"terms"`
 	KaplanMeier float64 `json:"kaplan_meier"`
@@ -192,14 +192,14 @@ func (h *HeldOut) scorecard(asked *requests, c contender, flags []bool, terms, i
 	return card
 }
 
-// judgeCurves asks for the metrics of whole survival curves, each drawn at a student's first held-out row.
+// judgeCurves asks for the metrics of whole survival curves.
 func (h *HeldOut) judgeCurves(asked *requests, c contender, card *Scorecard, follow *followUp) (points []CurvePoint) {
-	risks := make([]float64, h.Students)
+	risks := make([]float64, len(follow.first))
 	for who, i := range follow.first {
 		risks[who] = c.scores[i]
 	}
 	if c.hazards == nil {
-		card.ask(asked, "c_index", follow.concordance(risks))
+		card.ask(asked, "c_index", follow.over(follow.concordance(risks)))
 		return nil
 	}
 	paths := h.paths(c, follow)
@@ -207,15 +207,15 @@ func (h *HeldOut) judgeCurves(asked *requests, c contender, card *Scorecard, fol
 	for who := 0; c.name != Random && who < len(risks); who++ {
 		risks[who] = 1 - curves.of(who)[follow.horizon-1]
 	}
-	mae, early := h.timing(follow, paths)
-	card.ask(asked, "c_index", follow.concordance(risks))
-	card.ask(asked, "integrated_brier", curves.integratedBrier)
-	card.askDistance(asked, "kaplan_meier_mae", curves.distance(1))
-	card.askDistance(asked, "kaplan_meier_rmse", curves.distance(2))
-	card.ask(asked, "term_mae", mae)
-	card.ask(asked, "uper", early, derived{"oper", func(uper float64) float64 { return 1 - uper }})
+	mae, early := follow.timing(paths)
+	card.ask(asked, "c_index", follow.over(follow.concordance(risks)))
+	card.ask(asked, "integrated_brier", follow.over(curves.integratedBrier))
+	card.askDistance(asked, "kaplan_meier_mae", follow.over(curves.distance(1)))
+	card.askDistance(asked, "kaplan_meier_rmse", follow.over(curves.distance(2)))
+	card.ask(asked, "term_mae", follow.over(mae))
+	card.ask(asked, "uper", follow.over(early), derived{"oper", func(uper float64) float64 { return 1 - uper }})
 
-	everyone := h.everyone()
+	everyone := slices.Repeat(Weights{1}, len(paths))
 	observed, _ := follow.kaplanMeier(everyone)
 	brier := curves.brier(everyone)
 	for t, predicted := range curves.mean(everyone) {
@@ -224,15 +224,20 @@ func (h *HeldOut) judgeCurves(asked *requests, c contender, card *Scorecard, fol
 	return points
 }
 
-// paths projects each student's first held-out hazard, by what that row's fold could have learnt.
+// paths projects each followed student's first hazard, by what that row's fold could have learnt.
 func (h *HeldOut) paths(c contender, follow *followUp) []Path {
-	paths := make([]Path, h.Students)
+	paths := make([]Path, len(follow.first))
 	for i, f := range h.folds {
-		projection := newProjection(h.Rules.Calendar, f.Train, c.byFold[i](f.Train), follow.horizon)
+		var learnt *projection
 		for _, place := range f.places {
-			if who := h.student[place]; follow.first[who] == place {
-				paths[who] = projection.path(h.Rows[place], c.hazards[place])
+			who, followed := slices.BinarySearch(follow.first, place)
+			if !followed {
+				continue
 			}
+			if learnt == nil {
+				learnt = newProjection(h.Rules.Calendar, f.Train, c.byFold[i](f.Train), follow.horizon)
+			}
+			paths[who] = learnt.path(h.Rows[place], c.hazards[place])
 		}
 	}
 	return paths

@@ -93,7 +93,7 @@ func holdOutRows(ctx context.Context, rules *student.Rules, rows []*student.Row,
 	if options.Folds == 0 {
 		folds, err := Backtest(rules.Calendar, rows, cmp.Or(options.Refits, Refits))
 		if err == nil {
-			return predict(ctx, rules, rows, folds, fmt.Sprintf("a backtest, in which each term was predicted by a fit on outcomes settled by its start (fits: %d)", len(folds)), options)
+			return predict(ctx, rules, rows, folds, "a backtest, in which each term was predicted only from outcomes that had settled by its start", options)
 		}
 		if !options.Fallback {
 			return nil, fmt.Errorf("%w. To split by student instead, add --folds 5", err)

@@ -6,31 +6,50 @@ import (
 	"gonum.org/v1/gonum/floats"
 )
 
-// followUp is each student from their first held-out row on, for the metrics of whole survival curves.
-// A graduate can no longer depart, and so stays in view as a survivor until the data ends.
+// followUp is students from one row on, for the metrics of whole survival curves. A graduate can no
+// longer depart, and so stays in view as a survivor until the data ends. Its methods take the weights
+// of its own students: see over.
 type followUp struct {
 	horizon  int
-	first    []int32 // each student's first row
+	first    []int32 // each student's row
+	student  []int32 // in the sample
 	time     []uint8 // the term of departure, or the last term in view; at most horizon
 	departed []bool
 	followed []uint8 // the terms in view, whatever became of the student; at most horizon
 }
 
+// followUp follows those who enter in the held-out terms. Students who were already there would be
+// both the longest in view and the nearest to graduating, which biases Kaplan-Meier, so they are
+// followed, from their first held-out row, only if too few entrants depart.
 func (s *Sample) followUp(horizon int) *followUp {
-	f, longest := &followUp{}, 0
-	for i, fate := range fatesOf(s.Rules.Calendar, s.rows) {
-		if i > 0 && s.student[i] == s.student[i-1] {
+	fates, entrantsLeaving := fatesOf(s.Rules.Calendar, s.rows), 0
+	for i, fate := range fates {
+		entrantsLeaving += int(one(!s.rows[i].Continuing && fate.departsWithin(horizon)))
+	}
+	f := &followUp{}
+	for i, fate := range fates {
+		if i > 0 && s.student[i] == s.student[i-1] || s.rows[i].Continuing && entrantsLeaving >= enoughLeavers {
 			continue
 		}
 		time, departed := min(int(fate.followed), horizon), fate.departsWithin(horizon)
-		f.followed = append(f.followed, uint8(time))
-		if longest = max(longest, time); departed {
+		f.first, f.student, f.followed = append(f.first, int32(i)), append(f.student, s.student[i]), append(f.followed, uint8(time))
+		if f.horizon = max(f.horizon, time); departed {
 			time = int(fate.exit)
 		}
-		f.first, f.time, f.departed = append(f.first, int32(i)), append(f.time, uint8(time)), append(f.departed, departed)
+		f.time, f.departed = append(f.time, uint8(time)), append(f.departed, departed)
 	}
-	f.horizon = longest
 	return f
+}
+
+// over turns a statistic of the followed students into one of the sample.
+func (f *followUp) over(statistic Statistic) Statistic {
+	return func(weights Weights) float64 {
+		own := make(Weights, len(f.student))
+		for i, student := range f.student {
+			own[i] = weights[student]
+		}
+		return statistic(own)
+	}
 }
 
 // kaplanMeier estimates, for each term from 1, the chance of not having departed by its end, and of
@@ -184,18 +203,26 @@ func (f *followUp) concordance(risks []float64) Statistic {
 
 // timing compares the likeliest term of leaving with the real one, for those who departed in view.
 // It returns the mean absolute error, and the share of the errors that are too early.
-func (s *Sample) timing(f *followUp, paths []Path) (mae, early Statistic) {
-	over := func(terms func(miss float64) (above, below float64)) Statistic {
-		return s.ratio(func(i int32) (float64, float64) {
-			who := s.student[i]
-			if f.first[who] != i || !f.departed[who] {
-				return 0, 0
-			}
+func (f *followUp) timing(paths []Path) (mae, early Statistic) {
+	var leavers []int
+	var misses []float64
+	for i, path := range paths {
+		if f.departed[i] {
 			// Only a term in view can be the real one, so only such a term is guessed.
-			guess := 1 + floats.MaxIdx(paths[who].Departs[:f.followed[who]])
-			return terms(float64(guess - int(f.time[who])))
-		})
+			guess := 1 + floats.MaxIdx(path.Departs[:f.followed[i]])
+			leavers, misses = append(leavers, i), append(misses, float64(guess-int(f.time[i])))
+		}
 	}
-	return over(func(miss float64) (float64, float64) { return math.Abs(miss), 1 }),
-		over(func(miss float64) (float64, float64) { return one(miss < 0), one(miss != 0) })
+	ratio := func(terms func(miss float64) (above, below float64)) Statistic {
+		return func(weights Weights) float64 {
+			var above, below float64
+			for at, i := range leavers {
+				a, b := terms(misses[at])
+				above, below = above+float64(weights[i])*a, below+float64(weights[i])*b
+			}
+			return above / below
+		}
+	}
+	return ratio(func(miss float64) (float64, float64) { return math.Abs(miss), 1 }),
+		ratio(func(miss float64) (float64, float64) { return one(miss < 0), one(miss != 0) })
 }

@@ -31,8 +31,12 @@ func (e *evidence) whenAnswer() string {
 		}
 		before = line.DepartureRate()
 	}
-	return spell("%s of students leave within %s. The heaviest loss comes in a student's term %d, when %s of those enrolled go.",
+	sentences := spell("%s of students leave within %s. The heaviest loss is in term %d of their studies, when %s go.",
 		percent(e.lastLine().DepartureRate()), counted(e.lastLine().Index, "term"), peak.Index, percent(peak.Hazard))
+	if e.returned >= 0.05 {
+		sentences += spell(" %s of leavers have since come back.", percent(e.returned))
+	}
+	return sentences
 }
 
 func (e *evidence) reachAnswer() string {
@@ -71,10 +75,13 @@ func (e *evidence) calibrationAnswer() string {
 
 func (e *evidence) fairnessAnswer() string {
 	var worst evaluation.AuditLevel
-	field, compared := "", false
+	field, compared, gaps := "", false, 0
 	for _, audit := range e.result.Fairness {
 		for _, level := range audit.Levels {
 			gap := level.FalseNegativeGap
+			if gap.Low > 0 {
+				gaps++
+			}
 			if compared = compared || !math.IsNaN(gap.Low); gap.Low > worst.FalseNegativeGap.Low {
 				worst, field = level, audit.Field
 			}
@@ -84,10 +91,14 @@ func (e *evidence) fairnessAnswer() string {
 	case !compared:
 		return "Fairness could not be checked, as the records have no groups or audit attributes large enough to compare."
 	case field == "":
-		return "No group's leavers are clearly missed more often than the others'."
+		return "There is no clear sign that leavers are missed more often in one group than in the rest."
 	}
-	return spell("Leavers whose %s is “%s” are missed more often than the others, by %s points.",
+	sentences := spell("Leavers whose %s is “%s” are missed more often than the others, by %s points.",
 		plain(field), worst.Level, withInterval(worst.FalseNegativeGap, func(x float64) string { return decimal(100*x, 0) }))
+	if gaps > 1 {
+		sentences += spell(" This is the clearest of %d such gaps.", gaps)
+	}
+	return sentences
 }
 
 func (e *evidence) tiles() (tiles []tile) {

@@ -54,7 +54,7 @@ func (e *evidence) drivers() part {
 	p.say("The ranking leans most on %s. These are associations: they show where to look, and not what would happen if something were changed.",
 		plain(e.importance.Inputs[floats.MaxIdx(e.importance.Overall)]))
 	if effects := e.effects(); len(effects.Rows) > 0 {
-		f := effects.figure(1)
+		f := effects.figure(1, ratioAxis(effects.Axis))
 		f.Caption = "For a number, the effect of one standard deviation more; for anything else, of having it. Above 1 goes with leaving."
 		p.Figures = append(p.Figures, f)
 	}
@@ -65,14 +65,14 @@ func (e *evidence) drivers() part {
 				Interval{string(domain) + ": leavers", leavers, 0, leavers, true}, Interval{string(domain) + ": stayers", stayers, 0, stayers, false})
 		}
 	}
-	p.Figures = append(p.Figures, domains.figure(0))
+	p.Figures = append(p.Figures, domains.figure(0, numberAxis(domains.Axis)))
 	p.Tables = []grid{e.importanceTable(), e.correlationTable()}
 	return p
 }
 
 // effects has the coefficients that are surest not to be zero, largest first.
 func (e *evidence) effects() Intervals {
-	const mostRows = 14
+	const mostRows, widestRatio = 14, 100.0
 	chart := Intervals{Title: "How each thing moves the odds of leaving", Axis: "Odds ratio"}
 	effects := slices.DeleteFunc(e.model.Effects(), func(effect scoring.Effect) bool {
 		return effect.Column < 0 || e.columns[effect.Column].Indicator || e.columns[effect.Column].rare
@@ -89,8 +89,9 @@ func (e *evidence) effects() Intervals {
 		if c := e.columns[effect.Column]; !c.Binary {
 			step = c.spread
 		}
-		odds := func(errors float64) float64 { return math.Exp(step * (effect.Estimate + errors*effect.StdError)) }
-		chart.Rows = append(chart.Rows, Interval{plain(effect.Name), math.Exp(step * effect.Estimate), odds(-evaluation.Z95), odds(evaluation.Z95), effect.Estimate > 0})
+		ratio := func(slope float64) float64 { return min(max(math.Exp(step*slope), 1/widestRatio), widestRatio) }
+		slope, reach := effect.Estimate, evaluation.Z95*effect.StdError
+		chart.Rows = append(chart.Rows, Interval{plain(effect.Name), ratio(slope), ratio(slope - reach), ratio(slope + reach), slope > 0})
 	}
 	slices.SortStableFunc(chart.Rows, func(a, b Interval) int { return cmp.Compare(b.Value, a.Value) })
 	return chart

@@ -26,7 +26,7 @@ func (e *evidence) fairness() part {
 		p.Tables = append(p.Tables, t)
 	}
 	if chart := e.gapChart(); len(chart.Rows) > 0 {
-		p.Figures = []figure{chart.figure(0)}
+		p.Figures = []figure{chart.figure(0, numberAxis(chart.Axis))}
 	}
 	return p
 }

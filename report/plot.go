@@ -59,10 +59,25 @@ type axis struct {
 	label    string
 	ticks    plot.Ticker
 	fromZero bool
+	ratios   bool // on a log scale
 }
 
 func percentAxis(label string) axis {
-	return axis{label, roundTicks(0, func(x float64) string { return tickNumber(100*x) + "%" }), true}
+	return axis{label: label, ticks: roundTicks(0, func(x float64) string { return tickNumber(100*x) + "%" }), fromZero: true}
+}
+
+// ratioAxis shows a halving as far from 1 as a doubling.
+func ratioAxis(label string) axis {
+	return axis{label: label, ratios: true, ticks: plot.TickerFunc(func(low, high float64) (ticks []plot.Tick) {
+		marks := []float64{0.25, 0.5, 0.67, 0.8, 1, 1.25, 1.5, 2, 3, 4}
+		if high/low > 6 {
+			marks = []float64{0.01, 0.1, 0.3, 1, 3, 10, 100}
+		}
+		for _, mark := range marks {
+			ticks = append(ticks, plot.Tick{Value: mark, Label: tickNumber(mark)})
+		}
+		return slices.DeleteFunc(ticks, func(t plot.Tick) bool { return t.Value < low || t.Value > high })
+	})}
 }
 
 func numberAxis(label string) axis { return axis{label: label, ticks: roundTicks(0, tickNumber)} }
@@ -100,6 +115,8 @@ func newPlot(x, y axis) *plot.Plot {
 		a.Color, a.Tick.Color, a.Tick.Length = color.Transparent, color.Transparent, 1
 		if own.fromZero {
 			a.Min = 0
+		} else if own.ratios {
+			a.Scale, a.Min, a.Max = plot.LogScale{}, 0.8, 1.25
 		}
 	}
 	return p
@@ -163,7 +180,7 @@ func (s *series) key() key {
 }
 
 // figure draws the rows from the top down, with a line at the reference value unless that is NaN.
-func (c *Intervals) figure(reference float64) figure {
+func (c *Intervals) figure(reference float64, x axis) figure {
 	const longestName, rowHeight, axisHeight = 30, 17, 40
 	var names plot.ConstantTicks
 	for i, row := range c.Rows {
@@ -173,7 +190,7 @@ func (c *Intervals) figure(reference float64) figure {
 		}
 		names = append(names, plot.Tick{Value: float64(-i), Label: cmp.Or(string(name), " ")})
 	}
-	p := newPlot(numberAxis(c.Axis), axis{ticks: names})
+	p := newPlot(x, axis{ticks: names})
 	p.Add(&plotter.Grid{Vertical: draw.LineStyle{Color: faint, Width: 0.75}})
 	p.Y.Min, p.Y.Max = 0.5-float64(len(c.Rows)), 0.5
 	if !math.IsNaN(reference) {

@@ -81,8 +81,8 @@ func (e *evidence) invitations() grid {
 	all := e.plan.Stages[0]
 	t := grid{
 		Caption: "How many to invite",
-		Header:  []string{"If this many of those invited should be leavers", "Invite", "Students a term", "Leavers among them, of all leavers", "From a risk of", "Checked on later terms"},
-		Note:    "The check picks the rule on the earlier half of the tested terms, and shows the share of leavers among those it invites in the later half.",
+		Header:  []string{"Precision wanted", "Share to invite", "Students a term", "Sensitivity", "Lowest risk invited", "Precision on later terms"},
+		Note:    "A rule looks its best on the terms that chose it. The last column chooses it on the earlier half of the tested terms, and tries it on the later half.",
 	}
 	base, step := 100*all.Leavers/all.Rows, 1
 	for _, wider := range []int{2, 5, 10} {
@@ -90,7 +90,7 @@ func (e *evidence) invitations() grid {
 			step = wider
 		}
 	}
-	for target := (base/step + 1) * step; target <= len(all.Precisions); target += step {
+	for target := (base/step + 1) * step; target <= len(all.Precisions) && all.Precisions[target-1].Share >= 0.001; target += step {
 		rule := all.Precisions[target-1]
 		t.add(spell("%d%%", target), percent(rule.Share), decimal(math.Ceil(rule.PerTerm), 0), percent(rule.Sensitivity), percent(rule.Cutoff), percent(float64(rule.LaterPrecision)))
 	}

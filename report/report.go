@@ -45,6 +45,7 @@ func Write(ctx context.Context, w io.Writer, table *student.Table, options Optio
 type evidence struct {
 	table    *student.Table
 	students int
+	returned float64        // the share of departures after which the student came back
 	rows     []*student.Row // uncensored
 	model    *scoring.Model
 	columns  []column
@@ -69,11 +70,7 @@ func gather(ctx context.Context, table *student.Table, options evaluation.Option
 		return nil, err
 	}
 	e := &evidence{table: table, rows: table.Uncensored(math.MaxInt), model: options.Model, domains: heldOut.DomainRisk()}
-	for i := range table.Rows {
-		if !table.Rows[i].Continuing {
-			e.students++
-		}
-	}
+	e.countStudents()
 	if e.result, err = heldOut.Evaluate(ctx, evaluation.Horizon, evaluation.Replicates); err != nil {
 		return nil, err
 	}
@@ -91,6 +88,22 @@ func gather(ctx context.Context, table *student.Table, options evaluation.Option
 	e.forecast, e.noForecast = evaluation.NewForecast(table, student.NoTerm, evaluation.ForecastTerms, func(int) (*scoring.Model, error) { return e.model, nil })
 	e.noLife = e.gatherLives()
 	return e, ctx.Err()
+}
+
+func (e *evidence) countStudents() {
+	var departures, returns float64
+	for i := range e.table.Rows {
+		row := &e.table.Rows[i]
+		if !row.Continuing {
+			e.students++
+		} else if e.table.Rows[i-1].Outcome.Departed() {
+			returns++
+		}
+		if row.Outcome.Departed() {
+			departures++
+		}
+	}
+	e.returned = returns / departures
 }
 
 func (e *evidence) gatherLives() error {

@@ -34,7 +34,7 @@ type Interval struct {
 func (s Section) part() part {
 	p := part{Title: s.Title, Paragraphs: s.Paragraphs}
 	if s.Chart != nil {
-		p.Figures = []figure{s.Chart.figure(math.NaN())}
+		p.Figures = []figure{s.Chart.figure(math.NaN(), numberAxis(s.Chart.Axis))}
 	}
 	if s.Table != nil {
 		t := grid{Caption: s.Table.Caption, Header: s.Table.Header}

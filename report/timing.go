@@ -15,7 +15,7 @@ func (e *evidence) timing() part {
 		return p
 	}
 	last := e.lastLine()
-	p.say("Leaving means withdrawing, transferring or not coming back. Each cohort counts only for the terms it has been seen, which gives %s gone by term %d. "+
+	p.say("Leaving means withdrawing, transferring or not enrolling for the next term. Each cohort counts only for the terms it has been seen, which gives %s gone by term %d. "+
 		"The usual count of leavers over headcount gives %s, as it takes everyone who has not left yet for a stayer.",
 		percent(last.DepartureRate()), last.Index, percent(last.Naive))
 
@@ -51,7 +51,7 @@ func (e *evidence) timing() part {
 	t := grid{Caption: "Life table", Header: []string{"Term of study", "Enrolled", "Left in it", "Hazard", "Survival", "Gone so far", "Graduated so far", "Leavers over headcount"}}
 	for _, l := range e.life.Lines {
 		t.add(spell("%d", l.Index), spell("%d", l.AtRisk), spell("%d", l.Departed), percent(l.Hazard),
-			withInterval(l.Survival, percent), percent(l.DepartureRate()), percent(l.GraduationRate()), percent(l.Naive))
+			withInterval(l.Survival, finePercent), percent(l.DepartureRate()), percent(l.GraduationRate()), percent(l.Naive))
 	}
 	p.Tables = []grid{t}
 	return p

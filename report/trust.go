@@ -13,7 +13,7 @@ func (e *evidence) trust() part {
 	p, r, m := part{Title: "Can the scores be trusted?"}, e.result, e.own().Metrics
 	p.say("The model was tested by %s. That covers %d students and %d departures from %s to %s.", r.Design, r.Students, r.Departures, r.From, r.Through)
 	p.say("Given one leaver and one other student of the same term, it ranks the leaver higher %s of the time. This is the AUC; a coin would manage 50%%. %s",
-		withInterval(m["auc"], percent), e.calibrationAnswer())
+		withInterval(m["auc"], finePercent), e.calibrationAnswer())
 
 	calendar := axis{label: "Calendar term", ticks: plot.TickerFunc(func(low, high float64) (ticks []plot.Tick) {
 		const mostTicks = 5
@@ -71,5 +71,5 @@ func (e *evidence) survivalChart() figure {
 		predicted.add(float64(at.Terms), 1-at.Predicted)
 		observed.add(float64(at.Terms), 1-at.KaplanMeier)
 	}
-	return lineChart("Do longer forecasts come true?", "", wholeAxis("Terms after a student's first forecast"), percentAxis("Have left"), observed, predicted)
+	return lineChart("Do longer forecasts come true?", "Each student's forecast is made once, at their first tested term.", wholeAxis("Terms since the forecast"), percentAxis("Have left"), observed, predicted)
 }

@@ -29,13 +29,17 @@ func decimal(x float64, digits int) string {
 
 // percent has a decimal only where a whole percent would be coarse.
 func percent(share float64) string {
-	switch {
-	case math.IsNaN(share):
-		return undefined
-	case share > 0 && share < 0.0995:
-		return decimal(100*share, 1) + "%"
+	if math.IsNaN(share) || share > 0 && share < 0.0995 {
+		return finePercent(share)
 	}
 	return decimal(100*share, 0) + "%"
+}
+
+func finePercent(share float64) string {
+	if math.IsNaN(share) {
+		return undefined
+	}
+	return decimal(100*share, 1) + "%"
 }
 
 func points(difference float64) string {
