@@ -20,6 +20,7 @@ type post struct {
 	kafka      *kafkaio.Client
 	desk       *state.Desk
 	partitions []kafkaio.Partition
+	now        func() time.Time
 
 	mutex       sync.Mutex
 	writers     map[int]*kafkaio.Writer
@@ -40,7 +41,7 @@ func (p *post) writer(n int) *kafkaio.Writer {
 
 // write is the desk's Write, which also renews the right to send.
 func (p *post) write(ctx context.Context, w state.Write) error {
-	asked := time.Now()
+	asked := p.now()
 	if err := p.desk.Write(ctx, w); err != nil {
 		return err
 	}
@@ -50,18 +51,17 @@ func (p *post) write(ctx context.Context, w state.Write) error {
 	return nil
 }
 
-func (p *post) guard(ctx context.Context) (time.Time, error) {
-	if notAfter := p.notAfter(); time.Until(notAfter) > sendWindow/2 {
-		return notAfter, nil
+func (p *post) guard(ctx context.Context) (notAfter time.Time, err error) {
+	if p.timeLeft() < sendWindow/2 {
+		err = p.write(ctx, state.Write{})
 	}
-	err := p.write(ctx, state.Write{})
-	return p.notAfter(), err
+	return time.Now().Add(p.timeLeft()), err // in this order, a freeze between the two only shortens it
 }
 
-func (p *post) notAfter() time.Time {
+func (p *post) timeLeft() time.Duration {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	return p.confirmedAt.Add(sendWindow)
+	return p.confirmedAt.Add(sendWindow).Sub(p.now())
 }
 
 func (p *post) stored(partition kafkaio.Partition, _ int64, records int) {

@@ -68,7 +68,9 @@ func (t *tenure) recall(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.post = &post{kafka: t.Kafka, desk: t.desk, partitions: append(own, from.Partitions()...), ends: from, writers: map[int]*kafkaio.Writer{}}
+	t.post = &post{
+		kafka: t.Kafka, desk: t.desk, now: t.now, partitions: append(own, from.Partitions()...), ends: from, writers: map[int]*kafkaio.Writer{},
+	}
 	if err := t.settleWithRedis(ctx, view, r); err != nil {
 		return err
 	}

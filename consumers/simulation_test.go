@@ -1,0 +1,272 @@
+package consumers_test
+
+import (
+	"errors"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"runtime/debug"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+	"go.uber.org/zap"
+
+	"termrisk/consumers"
+	"termrisk/internal/testbed"
+	"termrisk/scoring"
+)
+
+var (
+	schedules = flag.Int("schedules", 200, "how many fault schedules the simulation runs")
+	onlySeed  = flag.Uint64("seed", 0, "replay just this schedule, and log its faults")
+)
+
+// TestSimulation runs two replicas a step at a time, on one goroutine and a false clock. A seed decides
+// the order of the steps, and which requests to Kafka or Redis meet a fault. Whatever happens,
+// subscribers must end up hearing exactly what they hear in a run without faults.
+func TestSimulation(t *testing.T) {
+	gcPercent := debug.SetGCPercent(1000) // miniredis makes a Lua interpreter for every script call
+	t.Cleanup(func() { debug.SetGCPercent(gcPercent) })
+	undisturbed := newWorld(t, 0).outcome()
+	require.Greater(t, len(undisturbed.changes), 10)
+	first, last := uint64(1), uint64(*schedules)
+	if *onlySeed != 0 {
+		first, last = *onlySeed, *onlySeed
+	}
+	var met sync.Map
+	t.Run("schedules", func(t *testing.T) {
+		for seed := first; seed <= last; seed++ {
+			t.Run(fmt.Sprint(seed), func(t *testing.T) {
+				t.Parallel()
+				t.Cleanup(func() {
+					if t.Failed() {
+						t.Log("replay with: go test ./consumers -run TestSimulation -v -seed", seed)
+					}
+				})
+				w := newWorld(t, seed)
+				require.Equal(t, undisturbed, w.outcome())
+				for _, fault := range w.faults {
+					met.Store(fault, true)
+				}
+			})
+		}
+	})
+	for _, fault := range faultKinds {
+		for _, step := range decisiveSteps {
+			_, ok := met.Load(fault + " at " + step)
+			require.True(t, ok || last-first < 150, "no schedule has %s at %s", fault, step)
+		}
+	}
+}
+
+func TestASeedReplaysItsSchedule(t *testing.T) {
+	first, second := newWorld(t, 7), newWorld(t, 7)
+	first.play()
+	second.play()
+	require.NotEmpty(t, first.faults)
+	require.Equal(t, first.faults, second.faults)
+}
+
+// outcome is what subscribers heard, less what may differ between runs: times and ids.
+type outcome struct {
+	changes, runs, rejects []string
+	scores                 map[string]testbed.Score
+}
+
+func (w *world) outcome() outcome {
+	t := w.t
+	w.play()
+	heard := w.Hear()
+	o := outcome{scores: heard.Scores}
+	for _, c := range heard.Changes {
+		o.changes = append(o.changes, fmt.Sprintln(c.Student, c.Sequence, c.Change, c.Cause, c.Term, deref(c.Hazard), deref(c.PreviousHazard), deref(c.Threshold), c.Reasons))
+	}
+	for _, run := range heard.Runs {
+		delete(run, "id")
+		delete(run, "time")
+		o.runs = append(o.runs, fmt.Sprint(run))
+	}
+	for _, reject := range heard.Rejects {
+		o.rejects = append(o.rejects, fmt.Sprint(reject["offset"], reject["error"]))
+	}
+	slices.Sort(o.changes)
+	slices.Sort(o.rejects)
+	if w.froze { // only a frozen scorer that wakes may repeat itself
+		o.runs, o.rejects = slices.Compact(slices.Sorted(slices.Values(o.runs))), slices.Compact(o.rejects)
+	} else {
+		require.Zero(t, heard.Repeats)
+		slices.Sort(o.runs)
+	}
+	require.False(t, w.Snapshot().Mentions(testbed.ID(1)), "an erased student is in Redis")
+	return o
+}
+
+func deref(x *float64) any {
+	if x == nil {
+		return nil
+	}
+	return *x
+}
+
+// play is the scenario. Between two calls of settle no student gets two records that move their flag,
+// so there is one right answer.
+func (w *world) play() {
+	topics, id := w.Config.Kafka.Topics, testbed.ID
+	erase := func(action string, n int) string { return fmt.Sprintf(`{"action":%q,"student_id":%q}`, action, id(n)) }
+
+	w.Class(16, "T0", "T1", func(n int) float64 { return float64(n) / 4 })
+	w.Send(topics.Grades, "not JSON", testbed.Grade(id(20), "T0", 0.1), testbed.Grade(id(5), "T7", 1))
+	w.Send(topics.Enrolment, testbed.Status(id(20), "T0", "enrolled"))
+	w.Send(topics.Control, `{"action":"open_term","term":"T1"}`, `{"action":"dance"}`, `{"action":"open_term","term":"T1"}`)
+	w.settle()
+
+	w.Send(topics.Grades, testbed.Grade(id(9), "T0", 0.2), testbed.Grade(id(3), "T0", 3.9), testbed.Grade(id(12), "T0", 3.1))
+	w.Send(topics.Enrolment, testbed.Status(id(20), "T1", "enrolled"), testbed.Status(id(2), "T1", "withdrawn"))
+	w.Send(topics.Control, erase("erase", 0), erase("erase", 1))
+	w.Send(topics.Grades, testbed.Grade(id(1), "T0", 0.3))
+	w.settle()
+
+	time.Sleep(2 * time.Millisecond) // a lifting bars the records whose timestamps are earlier
+	w.Send(topics.Control, erase("lift_erasure", 0), `{"action":"open_term","term":"T9"}`)
+	for n := range 16 {
+		w.Send(topics.Grades, testbed.Grade(id(n), "T1", float64((7*n)%16)/4))
+		w.Send(topics.Enrolment, testbed.Status(id(n), "T2", "enrolled"))
+	}
+	w.Send(topics.Control, `{"action":"open_term","term":"T2"}`)
+	w.settle()
+}
+
+type world struct {
+	*testbed.Bed
+	t        *testing.T
+	model    *scoring.Model
+	random   *rand.Rand
+	clock    time.Time
+	replicas [2]*replica
+	born     int
+
+	faultsAPhase, budget int
+	snapshots            []testbed.Snapshot
+	faults               []string
+	froze                bool
+}
+
+type replica struct {
+	steps []func() error
+	dead  bool
+}
+
+func newWorld(t *testing.T, seed uint64) *world {
+	w := &world{Bed: testbed.NewEmbedded(t, testbed.SmallCollege), t: t, random: rand.New(rand.NewPCG(seed, 0)), clock: time.Now().Truncate(time.Hour)}
+	w.model, w.snapshots = testbed.SmallModel(t, w.Config.Rules, 0), []testbed.Snapshot{{}}
+	if seed != 0 {
+		w.faultsAPhase = 1 + int(seed%4)
+	}
+	w.tick(0)
+	for i := range w.replicas {
+		w.start(i)
+	}
+	return w
+}
+
+func (w *world) start(slot int) {
+	service, err := consumers.NewService(w.t.Context(), w.Config, w.model, zap.NewNop())
+	require.NoError(w.t, err)
+	w.t.Cleanup(service.Close)
+	w.born++
+	r := &replica{}
+	r.steps, err = service.Steps(w.t.Context(), fmt.Sprint("replica ", w.born), func() time.Time { return w.clock })
+	require.NoError(w.t, err)
+	intercept := func(operation string, call func() error) error { return w.request(slot, r, operation, call) }
+	service.Kafka.Intercept, service.Store.Intercept, w.replicas[slot] = intercept, intercept, r
+}
+
+func (w *world) tick(d time.Duration) {
+	w.clock = w.clock.Add(d)
+	w.Embedded.Redis.SetTime(w.clock)
+}
+
+var (
+	errInjected   = errors.New("injected fault")
+	faultKinds    = []string{"refused", "reply lost", "killed before", "killed after", "frozen", "rolled back", "shard rolled back", "emptied"}
+	decisiveSteps = []string{"visiting shards (mark)", "visiting shards (all)", "appending to the history", "writing flags", "Produce"}
+)
+
+// request is where faults strike.
+func (w *world) request(slot int, r *replica, operation string, call func() error) error {
+	if r.dead {
+		return errInjected
+	}
+	rate := 0.002
+	if slices.Contains(decisiveSteps, operation) {
+		rate = 0.12
+	} else if operation == "appending" || operation == "merging" {
+		rate = 0.02
+	}
+	if w.budget > 0 && w.random.Float64() < rate {
+		w.snapshots = append(w.snapshots, w.Snapshot())
+	}
+	if w.budget == 0 || w.random.Float64() >= rate {
+		return call()
+	}
+	w.budget--
+	fault := faultKinds[w.random.IntN(len(faultKinds))]
+	if w.faults = append(w.faults, fault+" at "+operation); *onlySeed != 0 {
+		w.t.Log(w.clock.Format(time.TimeOnly), "replica", slot, fault, "at", operation)
+	}
+	switch earlier := w.snapshots[w.random.IntN(len(w.snapshots))]; fault {
+	case "reply lost", "killed after":
+		_ = call()
+		fallthrough
+	case "refused", "killed before":
+		r.dead = strings.HasPrefix(fault, "killed")
+		return errInjected
+	case "frozen": // the other replica takes over, and then the request goes out after all
+		budget := w.budget
+		w.budget, w.froze = 0, true
+		for range 4 + w.random.IntN(8) {
+			w.round(1-slot, time.Second)
+		}
+		w.budget = budget
+	case "rolled back":
+		w.Restore(earlier, "")
+	case "shard rolled back":
+		w.Restore(earlier, fmt.Sprintf("{%d", w.random.IntN(4)))
+	case "emptied":
+		w.Restore(nil, "")
+	}
+	return call()
+}
+
+// round has one replica take each of its steps, in any order.
+func (w *world) round(slot int, length time.Duration) {
+	if w.tick(length); w.replicas[slot].dead {
+		w.start(slot)
+	}
+	r := w.replicas[slot]
+	for _, i := range w.random.Perm(len(r.steps)) {
+		_ = r.steps[i]() // a loop would log it and go on
+	}
+}
+
+// settle runs, with a few faults on the way, until all is done and has been audited.
+func (w *world) settle() {
+	const auditRounds, mostRounds = 3, 100
+	w.budget = w.faultsAPhase
+	for rounds, done := 0, 0; done <= auditRounds; rounds++ {
+		faults := len(w.faults)
+		for _, slot := range w.random.Perm(2) {
+			w.round(slot, time.Second)
+		}
+		status, err := w.Deployment().Status(w.t.Context())
+		require.NoError(w.t, err)
+		require.Less(w.t, rounds, mostRounds, "it never settles: %+v", status)
+		if done++; status.Lag > 0 || len(w.faults) > faults {
+			done = 0
+		}
+	}
+}
