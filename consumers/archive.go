@@ -1,33 +1,90 @@
 package consumers
 
 import (
+	"bytes"
 	"context"
+	"maps"
+	"math"
 	"slices"
+	"time"
 
 	"termrisk/consumers/history"
 	"termrisk/student/ledger"
 )
 
-// archivist collects the history of the pages that a judge works on.
+// archivist collects the history of the pages that a judge works on. In a tenure's first pass it
+// also compares the stored history with what was said, and fills in whatever Redis has lost.
 type archivist struct {
+	run    string
 	head   []byte
 	arena  []byte
 	from   int // where the current page's chunk starts
 	chunks map[int][]byte
+
+	stored [][][]byte          // of each page, in a first pass
+	latest map[string]archived // of the current page's students, until they are offered
 }
 
-func (a *archivist) begin(chunk *history.Chunk) {
-	a.head, a.arena, a.from, a.chunks = chunk.AppendHead(a.head[:0]), a.arena[:0], 0, map[int][]byte{}
+type archived struct {
+	history.Entry
+	run string
 }
 
-func (a *archivist) note(entry *history.Entry) {
+func (a *archivist) begin(ctx context.Context, p *pass, pages []page, now time.Time) (err error) {
+	chunk := history.Chunk{Run: p.run.Request, Time: now, Boundary: p.boundary, Layout: p.layout}
+	*a = archivist{run: chunk.Run, head: chunk.AppendHead(a.head[:0]), arena: a.arena[:0], chunks: map[int][]byte{}}
+	if p.number == 1 {
+		numbers := make([]int, len(pages))
+		for i := range pages {
+			numbers[i] = pages[i].number
+		}
+		a.stored, err = p.Store.History(ctx, numbers...)
+	}
+	return err
+}
+
+func (a *archivist) beginPage(i int) error {
+	if a.stored == nil {
+		return nil
+	}
+	a.latest = map[string]archived{}
+	for _, stored := range a.stored[i] {
+		chunk, err := history.Read(stored)
+		if err != nil {
+			return err
+		}
+		for _, entry := range chunk.Entries {
+			a.latest[entry.Student] = archived{entry, chunk.Run}
+		}
+	}
+	return nil
+}
+
+// offer stores an entry if it is news, or if the history lacks it.
+func (a *archivist) offer(entry *history.Entry, news bool) {
+	if a.latest != nil {
+		last := a.latest[entry.Student]
+		news = news || last.run != a.run || last.Sequence != entry.Sequence || !bytes.Equal(last.Packed, entry.Packed)
+		delete(a.latest, entry.Student)
+	}
+	if !news {
+		return
+	}
 	if len(a.arena) == a.from {
 		a.arena = append(a.arena, a.head...)
 	}
 	a.arena = entry.Append(a.arena)
 }
 
-func (a *archivist) endPage(number int) {
+func (a *archivist) endPage(number int, said *said) {
+	for _, id := range slices.Sorted(maps.Keys(a.latest)) { // those who are not on the roster
+		if entry := (history.Entry{Student: id, Hazard: math.NaN()}); len(a.latest[id].Packed) > 0 {
+			if st := said.pages[number][id]; st != nil {
+				entry.Sequence = st.sequence
+			}
+			a.offer(&entry, true)
+		}
+	}
 	if len(a.arena) > a.from {
 		a.chunks[number], a.from = a.arena[a.from:], len(a.arena)
 	}

@@ -1,6 +1,7 @@
 package consumers
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,14 +56,9 @@ func (t *tenure) runBoundary(ctx context.Context, a *attempt, snapshot *snapshot
 	if err != nil {
 		return t.hold(ctx, request, "", scoring.Hold{Rule: "model", Detail: err.Error()})
 	}
-	boundary := scoring.Boundary{Term: calendar.Find(request.Term), Now: t.now()}
-	scores, coverage, err := snapshot.score(model, boundary.Term)
+	scores, boundary, err := snapshot.weigh(model, calendar.Find(request.Term), t.now())
 	if err != nil {
 		return err
-	}
-	boundary.Roster, boundary.Coverage = len(scores), coverage
-	if before := calendar.Previous(boundary.Term); before >= 0 {
-		boundary.RosterBefore = snapshot.summary.Rosters[before]
 	}
 	if holds := model.Holds(boundary); len(holds) > 0 && !request.Force {
 		return t.hold(ctx, request, model.ID, holds...)
@@ -150,13 +146,13 @@ func (t *tenure) answer(ctx context.Context, request string, record *events.Run)
 func (t *tenure) nextModel() (*scoring.Model, error) {
 	id := t.Journal.View().Active
 	if id == "" {
-		return nil, errors.New("there is no model yet: start serve with --model")
+		return nil, errors.New("there is no model yet: run termrisk model push")
 	}
 	model, err := t.loadModel(id)
 	if err != nil {
 		return nil, err
 	}
-	return model, model.Match()
+	return model, cmp.Or(model.Match(), t.Config.Policy.Check(model))
 }
 
 func (t *tenure) loadModel(id string) (model *scoring.Model, err error) {

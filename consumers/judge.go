@@ -1,6 +1,7 @@
 package consumers
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -42,14 +43,16 @@ func newJudge(p *pass, w *kafkaio.Writer) *judge {
 func (j *judge) publish(ctx context.Context, pages []page) (name string, err error) {
 	now := j.now()
 	j.at, j.change.Time, j.score.Time, j.changes = events.Stamp(now), now.UnixNano(), now.UnixNano(), j.changes[:0]
-	j.archive.begin(&history.Chunk{Run: j.run.Request, Time: now, Boundary: j.boundary, Layout: j.layout})
+	if err := j.archive.begin(ctx, j.pass, pages, now); err != nil {
+		return "", err
+	}
 	write := state.Write{Flags: map[int][]byte{}}
 	for i := range pages {
 		j.flagsChanged = false
-		if err := j.judgePage(&pages[i]); err != nil {
+		if err := cmp.Or(j.archive.beginPage(i), j.judgePage(&pages[i])); err != nil {
 			return "", err
 		}
-		if j.archive.endPage(pages[i].number); j.flagsChanged {
+		if j.archive.endPage(pages[i].number, j.said); j.flagsChanged {
 			write.Flags[pages[i].number] = j.said.packFlags(pages[i].number)
 		}
 	}
@@ -94,7 +97,7 @@ func (j *judge) judgePage(p *page) (err error) {
 	}
 	var gone []string
 	for id, st := range standings {
-		if st.seenIn != j.number && (st.scored || st.raised || st.sequence == 0 || !st.sealed && j.view.Erased(id)) {
+		if st.seenIn != j.number && (st.scored || st.raised || st.sequence == 0 || !st.sealed && j.view.Bars([]byte(id), 0)) {
 			gone = append(gone, id)
 		}
 	}
@@ -124,13 +127,12 @@ func (j *judge) judge(st *standing, entry *roster.Entry, score scoring.Score) {
 	m.Value = j.scores.Append(m.Value[:0], events.Score{Row: &j.row, Hazard: score.Hazard, Flagged: verdict.Flagged})
 	digest := xxh3.Hash(m.Value)
 	news := !st.scored || digest != st.digest
-	if news || j.archiveAll || j.boundary {
-		j.archive.note(&history.Entry{Student: score.Student, Sequence: st.sequence, Index: score.Index, Hazard: score.Hazard, Packed: entry.Packed})
-	}
+	j.archive.offer(&history.Entry{Student: score.Student, Sequence: st.sequence, Index: score.Index, Hazard: score.Hazard, Packed: entry.Packed}, news || j.boundary)
 	if news {
 		m.Key = append(m.Key[:0], score.Student...)
 		j.writer.Add(j.Config.Kafka.Topics.Scores, m)
-		if st.scored, st.hazard, st.digest = true, score.Hazard, digest; st.group != score.Group {
+		st.scored, st.hazard, st.digest, st.publishedAt = true, score.Hazard, digest, m.Time
+		if st.group != score.Group {
 			st.group = unique.Make(score.Group).Value() // a copy, which does not keep the page alive
 		}
 	}
@@ -138,7 +140,7 @@ func (j *judge) judge(st *standing, entry *roster.Entry, score scoring.Score) {
 
 // dismiss takes flag and score from a student who is off the roster.
 func (j *judge) dismiss(id string, st *standing) {
-	erased := j.view.Erased(id)
+	erased := j.view.Bars([]byte(id), st.publishedAt) // since the last score, even if it is lifted already
 	if st.raised {
 		change := events.Change{Cause: events.NotEnrolled}
 		if erased {
@@ -150,10 +152,10 @@ func (j *judge) dismiss(id string, st *standing) {
 		j.writer.Add(j.Config.Kafka.Topics.Scores, &events.Message{Key: []byte(id), Time: j.score.Time})
 	}
 	if st.scored && !erased {
-		j.archive.note(&history.Entry{Student: id, Sequence: st.sequence, Hazard: math.NaN()})
+		j.archive.offer(&history.Entry{Student: id, Sequence: st.sequence, Hazard: math.NaN()}, true)
 	}
-	*st = standing{sequence: st.sequence, hazard: math.NaN(), sealed: erased}
-	j.flagsChanged = j.flagsChanged || erased && st.sequence > 0
+	*st = standing{sequence: st.sequence, hazard: math.NaN(), sealed: j.view.Bars([]byte(id), 0)}
+	j.flagsChanged = j.flagsChanged || st.sealed && st.sequence > 0
 }
 
 func (j *judge) announce(st *standing, score scoring.Score, c *events.Change) {

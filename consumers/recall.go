@@ -36,7 +36,7 @@ func (t *tenure) recall(ctx context.Context) error {
 	if t.report, _, err = readReport(ctx, t.Store); err != nil {
 		return err
 	}
-	t.report.Applied, t.archiveAll = [ledger.Shards]int64{}, !t.report.Archived
+	t.report.Applied = [ledger.Shards]int64{}
 	from, err := t.Kafka.TopicEdges(ctx, kafkaio.Start, t.outputs()...)
 	if err != nil {
 		return err
@@ -113,7 +113,7 @@ func (t *tenure) settleWithRedis(ctx context.Context, view *journal.View, r *rec
 			return err
 		}
 		for id, st := range r.pages[page] {
-			st.sealed = !st.raised && view.Erased(id)
+			st.sealed = !st.raised && view.Bars([]byte(id), 0)
 		}
 		if flags := r.packFlags(page); !bytes.Equal(flags, stored[page]) {
 			write.Flags[page] = flags

@@ -100,7 +100,7 @@ func (t *tenure) reconcile(ctx context.Context, s *snapshot, boundary bool) erro
 	if err := p.purgeHistory(ctx, s.pages); err != nil {
 		return err
 	}
-	t.everything, t.archiveAll, t.report.Archived = false, false, true
+	t.everything = false
 	t.noteApplied(&s.metas)
 	return t.writeReport(ctx, slices.DeleteFunc(posted, func(name string) bool { return name == "" }))
 }

@@ -21,8 +21,6 @@ type report struct {
 	// Changes is how far into risk.changes the stored flags reach.
 	Changes kafkaio.Offsets `json:"changes"`
 	Lost    []journal.Gap   `json:"lost"`
-	// Archived is true once the history has every current score.
-	Archived bool `json:"archived"`
 }
 
 func readReport(ctx context.Context, store *state.Store) (r report, parcels []string, err error) {

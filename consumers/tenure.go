@@ -38,7 +38,6 @@ type tenure struct {
 	versions   [ledger.Shards]string // of the pages last taken
 	firstTerm  int
 	passes     int
-	archiveAll bool // the history was lost with Redis, so even unchanged scores go into it
 	everything bool // every page must be looked at, not only the dirty ones
 }
 

@@ -63,8 +63,7 @@ func (t *Table) settle(today time.Time) {
 	}
 	// An export taken during registration lacks most of the newest term, and everyone would seem to have left.
 	if before := calendar.Previous(t.LastSettled); before > t.FirstTerm {
-		usual := slices.Max(rates[:before])
-		if rates[before] > 2*usual && rates[before] > usual+0.10 {
+		if LooksHalfRegistered(rates[:before], rates[before]) {
 			t.HalfRegistered, settled[t.LastSettled] = t.LastSettled, false
 			t.decide(settled, sizes)
 		}

@@ -55,6 +55,9 @@ func call[Response kmsg.Response](ctx context.Context, c *Client, e *exchange) (
 	} else {
 		err = send()
 	}
+	if deadline, has := ctx.Deadline(); err != nil && has && !time.Now().Before(deadline) {
+		<-ctx.Done() // a socket can notice the caller's deadline a moment before the context does
+	}
 	if err != nil {
 		return response, err
 	}

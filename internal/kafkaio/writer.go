@@ -187,7 +187,12 @@ func (w *Writer) seal(b *batch) []byte {
 		}
 	}
 	b.sealed = header.AppendTo(b.sealed[:0])
-	binary.BigEndian.PutUint32(b.sealed[lengthAt:], uint32(len(b.sealed)-lengthEnd))
-	binary.BigEndian.PutUint32(b.sealed[crcAt:], crc32.Checksum(b.sealed[crcEnd:], castagnoli))
+	finishBatch(b.sealed)
 	return b.sealed
+}
+
+// finishBatch fills in a batch's length and checksum.
+func finishBatch(data []byte) {
+	binary.BigEndian.PutUint32(data[lengthAt:], uint32(len(data)-lengthEnd))
+	binary.BigEndian.PutUint32(data[crcAt:], crc32.Checksum(data[crcEnd:], castagnoli))
 }
