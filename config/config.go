@@ -90,7 +90,7 @@ func parse(text []byte, dir string) (*Config, error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
 	decoder.KnownFields(true)
 	if err := decoder.Decode(&f); err != nil && !errors.Is(err, io.EOF) {
-		return nil, reword(err)
+		return nil, hint(reword(err), text)
 	}
 	var more yaml.Node
 	if err := decoder.Decode(&more); err != nil && !errors.Is(err, io.EOF) {

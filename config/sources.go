@@ -56,15 +56,15 @@ type source struct {
 
 func (s *source) check(c *Config, tables *tableFiles) (checked Source, err error) {
 	line := max(s.Feed.line, s.Topic.line, s.File.line, s.Fields.Line)
-	topics := c.Kafka.Topics
+	topics, feeds := c.Kafka.Topics, c.Kafka.Topics.Feeds()
 	_, badPattern := filepath.Match(s.File.value, "")
 	switch topic := s.Topic.value; {
 	case s.Feed.value == "" || topic == "" && s.File.value == "":
 		return checked, errorAt(line, "a source needs a feed, and a topic or a file")
 	case topic != "" && !topicPattern.MatchString(topic):
 		return checked, errorAt(s.Topic.line, "topic %q is not a name that Kafka allows", topic)
-	case slices.Contains([]string{topics.Control, topics.Changes, topics.Scores, topics.Runs, topics.Rejects, topics.Journal}, topic):
-		return checked, errorAt(s.Topic.line, "topic %s is one of termrisk's own, and holds no facts", topic)
+	case slices.Contains(append(feeds[:], topics.Control, topics.Changes, topics.Scores, topics.Runs, topics.Rejects, topics.Journal), topic):
+		return checked, errorAt(s.Topic.line, "topic %s is one of termrisk's own; rename that one under kafka.topics, or use another", topic)
 	case s.File.value != "" && (badPattern != nil || !filepath.IsLocal(s.File.value)):
 		return checked, errorAt(s.File.line, "file must be a name inside the data folder, with * for any text")
 	}

@@ -120,7 +120,8 @@ func (l *lookup) read(path string, files Files) (*Table, error) {
 		}
 	}
 	table, parts := newTable(filepath.Base(path)), make([]string, len(names))
-	return table, file.Rows(func(row tabular.Row) error {
+	blanks := 0
+	err = file.Rows(func(row tabular.Row) error {
 		if row.Fault != "" {
 			return fmt.Errorf("%s: the row %s", file.Place(row.Line), row.Fault)
 		}
@@ -129,6 +130,7 @@ func (l *lookup) read(path string, files Files) (*Table, error) {
 		}
 		switch key, value := parts[:len(l.Key)], parts[len(l.Key):]; {
 		case cmp.Or(key...) == "" || cmp.Or(value...) == "":
+			blanks++
 		case len(table.values) >= maxTableRows:
 			return fmt.Errorf("%s: a table may have at most %d rows", path, maxTableRows)
 		case !table.add(strings.Join(key, Joiner), strings.Join(value, Joiner)):
@@ -136,4 +138,8 @@ func (l *lookup) read(path string, files Files) (*Table, error) {
 		}
 		return nil
 	})
+	if err == nil && blanks > 0 && len(table.values) == 0 {
+		err = fmt.Errorf("%s: no row has both %s and %s", path, l.Key, l.Value)
+	}
+	return table, err
 }

@@ -147,6 +147,30 @@ func reword(err error) error {
 	return errors.Join(problems...)
 }
 
+var strayCharacters = []struct {
+	pattern *regexp.Regexp
+	advice  string
+}{
+	{regexp.MustCompile(`^ *\t`), "is indented with a tab; use spaces"},
+	{regexp.MustCompile("^```"), "is a Markdown fence; remove it"},
+	{regexp.MustCompile("^[^#]*\u00a0"), "has a no-break space; type an ordinary one"},
+}
+
+// hint adds to a syntax error what may have caused it and is hard to see.
+func hint(err error, text []byte) error {
+	if !strings.HasPrefix(err.Error(), "yaml: ") {
+		return err
+	}
+	for i, line := range strings.Split(string(text), "\n") {
+		for _, stray := range strayCharacters {
+			if stray.pattern.MatchString(line) {
+				return fmt.Errorf("%w (line %d %s)", err, i+1, stray.advice)
+			}
+		}
+	}
+	return err
+}
+
 func describeType(goType string) string {
 	switch {
 	case strings.HasPrefix(goType, "[]"):
@@ -154,9 +178,9 @@ func describeType(goType string) string {
 	case goType == "bool":
 		return "true or false"
 	case goType == "int":
-		return "a whole number"
+		return "a whole number, without quotes"
 	case goType == "float64":
-		return "a number"
+		return "a number, without quotes"
 	case goType == "string":
 		return "a single value"
 	}

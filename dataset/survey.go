@@ -89,8 +89,8 @@ func (s *Survey) Faults() (faults []error) {
 			faults = append(faults, fmt.Errorf("in %s, %d students have attendance marks and none is present, so the feed seems to send absences only: "+
 				"set attendance.records to absences and %s; if it does send every meeting, set attendance.records to all", id, t.marked, scheduledAdvice))
 		case t.unscheduled > 0 && t.unscheduled*2 > t.Covered[student.Attendance]:
-			faults = append(faults, fmt.Errorf("in %s, nothing says how many meetings %d students had, and the feed has %s only: %s",
-				id, t.unscheduled, rules.Records, scheduledAdvice))
+			faults = append(faults, fmt.Errorf("in %s, nothing says how many meetings %s had, and the feed has %s only: %s",
+				id, plural(t.unscheduled, "student"), rules.Records, scheduledAdvice))
 		case slices.Contains(rules.Complete, term) && t.Students > 0 && t.known == 0:
 			faults = append(faults, fmt.Errorf("%s is under attendance.complete_terms and has no attendance record at all: load them, or take it off the list", id))
 		}

@@ -27,6 +27,9 @@ const (
 	OverLimit      Cause = "over_limit"
 )
 
+// Causes lists them all.
+var Causes = []Cause{Unreadable, MissingField, UndeclaredTerm, UnknownValue, OutOfRange, FutureTime, OverLimit}
+
 // NotUTF8 is the What of a field in another encoding.
 const NotUTF8 = "is not UTF-8 text"
 

@@ -43,6 +43,9 @@ func (r *Reader) Facts(record Record, arrival Arrival) ([]student.Fact, *Problem
 	if r.has(Deleted) && r.boolean(Deleted) {
 		r.shared.Code = student.Retracted
 	}
+	if (r.has(DueDate) || r.has(Outstanding)) && !r.has(MonthsInArrears) {
+		r.require(Invoice)
+	}
 	if r.Fields.Feed != student.Fees || !r.has(Invoice) {
 		r.shared.Term = r.term()
 	}

@@ -11,8 +11,10 @@ import (
 // the first value of the same column that can be read in only one. It is safe for concurrent use.
 type habits struct {
 	config.Files
-	// pointMayGroup is for text files, where 1.250 may be over a thousand. In JSON and workbooks it is a number.
+	// pointMayGroup is set where 1.250 may be over a thousand. In JSON it is a number.
 	pointMayGroup bool
+	// inWorkbook is set where it may be either a number cell, which always has a point, or typed text.
+	inWorkbook bool
 	// usualMark is taken for 1.250 if nothing settles it.
 	usualMark config.DecimalMark
 	// serialDates is for tables, which count days from 1900, where messages count from 1970.

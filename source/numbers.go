@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"cmp"
 	"regexp"
 	"strconv"
 	"strings"
@@ -79,12 +80,9 @@ func (s *speller) number(r *rule, text []byte) ([]byte, *events.Problem) {
 	case number == "":
 		number = ifComma
 	case ifComma != "" && ifComma != number:
-		mark, hasPoint := config.DecimalPoint, bytes.IndexByte(text, '.') >= 0
-		if !hasPoint || s.habits.pointMayGroup {
-			mark = s.habits.decimalMark(r.Field)
-		}
-		if mark == config.AnyMark && hasPoint {
-			mark = s.habits.usualMark
+		mark := s.settleMark(r.Field, bytes.IndexByte(text, '.') >= 0)
+		if mark == config.AnyMark && s.habits.inWorkbook {
+			return text, &events.Problem{Cause: events.Unreadable, What: "could have a decimal point or a decimal comma: turn the column's texts into numbers"}
 		}
 		if mark == config.AnyMark {
 			return text, &events.Problem{Cause: events.Unreadable, What: "could have a decimal point or a decimal comma: set files.decimal to point or comma"}
@@ -95,6 +93,21 @@ func (s *speller) number(r *rule, text []byte) ([]byte, *events.Problem) {
 	}
 	s.made = append(s.made, number...)
 	return s.made[len(s.made)-len(number):], nil
+}
+
+// settleMark decides on a number such as 1.250 or 1,250, if anything can.
+func (s *speller) settleMark(field events.Field, hasPoint bool) config.DecimalMark {
+	switch h := s.habits; {
+	case !hasPoint:
+		return h.decimalMark(field)
+	case !h.pointMayGroup:
+		return config.DecimalPoint
+	case !h.inWorkbook:
+		return cmp.Or(h.decimalMark(field), h.usualMark)
+	case h.marks.find(h, field, markShown) == config.DecimalComma:
+		return config.AnyMark
+	}
+	return config.DecimalPoint
 }
 
 // percentage gives a score as a share of its maximum.

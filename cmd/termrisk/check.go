@@ -2,9 +2,12 @@ package main
 
 import (
 	"cmp"
+	"errors"
 
 	"github.com/spf13/cobra"
 
+	"termrisk/config"
+	"termrisk/consumers/inspect"
 	"termrisk/dataset"
 	"termrisk/events"
 	"termrisk/internal/output"
@@ -28,7 +31,11 @@ one. It needs no service and changes nothing.`,
 		config: cmd.Flags().String("config", "", "the configuration `FILE` (default DIR/termrisk.yaml)"),
 	}
 	listAll := cmd.Flags().Bool("list", false, "print a table of every bad record in place of the report")
+	topic := cmd.Flags().String("topic", "", "sample this `TOPIC` only (default every input topic)")
+	size := cmd.Flags().Int64("sample", 10_000, "read about the newest `N` records of a topic")
 	cmd.MarkFlagsOneRequired("data", "config")
+	cmd.MarkFlagsMutuallyExclusive("data", "topic")
+	cmd.MarkFlagsMutuallyExclusive("data", "sample")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		var table *output.Table
 		var list dataset.ListProblem
@@ -36,7 +43,7 @@ one. It needs no service and changes nothing.`,
 			table = output.NewTable(cmd.OutOrStdout(), "place", "cause", "problem")
 			list = func(place string, p *events.Problem) { table.Text(place).Text(string(p.Cause)).Text(p.Quoting()).End() }
 		}
-		checkup, err := checkFolder(cmd, data, list)
+		checkup, err := runCheckup(cmd, data, *topic, *size, list)
 		if err != nil {
 			return err
 		}
@@ -51,7 +58,17 @@ one. It needs no service and changes nothing.`,
 	return cmd
 }
 
-func checkFolder(cmd *cobra.Command, data dataFlags, list dataset.ListProblem) (*dataset.Checkup, error) {
+func runCheckup(cmd *cobra.Command, data dataFlags, topic string, size int64, list dataset.ListProblem) (*dataset.Checkup, error) {
+	if size < 1 {
+		return nil, errors.New("--sample must be at least 1")
+	}
+	if *data.dir == "" {
+		cfg, err := config.Load(*data.config)
+		if err != nil {
+			return nil, err
+		}
+		return inspect.Sample(cmd.Context(), cfg, topic, size, list)
+	}
 	folder, err := data.open(cmd)
 	if err != nil {
 		return nil, err

@@ -140,8 +140,12 @@ func (e *export) extras() (columns []int, attributes []student.Attribute) {
 		}
 		for _, valueType := range []student.ValueType{student.Boolean, student.Number, student.Category} {
 			a := student.Attribute{Name: name, Type: valueType}
-			fits := !slices.ContainsFunc(values.order, func(value string) bool { _, ok := a.Read(value); return !ok })
-			if fits && (valueType != student.Category || len(values.order) <= maxCategories) {
+			fits := !slices.ContainsFunc(values.order, func(value string) bool {
+				_, ok := a.Read(strings.Replace(value, ",", ".", 1))
+				return !ok
+			})
+			repeats := slices.ContainsFunc(values.order, func(value string) bool { return *values.counts[value] > 1 })
+			if fits && (valueType != student.Category || repeats && len(values.order) <= maxCategories) {
 				columns, attributes = append(columns, column), append(attributes, a)
 				break
 			}

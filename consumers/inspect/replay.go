@@ -1,0 +1,121 @@
+package inspect
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"termrisk/config"
+	"termrisk/events"
+	"termrisk/internal/kafkaio"
+	"termrisk/source"
+	"termrisk/student"
+)
+
+const flushAtBytes = 4 << 20
+
+// Replay reads rejected records again under the configuration, and sends those that now make sense
+// with their key, headers and Kafka timestamp, so that an old record cannot beat a newer one.
+//
+// They go to the native topics. A source's topic is another system's: its other consumers must not
+// see an old change again, nor compaction keep it in place of the newest.
+func Replay(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, groups []*Group) error {
+	feeds := cfg.Kafka.Topics.Feeds()
+	writer, err := kafka.TopicWriter(ctx, feeds[:]...)
+	if err != nil {
+		return err
+	}
+	wanted := map[kafkaio.Partition]map[int64][]*Group{}
+	for _, group := range groups {
+		if group.Topic == cfg.Kafka.Topics.Control {
+			group.StillBad = len(group.Records) // a request that is stale by now must not act
+		}
+		for _, origin := range group.Records {
+			if wanted[origin.Partition] == nil {
+				wanted[origin.Partition] = map[int64][]*Group{}
+			}
+			wanted[origin.Partition][origin.Offset] = append(wanted[origin.Partition][origin.Offset], group)
+		}
+	}
+	r := replay{config: cfg, fetcher: kafka.NewReader(), writer: writer, names: student.NewNames(cfg.Rules)}
+	for _, topic := range source.Topics(cfg) {
+		if !slices.ContainsFunc(groups, func(group *Group) bool { return group.Topic == topic }) {
+			continue
+		}
+		_, ends, err := extent(ctx, kafka, topic)
+		if err != nil {
+			return err
+		}
+		r.reader = source.NewTopicReader(cfg, topic, r.names)
+		for _, p := range ends.Partitions() { // not those of an earlier topic of this name
+			if err := r.partition(ctx, p, ends[p], wanted[p]); err != nil {
+				return fmt.Errorf("%w; some records may have been sent, and it is safe to replay again", err)
+			}
+		}
+	}
+	return writer.Flush(ctx)
+}
+
+type replay struct {
+	config  *config.Config
+	fetcher *kafkaio.Reader
+	writer  *kafkaio.Writer
+	names   *student.Names
+	reader  source.TopicReader
+	value   []byte
+}
+
+// partition fetches only around the wanted offsets, in order.
+func (r *replay) partition(ctx context.Context, p kafkaio.Partition, end int64, wanted map[int64][]*Group) error {
+	at := kafkaio.Offsets{}
+	for _, offset := range slices.Sorted(maps.Keys(wanted)) {
+		if offset < at[p] || offset >= end {
+			continue
+		}
+		at[p] = offset
+		err := r.fetcher.ReadTo(ctx, at, kafkaio.Offsets{p: offset + 1}, func(_ kafkaio.Partition, m *events.Message) error {
+			if wanted[m.Offset] == nil {
+				return nil
+			}
+			sent, err := r.send(ctx, p.Topic, m)
+			for _, group := range wanted[m.Offset] {
+				if sent {
+					group.Replayed++
+				} else {
+					group.StillBad++
+				}
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		r.names.Reset()
+	}
+	return nil
+}
+
+func (r *replay) send(ctx context.Context, topic string, m *events.Message) (sent bool, err error) {
+	readings, err := r.reader.Read(ctx, m)
+	if _, bad := errors.AsType[*events.Problem](err); bad {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	for _, reading := range readings {
+		again := *m
+		if source.IsMapped(r.config, topic) {
+			r.value = reading.Reader.AppendJSON(r.value[:0], reading.Record)
+			if again.Value = r.value; reading.Facts[0].Undated {
+				again.Time = reading.Facts[0].Time // the same, but for a snapshot's row
+			}
+		}
+		r.writer.Add(r.config.Kafka.Topics.Feeds()[reading.Reader.Fields.Feed], &again)
+	}
+	if r.writer.Pending() > flushAtBytes {
+		err = r.writer.Flush(ctx)
+	}
+	return true, err
+}
