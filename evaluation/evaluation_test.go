@@ -46,7 +46,7 @@ func TestFatesStopWhereTheDataHasAGap(t *testing.T) {
 func TestTimingOfLeavers(t *testing.T) {
 	follow := sampleOf("ssl", "l", "sl", "ssg", "  l").followUp(3)
 	second := Path{Departs: []float64{0.1, 0.3, 0.2}}
-	mae, early := follow.timing([]Path{second, {Departs: []float64{0, 0, 0.1}}, second, second, second})
+	mae, early := follow.timing(follow.guesses([]Path{second, {Departs: []float64{0, 0, 0.1}}, second, second, second}))
 	everyone := Weights{1, 1, 1, 1, 1}
 	// One term early, two late, right, no leaver, and right as only one term is in view.
 	assert.InDelta(t, 3.0/4, mae(everyone), 1e-12)

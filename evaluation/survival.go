@@ -201,15 +201,23 @@ func (f *followUp) concordance(risks []float64) Statistic {
 	}
 }
 
-// timing compares the likeliest term of leaving with the real one, for those who departed in view.
+// guesses is each student's likeliest term of leaving, counted from 1. Only a term in view can be the
+// real one, so only such a term is guessed.
+func (f *followUp) guesses(paths []Path) []int {
+	guesses := make([]int, len(paths))
+	for i, path := range paths {
+		guesses[i] = 1 + floats.MaxIdx(path.Departs[:f.followed[i]])
+	}
+	return guesses
+}
+
+// timing compares the guessed term of leaving with the real one, for those who departed in view.
 // It returns the mean absolute error, and the share of the errors that are too early.
-func (f *followUp) timing(paths []Path) (mae, early Statistic) {
+func (f *followUp) timing(guesses []int) (mae, early Statistic) {
 	var leavers []int
 	var misses []float64
-	for i, path := range paths {
+	for i, guess := range guesses {
 		if f.departed[i] {
-			// Only a term in view can be the real one, so only such a term is guessed.
-			guess := 1 + floats.MaxIdx(path.Departs[:f.followed[i]])
 			leavers, misses = append(leavers, i), append(misses, float64(guess-int(f.time[i])))
 		}
 	}

@@ -75,7 +75,8 @@ func (e *evidence) effects() Intervals {
 	const mostRows, widestRatio = 14, 100.0
 	chart := Intervals{Title: "How each thing moves the odds of leaving", Axis: "Odds ratio"}
 	effects := slices.DeleteFunc(e.model.Effects(), func(effect scoring.Effect) bool {
-		return effect.Column < 0 || e.columns[effect.Column].Indicator || e.columns[effect.Column].rare
+		otherExit := effect.Outcome != student.Censored && effect.Outcome != student.Left
+		return otherExit || effect.Column < 0 || e.columns[effect.Column].Indicator || e.columns[effect.Column].rare
 	})
 	certainty := func(effect scoring.Effect) float64 {
 		if effect.StdError > 0 {
@@ -85,13 +86,16 @@ func (e *evidence) effects() Intervals {
 	}
 	slices.SortStableFunc(effects, func(a, b scoring.Effect) int { return cmp.Compare(certainty(b), certainty(a)) })
 	for _, effect := range effects[:min(len(effects), mostRows)] {
+		if effect.Proportional {
+			chart.Title, chart.Axis = "How each thing moves the rate of leaving", "Hazard ratio"
+		}
 		step := 1.0
 		if c := e.columns[effect.Column]; !c.Binary {
 			step = c.spread
 		}
 		ratio := func(slope float64) float64 { return min(max(math.Exp(step*slope), 1/widestRatio), widestRatio) }
 		slope, reach := effect.Estimate, evaluation.Z95*effect.StdError
-		chart.Rows = append(chart.Rows, Interval{plain(effect.Name), ratio(slope), ratio(slope - reach), ratio(slope + reach), slope > 0})
+		chart.Rows = append(chart.Rows, Interval{plain(e.columns[effect.Column].Name), ratio(slope), ratio(slope - reach), ratio(slope + reach), slope > 0})
 	}
 	slices.SortStableFunc(chart.Rows, func(a, b Interval) int { return cmp.Compare(b.Value, a.Value) })
 	return chart

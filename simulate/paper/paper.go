@@ -19,7 +19,7 @@ import (
 )
 
 // rivals are the kinds of model that the paper sets beside the logistic hazard, and finds no better.
-var rivals = []string{}
+var rivals = []string{"boosted"}
 
 // trial is the experiments on one seed.
 type trial struct {
