@@ -26,13 +26,18 @@ func NewModel(m *scoring.Model) (*Model, error) {
 	return &Model{m.ID, packed.Bytes()}, err
 }
 
-// Load reads the model, bound to rules.
-func (m *Model) Load(rules *student.Rules) (*scoring.Model, error) {
+// Text returns the model file.
+func (m *Model) Text() ([]byte, error) {
 	r, err := gzip.NewReader(bytes.NewReader(m.File))
 	if err != nil {
 		return nil, err
 	}
-	text, err := io.ReadAll(io.LimitReader(r, scoring.MaxModelBytes))
+	return io.ReadAll(io.LimitReader(r, scoring.MaxModelBytes))
+}
+
+// Load reads the model, bound to rules.
+func (m *Model) Load(rules *student.Rules) (*scoring.Model, error) {
+	text, err := m.Text()
 	if err != nil {
 		return nil, err
 	}

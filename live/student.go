@@ -1,0 +1,154 @@
+package live
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"slices"
+
+	"termrisk/consumers"
+	"termrisk/consumers/history"
+	"termrisk/consumers/journal"
+	"termrisk/student"
+	"termrisk/student/ledger"
+)
+
+// Why there is no record.
+var (
+	ErrErased  = errors.New("this student has been erased")
+	ErrUnknown = errors.New("nothing is stored about this student; ids are matched exactly, in letter case too")
+)
+
+// Student is what is stored about one student.
+type Student struct {
+	Format int    `json:"termrisk_student"`
+	ID     string `json:"student_id"`
+	// Group is that of the latest score or, without one, of the latest row.
+	Group   string `json:"group"`
+	Flagged bool   `json:"flagged"`
+	Terms   []Term `json:"terms"`
+	// Scores is everything published, oldest first.
+	Scores []Score `json:"scores"`
+	Facts  []Fact  `json:"facts,omitempty"`
+}
+
+// Term is a student's row, from the latest version of each fact.
+type Term struct {
+	Term       string         `json:"term"`
+	Index      *int           `json:"term_index"`
+	Group      string         `json:"group"`
+	Enrolled   bool           `json:"enrolled"`
+	Covariates map[string]any `json:"covariates"`
+	// Hazard and Flagged are from the term's last score. Hazard is nil if there is none.
+	Hazard  *float64 `json:"hazard"`
+	Flagged bool     `json:"flagged"`
+	// ScoreMissing is true if the term had a run and no score of it is kept: see MissingScores.
+	ScoreMissing bool `json:"score_missing"`
+}
+
+// MissingScores says why a term may lack its score.
+const MissingScores = "Some terms had a run, and no score is kept for this student: they were enrolled after the term closed, " +
+	"or the score history was lost with Redis. Their flags are still on risk.changes."
+
+// LacksScores reports whether any term's score is missing.
+func (s *Student) LacksScores() bool {
+	return slices.ContainsFunc(s.Terms, func(t Term) bool { return t.ScoreMissing })
+}
+
+// Student looks a student up by id or alias.
+func (r *Reader) Student(ctx context.Context, id string, audience Audience) (*Student, error) {
+	id = r.Config.CanonicalID(id)
+	l := r.newLoader()
+	if err := l.one(ctx, id); err != nil {
+		return nil, err
+	}
+	histories, err := r.Store.History(ctx, ledger.PageOf(id))
+	if err != nil {
+		return nil, err
+	}
+	view, err := r.Journal.Sync(ctx) // last, so that it has every run that the history names
+	switch {
+	case err != nil:
+		return nil, err
+	case view.Erased(id):
+		return nil, ErrErased
+	case len(l.history.Facts()) == 0:
+		return nil, ErrUnknown
+	}
+	s := &Student{Format: 1, ID: id, Terms: []Term{}, Scores: []Score{}}
+	if err := r.addScores(s, view, histories[0], audience); err != nil {
+		return nil, err
+	}
+	if err := l.addTerms(ctx, s, view, audience); err != nil {
+		return nil, err
+	}
+	if audience == Registrar {
+		s.Facts = l.listFacts()
+	}
+	return s, nil
+}
+
+func (r *Reader) addScores(s *Student, view *journal.View, chunks [][]byte, audience Audience) error {
+	var last published
+	scored := -1 // the last of s.Scores that has a hazard
+	for _, stored := range chunks {
+		if !bytes.Contains(stored, []byte(s.ID)) {
+			continue
+		}
+		chunk, err := history.Read(stored)
+		if err != nil {
+			return err
+		}
+		at := slices.IndexFunc(chunk.Entries, func(e history.Entry) bool { return e.Student == s.ID })
+		if at < 0 || view.Bars([]byte(s.ID), chunk.Time.UnixNano()) {
+			continue
+		}
+		p := published{&chunk.Entries[at], chunk}
+		if p.repeats(last) {
+			continue
+		}
+		score, err := r.recompute(view, p, audience)
+		if err != nil {
+			return err
+		}
+		if score.Hazard != nil {
+			if scored >= 0 && score.Reproduced && s.Scores[scored].Reproduced {
+				score.Change = splitChange(&s.Scores[scored], &score)
+			}
+			scored, s.Group = len(s.Scores), score.Group
+		}
+		last, s.Scores, s.Flagged = p, append(s.Scores, score), score.Flagged
+	}
+	return nil
+}
+
+// repeats reports whether a scorer that took over said the same again.
+func (p published) repeats(before published) bool {
+	return before.Entry != nil && p.chunk.Run == before.chunk.Run && p.Sequence == before.Sequence && p.Index == before.Index && bytes.Equal(p.Packed, before.Packed)
+}
+
+func (l *loader) addTerms(ctx context.Context, s *Student, view *journal.View, audience Audience) error {
+	firstTerm := len(l.rules.Calendar.Terms) // while pages are being remade, only a given term_index is known
+	if summary, err := l.Summary(ctx, view); err == nil {
+		firstTerm = summary.FirstTerm()
+	} else if !errors.Is(err, consumers.ErrOtherRules) {
+		return err
+	}
+	for i, period := range l.history.Periods() {
+		row := l.history.Row(s.ID, i, student.Latest)
+		term := Term{
+			Term: l.rules.Calendar.Terms[period.Term].ID, Index: known(period.IndexGiven(firstTerm)),
+			Group: row.Group, Enrolled: period.OnRoster, Covariates: l.covariates(&row, audience),
+		}
+		for _, score := range s.Scores {
+			if score.Term == term.Term && score.Hazard != nil {
+				term.Hazard, term.Flagged = score.Hazard, score.Flagged
+			}
+		}
+		term.ScoreMissing = term.Hazard == nil && period.OnRoster && view.Completed(term.Term) != nil
+		if s.Terms = append(s.Terms, term); len(s.Scores) == 0 {
+			s.Group = row.Group
+		}
+	}
+	return nil
+}
