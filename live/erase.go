@@ -12,8 +12,8 @@ import (
 
 // Erase erases a student, waits until Redis has forgotten them, and reports whether it knew them.
 func (r *Reader) Erase(ctx context.Context, id string) (wasKnown bool, err error) {
-	_, err = r.Student(ctx, id, Advisor)
-	if wasKnown = err == nil; err != nil && !errors.Is(err, ErrUnknown) && !errors.Is(err, ErrErased) {
+	l := r.newLoader()
+	if err := l.one(ctx, r.canonical(id)); err != nil {
 		return false, err
 	}
 	if err := r.send(ctx, events.Erase, id); err != nil {
@@ -22,7 +22,7 @@ func (r *Reader) Erase(ctx context.Context, id string) (wasKnown bool, err error
 	if err := r.CatchUp(ctx, consumers.Published); err != nil {
 		return false, fmt.Errorf("the erasure is recorded and the student is hidden, but it is not carried out yet: %w", err)
 	}
-	return wasKnown, nil
+	return len(l.history.Facts()) > 0, nil
 }
 
 // LiftErasure lets new records about a student in again.
@@ -31,7 +31,7 @@ func (r *Reader) LiftErasure(ctx context.Context, id string) error {
 	if err != nil {
 		return err
 	}
-	if !view.Erased(r.Config.CanonicalID(id)) {
+	if !view.Erased(r.canonical(id)) {
 		return errors.New("this student is not erased")
 	}
 	return r.send(ctx, events.LiftErasure, id)
@@ -42,7 +42,7 @@ func (r *Reader) send(ctx context.Context, action events.Action, id string) erro
 	if problem != nil {
 		return problem
 	}
-	control.Student = r.Config.CanonicalID(control.Student)
+	control.Student = r.canonical(control.Student)
 	_, err := r.Send(ctx, control)
 	return err
 }

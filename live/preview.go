@@ -38,19 +38,15 @@ type Preview struct {
 	Disagreements []Disagreement `json:"disagreements,omitempty"`
 	// RosterIsThin is true if a hold says that registration is unfinished.
 	RosterIsThin bool `json:"-"`
+	// AlreadyOpen is true if only a forced run would do this.
+	AlreadyOpen bool `json:"already_open"`
 }
 
 // Outcome is a rehearsed run under one model.
 type Outcome struct {
-	Term   string `json:"term"`
-	Status string `json:"status"`
-	scoring.Tally
-	Raised  int            `json:"raised"`
-	Cleared int            `json:"cleared"`
-	Model   string         `json:"model"`
-	Detail  string         `json:"detail,omitempty"`
-	Feeds   []FeedCoverage `json:"feeds"`
-	Changes []Change       `json:"changes"`
+	events.Run                // whose ID says that it is a preview
+	Feeds      []FeedCoverage `json:"feeds"`
+	Changes    []Change       `json:"changes"`
 
 	scores     []scoring.Score // in the order of the pages
 	thresholds scoring.Thresholds
@@ -104,6 +100,7 @@ func (r *Reader) Preview(ctx context.Context, options PreviewOptions) (*Preview,
 	if options.Term < r.openTerm(view) {
 		return nil, fmt.Errorf("%s is open, so an earlier term has no boundary to come", view.Run.Term)
 	}
+	p.result.AlreadyOpen = options.Term == r.openTerm(view)
 	if err := p.gather(ctx, view); err != nil {
 		return nil, err
 	}
@@ -164,7 +161,8 @@ func (p *preview) assume(ctx context.Context, view *journal.View) error {
 }
 
 func (p *preview) held(model, why string) *Outcome {
-	return &Outcome{Term: p.rules.Calendar.Terms[p.Term].ID, Status: events.Held, Model: model, Detail: why, Feeds: []FeedCoverage{}, Changes: []Change{}}
+	run := events.Run{ID: "preview", Term: p.rules.Calendar.Terms[p.Term].ID, Status: events.Held, Model: model, Detail: why, Time: events.Stamp(p.Now)}
+	return &Outcome{Run: run, Feeds: []FeedCoverage{}, Changes: []Change{}}
 }
 
 func (p *preview) rehearse(model *scoring.Model) (*Outcome, error) {

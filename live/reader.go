@@ -5,6 +5,7 @@ package live
 import (
 	"context"
 	"fmt"
+	"strings"
 	"sync"
 
 	"termrisk/consumers"
@@ -50,6 +51,9 @@ func (r *Reader) model(view *journal.View, id string) (*scoring.Model, error) {
 	r.models[id] = model
 	return model, nil
 }
+
+// canonical is the id that a student is stored under, from one that a person has typed or pasted.
+func (r *Reader) canonical(id string) string { return r.Config.CanonicalID(strings.TrimSpace(id)) }
 
 // caughtUp returns the journal once everything published before the call has reached a stage.
 func (r *Reader) caughtUp(ctx context.Context, stage consumers.Stage) (*journal.View, error) {

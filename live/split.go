@@ -9,9 +9,9 @@ type Split struct {
 	// Behaviour is the new term's covariates, at the old term_index and under the old model.
 	Behaviour float64 `json:"new_behaviour"`
 	Baseline  float64 `json:"baseline"`
-	Model     float64 `json:"model"`
+	Model     float64 `json:"new_model"`
 	// Threshold is how far the threshold fell.
-	Threshold float64 `json:"threshold"`
+	Threshold float64 `json:"moved_threshold"`
 }
 
 func splitChange(before, after *Score) *Split {

@@ -57,7 +57,7 @@ func (s *Student) LacksScores() bool {
 
 // Student looks a student up by id or alias.
 func (r *Reader) Student(ctx context.Context, id string, audience Audience) (*Student, error) {
-	id = r.Config.CanonicalID(id)
+	id = r.canonical(id)
 	l := r.newLoader()
 	if err := l.one(ctx, id); err != nil {
 		return nil, err

@@ -14,13 +14,14 @@ func demoCommand() *cobra.Command {
 		Use:   "demo",
 		Short: "Run the whole loop on a simulated college",
 		Long: `Simulates a college, fits a model on its past, and streams three terms through the real service on
-embedded Kafka and Redis, showing flags as they are raised and cleared. It needs nothing installed.`,
+embedded Kafka and Redis, showing flags as they are raised and cleared. It needs nothing installed.
+It ends by writing the college's report into the current folder, under a name that is free.`,
 		Example: "  termrisk demo\n  termrisk demo --stay",
 		GroupID: groupStart,
 		Args:    cobra.NoArgs,
 	}
-	var options demo.Options
-	cmd.Flags().BoolVar(&options.Stay, "stay", false, "keep running on loopback, and print the addresses")
+	options := demo.Options{ReportDir: "."}
+	cmd.Flags().BoolVar(&options.Stay, "stay", false, "keep running on loopback, and print the console's link and the addresses")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		options.Log = newLogger(cmd.ErrOrStderr(), zap.WarnLevel)
 		return demo.Run(cmd.Context(), cmd.OutOrStdout(), options)

@@ -1,16 +1,20 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"termrisk/config"
+	"termrisk/consumers"
 	"termrisk/dataset"
 	"termrisk/internal/output"
+	"termrisk/live"
 	"termrisk/scoring"
 	"termrisk/student"
 )
@@ -25,15 +29,29 @@ func requiredFlag(cmd *cobra.Command, name, usage string) *string {
 // dataFlags is --data and its --config.
 type dataFlags struct{ dir, config *string }
 
+// needOnlyTable lists the commands that read nothing but loadTable's table, which live state can give too.
+var needOnlyTable = []string{"table", "fit", "predict", "lifetable", "evaluate", "plan", "forecast", "report", "compare"}
+
 func addDataFlags(cmd *cobra.Command) dataFlags {
+	if slices.Contains(needOnlyTable, cmd.Name()) {
+		return dataFlags{
+			dir:    cmd.Flags().String("data", "", "the data folder `DIR`; without it, the live state of --config"),
+			config: cmd.Flags().String("config", "", "the configuration `FILE` (default DIR/termrisk.yaml)"),
+		}
+	}
 	return dataFlags{
 		dir:    requiredFlag(cmd, "data", "the data folder `DIR`"),
 		config: cmd.Flags().String("config", "", "the configuration `FILE` (default DIR/termrisk.yaml)"),
 	}
 }
 
+// open returns a folder whose Dir is empty for live state.
 func (d dataFlags) open(cmd *cobra.Command) (*dataset.Folder, error) {
-	if info, err := os.Stat(*d.dir); err != nil || !info.IsDir() {
+	if !cmd.Flags().Changed("data") {
+		if *d.config == "" {
+			return nil, errors.New(`required flag "data" not set: give --data DIR for a folder, or --config FILE alone for live state`)
+		}
+	} else if info, err := os.Stat(*d.dir); err != nil || !info.IsDir() {
 		return nil, fmt.Errorf("--data: %s is not a folder", *d.dir)
 	}
 	path := *d.config
@@ -49,15 +67,34 @@ func (d dataFlags) open(cmd *cobra.Command) (*dataset.Folder, error) {
 
 // loadTable builds a folder's person-periods, and says if the newest term looks half registered.
 func loadTable(cmd *cobra.Command, folder *dataset.Folder) (*student.Table, error) {
-	table, err := folder.Table(cmd.Context())
+	table, wholeFrom, err := readTable(cmd, folder)
 	if err != nil {
 		return nil, err
+	}
+	if dropped := live.DropExpiredTerms(table, wholeFrom); dropped > 0 {
+		cmd.PrintErrf("Left out %d rows from before %s: retention has expired the students who left then.\n", dropped, table.Rules.Calendar.Terms[wholeFrom].ID)
 	}
 	if term := table.HalfRegistered; term != student.NoTerm {
 		cmd.PrintErrf("%s has so few continuing students that registration seems unfinished, so the term before it stays censored.\n",
 			table.Rules.Calendar.Terms[term].ID)
 	}
 	return table, nil
+}
+
+func readTable(cmd *cobra.Command, folder *dataset.Folder) (table *student.Table, wholeFrom int, err error) {
+	if folder.Dir != "" {
+		if wholeFrom, err = live.WholeFrom(folder.Config); err == nil {
+			table, err = folder.Table(cmd.Context())
+		}
+		return table, wholeFrom, err
+	}
+	d, err := consumers.Connect(cmd.Context(), folder.Config)
+	if err != nil {
+		return nil, 0, fmt.Errorf("without --data, live state is read: %w", err)
+	}
+	defer d.Close()
+	defer sayIfSlow(cmd, "Reading the live state, once the service has taken in earlier input.")()
+	return live.NewReader(d).Table(cmd.Context(), folder.Now)
 }
 
 func addModelFlag(cmd *cobra.Command) *string {

@@ -56,9 +56,12 @@ exits with 1; the service keeps trying it as more input arrives.`,
 	})
 }
 
-func printRun(w io.Writer, run *events.Run) error {
+func printRun(w io.Writer, runs ...*events.Run) error {
 	out := output.NewTable(w, "term", "status", "scored", "flagged", "raised", "cleared", "tied_at_threshold", "expected_departures", "model", "detail")
-	if run != nil {
+	for _, run := range runs {
+		if run == nil {
+			continue
+		}
 		out.Text(run.Term).Text(run.Status).Int(run.Scored).Int(run.Flagged).Int(run.Raised).Int(run.Cleared).
 			Int(run.TiedAtThreshold).Number(run.ExpectedDepartures).Text(run.Model).Text(run.Detail).End()
 	}

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"fmt"
+
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
 	"termrisk/config"
-	"termrisk/consumers"
+	"termrisk/console"
 	"termrisk/scoring"
 )
 
@@ -13,13 +15,13 @@ func init() { commands = append(commands, serveCommand) }
 
 func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "serve --config FILE --model FILE",
+		Use:   "serve --config FILE [--model FILE]",
 		Short: "Run the service",
 		Long: `Reads the input topics into Redis, scores at every term boundary, and publishes flag changes. It creates
 the topics that are missing. Run as many replicas as you like; stop one with SIGTERM.
 
 A new --model takes effect at the next boundary. Without one, the service uses the model that it had,
-or holds runs until it has one.`,
+or holds runs until one is pushed. The console is at /console/ on http.listen.`,
 		Example: "  termrisk serve --config termrisk.yaml --model model.json",
 		GroupID: groupService,
 		Args:    cobra.NoArgs,
@@ -35,19 +37,17 @@ or holds runs until it has one.`,
 			if model, err = loadModel(*modelPath, cfg.Rules); err != nil {
 				return err
 			}
+			if err := cfg.Policy.Check(model); err != nil {
+				return fmt.Errorf("%s: %w", *modelPath, err)
+			}
 		}
-		service, err := consumers.NewService(cmd.Context(), cfg, model, newLogger(cmd.ErrOrStderr(), zap.InfoLevel))
+		server, err := console.NewServer(cmd.Context(), cfg, model, newLogger(cmd.ErrOrStderr(), zap.InfoLevel))
 		if cmd.Context().Err() != nil {
 			return nil //nolint:nilerr // a stop while starting is a clean stop
 		} else if err != nil {
 			return err
 		}
-		listener, err := service.Listen()
-		if err != nil {
-			service.Close()
-			return err
-		}
-		service.Serve(cmd.Context(), listener, service.Routes())
+		server.Run(cmd.Context())
 		return nil
 	}
 	return cmd

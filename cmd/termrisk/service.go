@@ -2,6 +2,7 @@ package main
 
 import (
 	"io"
+	"time"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -10,6 +11,7 @@ import (
 	"termrisk/config"
 	"termrisk/consumers"
 	"termrisk/internal/output"
+	"termrisk/live"
 )
 
 func addConfigFlag(cmd *cobra.Command) *string {
@@ -33,6 +35,25 @@ func onDeployment(cmd *cobra.Command, run func(d *consumers.Deployment, args []s
 		return run(d, args)
 	}
 	return cmd
+}
+
+// onLiveState is onDeployment for a command that reads through package live.
+func onLiveState(cmd *cobra.Command, run func(r *live.Reader, args []string) error) *cobra.Command {
+	return onDeployment(cmd, func(d *consumers.Deployment, args []string) error { return run(live.NewReader(d), args) })
+}
+
+// sayIfSlow explains a wait, unless stop is called within a few seconds.
+func sayIfSlow(cmd *cobra.Command, message string) (stop func()) {
+	said := make(chan struct{})
+	timer := time.AfterFunc(5*time.Second, func() {
+		defer close(said)
+		cmd.PrintErrln(message)
+	})
+	return func() {
+		if !timer.Stop() {
+			<-said
+		}
+	}
 }
 
 // newLogger writes JSON lines or, on a terminal, plain ones.

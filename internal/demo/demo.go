@@ -3,6 +3,7 @@ package demo
 
 import (
 	"context"
+	"crypto/rand"
 	"fmt"
 	"io"
 	"os"
@@ -13,6 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"termrisk/config"
+	"termrisk/console"
 	"termrisk/consumers"
 	"termrisk/dataset"
 	"termrisk/internal/embedded"
@@ -25,7 +27,9 @@ import (
 type Options struct {
 	// Stay keeps it running until the context ends.
 	Stay bool
-	Log  *zap.Logger
+	// ReportDir is where the report goes.
+	ReportDir string
+	Log       *zap.Logger
 }
 
 const (
@@ -41,7 +45,7 @@ type demo struct {
 	timeline Timeline
 	live     *consumers.Deployment
 	listener subscriber
-	address  string // of the service's HTTP server
+	server   *console.Server
 }
 
 func (d *demo) say(format string, args ...any) { fmt.Fprintf(d.out, format+"\n", args...) }
@@ -76,10 +80,13 @@ func Run(ctx context.Context, out io.Writer, options Options) error {
 	if err := d.lateGrade(ctx, last-1); err != nil {
 		return err
 	}
+	if err := d.writeReport(ctx, options.ReportDir); err != nil {
+		return err
+	}
 	if options.Stay {
 		return d.stay(ctx, dir, last)
 	}
-	d.say("\nTo point your own producer and subscriber at it, run: termrisk demo --stay")
+	d.say("\nTo open the console, or point your own producer and subscriber at it, run: termrisk demo --stay")
 	return nil
 }
 
@@ -121,21 +128,15 @@ func (d *demo) serve(ctx context.Context, model *scoring.Model, log *zap.Logger)
 		return nil, err
 	}
 	servers.Point(d.cfg)
-	service, err := consumers.NewService(ctx, d.cfg, model, log)
-	if err != nil {
+	d.cfg.Console, d.cfg.Retention = config.Console{Token: rand.Text(), AuditTopic: d.cfg.Console.AuditTopic}, config.Retention{}
+	if d.server, err = console.NewServer(ctx, d.cfg, model, log); err != nil {
 		servers.Close()
 		return nil, err
 	}
-	listener, err := service.Listen()
-	if err != nil {
-		service.Close()
-		servers.Close()
-		return nil, err
-	}
-	d.live, d.address = service.Deployment, listener.Addr().String()
+	d.live = d.server.Deployment
 	ctx, cancel := context.WithCancel(ctx)
 	var running sync.WaitGroup
-	running.Go(func() { service.Serve(ctx, listener, service.Routes()) })
+	running.Go(func() { d.server.Run(ctx) })
 	return func() {
 		cancel()
 		running.Wait()

@@ -28,16 +28,19 @@ func (d *demo) stay(ctx context.Context, dir string, last int) error {
 	}
 	d.say(`
 Still running, on loopback and in memory. Stop it with Ctrl-C.
+  Console  %[10]s
   Kafka    %[1]s
   Redis    %[2]s
-  Metrics  http://%[3]s/metrics
+  Metrics  %[3]s/metrics
   Config   %[4]s
 
-Subscribe, send a late grade, and open the next term:
+Subscribe, send a late grade, and rehearse and open the next term:
   kcat -b %[1]s -C -o end -t %[5]s
   echo '{"student_id":"%[7]s","term":"%[8]s","course":"LAB202","grade":"F","credits":4}' | kcat -b %[1]s -P -t %[6]s
+  termrisk student %[7]s --config %[4]s --show scores
+  termrisk preview %[9]s --config %[4]s
   termrisk open-term %[9]s --config %[4]s`,
-		broker, d.cfg.Redis.URL, d.address, path, topics.Changes, topics.Grades, id, terms[last-2].ID, terms[last].ID)
+		broker, d.cfg.Redis.URL, d.server.URL(), path, topics.Changes, topics.Grades, id, terms[last-2].ID, terms[last].ID, d.server.SignInLink())
 	<-ctx.Done()
 	return nil
 }
