@@ -86,8 +86,22 @@ func (d *Deployment) remaining(ctx context.Context, b *barrier, stage Stage) (le
 	return left, nil
 }
 
-// HistoryEdition changes whenever the scorer has published. The history is whole if it has every current score.
-func (d *Deployment) HistoryEdition(ctx context.Context) (edition string, whole bool, err error) {
-	r, _, err := readReport(ctx, d.Store)
-	return fmt.Sprint(r.Applied, r.Changes), r.Archived, err
+// Edition is the scorer's last word on what it has published.
+type Edition struct {
+	name      string
+	confirmed bool // the scorer has compared the history with Kafka
+	flagged   int64
 }
+
+// Edition changes whenever the scorer has published.
+func (d *Deployment) Edition(ctx context.Context) (Edition, error) {
+	r, _, err := readReport(ctx, d.Store)
+	e := Edition{fmt.Sprint(r.Applied, r.Changes), r.Applied != report{}.Applied, r.Flagged}
+	if r.OpenTerm == "" {
+		e.flagged = -1 // the report has gone with the rest
+	}
+	return e, err
+}
+
+// Vouches reports whether a history with this many flags can be believed. After a loss of Redis it cannot, until it is rebuilt.
+func (e Edition) Vouches(flags int) bool { return e.confirmed || e.flagged == int64(flags) }

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"slices"
 
+	"termrisk/consumers"
 	"termrisk/consumers/history"
 	"termrisk/consumers/journal"
 	"termrisk/internal/parallel"
@@ -42,7 +43,7 @@ type GroupCount struct {
 // flagList is every flagged student in rank order. It is kept until the scorer publishes again.
 type flagList struct {
 	view    *journal.View
-	edition string
+	edition consumers.Edition
 	flags   []flag
 	counts  map[string]int
 }
@@ -91,14 +92,9 @@ func (r *Reader) currentFlags(ctx context.Context) (*flagList, error) {
 	if err != nil {
 		return nil, err
 	}
-	edition, whole, err := r.HistoryEdition(ctx)
-	switch {
-	case err != nil:
-		return nil, err
-	case !whole && view.Open != nil:
-		return nil, ErrRebuilding
-	case r.flagList != nil && r.flagList.view == view && r.flagList.edition == edition:
-		return r.flagList, nil
+	edition, err := r.Edition(ctx)
+	if err != nil || r.flagList != nil && r.flagList.view == view && r.flagList.edition == edition {
+		return r.flagList, err
 	}
 	var byShard [ledger.Shards][]flag
 	err = parallel.Try(ledger.Shards, func() func(int) error {
@@ -113,8 +109,11 @@ func (r *Reader) currentFlags(ctx context.Context) (*flagList, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := &flagList{view: view, edition: edition, counts: map[string]int{}}
-	list.flags = slices.DeleteFunc(slices.Concat(byShard[:]...), func(f flag) bool { return view.Bars([]byte(f.Student), f.entry.chunk.Time.UnixNano()) })
+	list := &flagList{view: view, edition: edition, flags: slices.Concat(byShard[:]...), counts: map[string]int{}}
+	if view.Open != nil && !edition.Vouches(len(list.flags)) {
+		return nil, ErrRebuilding
+	}
+	list.flags = slices.DeleteFunc(list.flags, func(f flag) bool { return view.Bars([]byte(f.Student), f.entry.chunk.Time.UnixNano()) })
 	slices.SortFunc(list.flags, func(a, b flag) int { return scoring.ByRank(a.Score, b.Score) })
 	for i := range list.flags {
 		list.counts[list.flags[i].Group]++
