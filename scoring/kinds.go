@@ -2,6 +2,7 @@ package scoring
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -95,16 +96,44 @@ var Kinds = []Kind{
 	{Name: "svr-time", About: "support vector regression for the term of leaving", Yardstick: true, HoldsRows: true, fit: by(kernel.SVRTime), blank: kernel.BlankTimer},
 }
 
-// FindKind looks a kind up by name.
+// FindKind looks a kind up by name, in any letter case.
 func FindKind(name string) (*Kind, error) {
 	var names []string
 	for i := range Kinds {
-		if Kinds[i].Name == name {
+		if strings.EqualFold(Kinds[i].Name, strings.TrimSpace(name)) {
 			return &Kinds[i], nil
 		}
 		names = append(names, Kinds[i].Name)
 	}
 	return nil, fmt.Errorf("model kind %q is unknown; choose from %s", name, strings.Join(names, ", "))
+}
+
+// AllKinds stands for every kind in a list of names.
+const AllKinds = "all"
+
+// FindKinds looks several kinds up, and returns each once, simplest first.
+func FindKinds(names []string) (kinds []*Kind, err error) {
+	wanted := map[*Kind]bool{}
+	for _, name := range names {
+		if strings.EqualFold(name, AllKinds) {
+			continue
+		}
+		kind, err := FindKind(name)
+		if err != nil {
+			return nil, err
+		}
+		wanted[kind] = true
+	}
+	all := slices.ContainsFunc(names, func(name string) bool { return strings.EqualFold(name, AllKinds) })
+	for i := range Kinds {
+		if all || wanted[&Kinds[i]] {
+			kinds = append(kinds, &Kinds[i])
+		}
+	}
+	if len(kinds) == 0 {
+		return nil, errors.New("no model kind is named")
+	}
+	return kinds, nil
 }
 
 // HoldsRows reports whether the model's file has the covariates of some training rows.

@@ -40,10 +40,24 @@ func (m *Model) Check(columns int) error {
 	return m.Calibration.Check(1)
 }
 
+// Notes implements model.Noted.
+func (m *Model) Notes() []string {
+	if m.Calibration.Slopes[0].Value != 0 {
+		return nil
+	}
+	return []string{"This kind found nothing that tells leavers from stayers among held-out students, so its hazards depend on term_index alone."}
+}
+
 // Platt fits a slope and the baselines. Each score must come from a fit that did not see its row's student.
 func Platt(ctx context.Context, data *model.Data, scorer model.Scorer, scores []float64) (*Model, error) {
 	scored := &model.Data{Columns: []model.Column{{Name: "score"}}, X: scores, Rows: data.Rows, Indexes: data.Indexes, Events: data.Events}
 	calibration, err := linear.Logistic(ctx, scored, model.Options{})
+	// A score that points the wrong way, or that had no columns to read, differs between students
+	// only by their folds. A slope fitted to that noise could be of any size.
+	if err == nil && (calibration.Slopes[0].Value < 0 || len(data.Columns) == 0) {
+		scored.X = make([]float64, len(scores))
+		calibration, err = linear.Logistic(ctx, scored, model.Options{})
+	}
 	if err != nil {
 		return nil, err
 	}

@@ -1,0 +1,248 @@
+package evaluation
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"time"
+
+	"termrisk/scoring"
+	"termrisk/scoring/model"
+	"termrisk/student"
+)
+
+// ClearMargin is the least gap in AUC that counts as clearly better. A large college can measure
+// smaller ones, but advisors would not notice them.
+const ClearMargin = 0.005
+
+// CompareOptions chooses what is compared. Only Kinds and Policy are required.
+type CompareOptions struct {
+	Kinds   []*scoring.Kind // simplest first
+	Policy  scoring.Policy
+	Through string // the last term to fit on; DefaultThrough if empty
+	Seed    uint64
+	// By names a field within whose levels the same fits are also judged.
+	By string
+	// EntryOnly uses just what is known at admission, and tests on those admitted after Through.
+	EntryOnly bool
+	Progress  func(done int, next string) // optional, told before each kind
+}
+
+// Comparison is kinds of model, fitted on the same earlier terms and judged on the same later ones.
+type Comparison struct {
+	Format  int    `json:"termrisk_comparison"`
+	Through string `json:"fitted_through"`
+	Policy  string `json:"flags_go_to"`
+	// Boards has everyone's first, and then one for each level that is large enough to show.
+	Boards []Board  `json:"leaderboards"`
+	Notes  []string `json:"notes,omitempty"`
+}
+
+// Board ranks the kinds by AUC on some of the held-out rows.
+type Board struct {
+	Level      string     `json:"level,omitempty"`
+	Rows       int        `json:"rows"`
+	Departures int        `json:"departures"`
+	Standings  []Standing `json:"kinds"`
+	// Best has the highest AUC of those that can be served, and Recommended is the simplest that it does not clearly beat.
+	Best        string `json:"best,omitempty"`
+	Recommended string `json:"recommended,omitempty"`
+}
+
+// Standing is how one kind did. Its auc_gap is how far it is behind the board's best, with a paired interval.
+type Standing struct {
+	Kind       string              `json:"kind"`
+	Yardstick  bool                `json:"yardstick,omitempty"`
+	FitSeconds float64             `json:"fit_seconds"`
+	Metrics    map[string]Estimate `json:"metrics"`
+}
+
+// ClearlyBeaten reports whether the kind is behind the best by more than chance, and by enough to matter.
+func (s *Standing) ClearlyBeaten() bool {
+	gap := s.Metrics["auc_gap"]
+	return gap.Low > 0 && gap.Value >= ClearMargin
+}
+
+// Compare fits and judges each kind. One that cannot be fitted gets a note, unless none can.
+func Compare(ctx context.Context, table *student.Table, options CompareOptions) (*Comparison, error) {
+	fold, through, err := options.split(table)
+	if err != nil {
+		return nil, err
+	}
+	c := &Comparison{Format: 1, Through: table.Rules.Calendar.Terms[through].ID, Policy: options.Policy.String()}
+	parts, err := c.lay(NewSample(table.Rules, fold.Test), options.By)
+	if err != nil {
+		return nil, err
+	}
+	var failure error
+	for done, kind := range options.Kinds {
+		if options.Progress != nil {
+			options.Progress(done, kind.Name)
+		}
+		if err := c.enter(ctx, kind, fold, parts, options); ctx.Err() != nil {
+			return nil, ctx.Err()
+		} else if err != nil {
+			failure, c.Notes = cmp.Or(failure, err), append(c.Notes, fmt.Sprintf("%s is left out: %v.", kind.Name, err))
+		}
+	}
+	if len(c.Boards[0].Standings) == 0 {
+		return nil, fmt.Errorf("no kind could be compared: %w", failure)
+	}
+	for i := range c.Boards {
+		c.Boards[i].rank()
+	}
+	return c, nil
+}
+
+func (o CompareOptions) split(table *student.Table) (fold Fold, through int, err error) {
+	if _, err := Usable(table); err != nil {
+		return fold, 0, err
+	}
+	if through = DefaultThrough(table); o.Through != "" {
+		if through, err = table.Rules.Calendar.FindRequired(o.Through); err != nil {
+			return fold, 0, err
+		}
+	}
+	if fold, err = Forward(table, through); err != nil || !o.EntryOnly {
+		return fold, through, err
+	}
+	if fold = (Fold{atEntry(fold.Train, false), atEntry(fold.Test, true)}); len(fold.Test) == 0 {
+		err = fmt.Errorf("nobody admitted after %s has a known outcome, so there is nothing to test on", table.Rules.Calendar.Terms[through].ID)
+	}
+	return fold, through, err
+}
+
+// atEntry copies rows with no covariates, and with the attributes of each student's first. With
+// entrantsOnly it drops the students whose first row is not among them.
+func atEntry(rows []*student.Row, entrantsOnly bool) (copies []*student.Row) {
+	var first *student.Row
+	for _, row := range rows {
+		if first == nil || first.Student != row.Student {
+			first = row
+		}
+		if entrantsOnly && first.Continuing {
+			continue
+		}
+		blind := *row
+		for c := range blind.Covariates {
+			blind.Covariates[c] = math.NaN()
+		}
+		blind.Attributes, copies = first.Attributes, append(copies, &blind)
+	}
+	return copies
+}
+
+// lay makes the empty boards, and returns the rows of each.
+func (c *Comparison) lay(all *Sample, by string) ([]*Sample, error) {
+	parts := []Part[string]{{Sample: all}}
+	if by != "" {
+		field, err := FindField(all.Rules, all.Rows, by)
+		if err != nil {
+			return nil, err
+		}
+		levels := Split(all, field.Level)
+		count := len(levels)
+		parts = append(parts, slices.DeleteFunc(levels, func(p Part[string]) bool { return min(p.Students, p.Departures()) < SmallestGroup })...)
+		if hidden := count + 1 - len(parts); hidden > 0 {
+			c.Notes = append(c.Notes, fmt.Sprintf("Levels of %s hidden for having fewer than %d students or departures: %d.", field.Name, SmallestGroup, hidden))
+		}
+	}
+	var samples []*Sample
+	for _, part := range parts {
+		c.Boards, samples = append(c.Boards, Board{Level: part.Key, Rows: len(part.Rows), Departures: part.Departures()}), append(samples, part.Sample)
+	}
+	if math.IsNaN(all.Value(all.AUC(make([]float64, len(all.Rows))))) {
+		return nil, errors.New("no held-out term has both leavers and others, so there is nothing to measure")
+	}
+	return samples, nil
+}
+
+// enter fits one kind, and adds it to every board.
+func (c *Comparison) enter(ctx context.Context, kind *scoring.Kind, fold Fold, parts []*Sample, options CompareOptions) error {
+	rules, fit, start := parts[0].Rules, scoring.FitOptions{Kind: kind.Name, Options: model.Options{Seed: options.Seed}}, time.Now()
+	m, err := scoring.Fit(ctx, rules, fold.Train, fit)
+	if err != nil {
+		return err
+	}
+	seconds := time.Since(start).Round(time.Millisecond).Seconds()
+	h, err := predict(ctx, rules, fold.Test, []Fold{fold}, "", Options{Policy: options.Policy, Fit: fit, Model: m})
+	if err != nil {
+		return err
+	}
+	flags, notes, err := h.flagged(ctx)
+	if err != nil {
+		return err
+	}
+	for _, note := range notes {
+		c.Notes = append(c.Notes, kind.Name+": "+note)
+	}
+
+	var asked requests
+	cards := make([]Scorecard, len(parts))
+	for i, part := range parts {
+		cards[i].Metrics = map[string]Estimate{}
+		cards[i].ask(&asked, "auc", part.AUC(h.Hazards))
+		cards[i].ask(&asked, "catch_rate", part.CatchRate(flags))
+		cards[i].ask(&asked, "f1", part.F1(flags))
+		cards[i].ask(&asked, "brier", part.Brier(h.Hazards))
+		cards[i].ask(&asked, "observed_over_expected", part.ObservedOverExpected(h.Hazards))
+	}
+	h.judgeCurves(&asked, contender{name: h.Kind, scores: h.Hazards, hazards: h.Hazards, byFold: []predictor{m.Hazards}}, &cards[0], h.followUp(Horizon))
+	estimates, err := h.Bootstrap(ctx, Replicates, options.Seed, asked.statistics...)
+	if err != nil {
+		return err
+	}
+	for i, deliver := range asked.deliveries {
+		deliver(estimates[i])
+	}
+	for i, card := range cards {
+		c.Boards[i].Standings = append(c.Boards[i].Standings, Standing{kind.Name, kind.Yardstick, seconds, card.Metrics})
+	}
+	return nil
+}
+
+// rank takes standings in order of simplicity, and leaves them in order of AUC.
+func (b *Board) rank() {
+	simplestFirst := slices.Clone(b.Standings)
+	slices.SortStableFunc(b.Standings, func(x, y Standing) int { return cmp.Compare(y.Metrics["auc"].Value, x.Metrics["auc"].Value) })
+	at := slices.IndexFunc(b.Standings, func(s Standing) bool { return !s.Yardstick && !math.IsNaN(s.Metrics["auc"].Value) })
+	if at < 0 {
+		return
+	}
+	best := b.Standings[at]
+	for _, s := range simplestFirst {
+		s.Metrics["auc_gap"] = best.Metrics["auc"].Minus(s.Metrics["auc"])
+		if b.Recommended == "" && !s.Yardstick && !s.ClearlyBeaten() {
+			b.Best, b.Recommended = best.Kind, s.Kind
+		}
+	}
+}
+
+// Advice says in a sentence or two which kind to use.
+func (b *Board) Advice() string {
+	switch b.Recommended {
+	case "":
+		return "None of these kinds can be served, so none is recommended."
+	case b.Best:
+		return fmt.Sprintf("Recommended: %s. It ranks students best, and clearly beats any simpler kind that was tried.", b.Best)
+	}
+	return fmt.Sprintf("Recommended: %s. It is the simplest kind that the best, %s, does not clearly beat.", b.Recommended, b.Best)
+}
+
+// Verdict is a word or two on one of the board's standings, and empty for a kind that is neither beaten nor needed.
+func (b *Board) Verdict(s *Standing) string {
+	switch {
+	case s.Yardstick:
+		return "yardstick"
+	case s.Kind == b.Recommended:
+		return "recommended"
+	case s.Kind == b.Best:
+		return "best"
+	case s.ClearlyBeaten():
+		return "beaten"
+	}
+	return ""
+}
