@@ -120,9 +120,10 @@ func TestBadRecordsAreRejectedAndTheRestGoOn(t *testing.T) {
 
 	bed.Restore(nil, "") // a rebuild meets them all again
 	require.EqualValues(t, len(bad), bed.Settle().Rejected)
-	rejects := bed.Hear().Rejects
-	require.Len(t, rejects, len(bad))
-	for _, reject := range rejects {
+	heard := bed.Hear()
+	require.Len(t, heard.Rejects, len(bad))
+	require.Zero(t, heard.Repeats)
+	for _, reject := range heard.Rejects {
 		i, known := origins[fmt.Sprint(reject["topic"], " ", reject["partition"], " ", reject["offset"])]
 		require.True(t, known, reject)
 		require.Equal(t, bad[i].cause, reject["cause"])

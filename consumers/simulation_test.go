@@ -32,7 +32,7 @@ func TestSimulation(t *testing.T) {
 	gcPercent := debug.SetGCPercent(1000) // miniredis makes a Lua interpreter for every script call
 	t.Cleanup(func() { debug.SetGCPercent(gcPercent) })
 	undisturbed := newWorld(t, 0).outcome()
-	require.Greater(t, len(undisturbed.changes), 10)
+	require.Greater(t, len(undisturbed), 30)
 	first, last := uint64(1), uint64(*schedules)
 	if *onlySeed != 0 {
 		first, last = *onlySeed, *onlySeed
@@ -71,45 +71,15 @@ func TestASeedReplaysItsSchedule(t *testing.T) {
 	require.Equal(t, first.faults, second.faults)
 }
 
-// outcome is what subscribers heard, less what may differ between runs: times and ids.
-type outcome struct {
-	changes, runs, rejects []string
-	scores                 map[string]testbed.Score
-}
-
-func (w *world) outcome() outcome {
-	t := w.t
+// outcome plays the scenario and returns what subscribers heard.
+func (w *world) outcome() []string {
 	w.play()
 	heard := w.Hear()
-	o := outcome{scores: heard.Scores}
-	for _, c := range heard.Changes {
-		o.changes = append(o.changes, fmt.Sprintln(c.Student, c.Sequence, c.Change, c.Cause, c.Term, deref(c.Hazard), deref(c.PreviousHazard), deref(c.Threshold), c.Reasons))
+	if !w.froze { // only a frozen scorer that wakes may repeat itself
+		require.Zero(w.t, heard.Repeats)
 	}
-	for _, run := range heard.Runs {
-		delete(run, "id")
-		delete(run, "time")
-		o.runs = append(o.runs, fmt.Sprint(run))
-	}
-	for _, reject := range heard.Rejects {
-		o.rejects = append(o.rejects, fmt.Sprint(reject["offset"], reject["error"]))
-	}
-	slices.Sort(o.changes)
-	slices.Sort(o.rejects)
-	if w.froze { // only a frozen scorer that wakes may repeat itself
-		o.runs, o.rejects = slices.Compact(slices.Sorted(slices.Values(o.runs))), slices.Compact(o.rejects)
-	} else {
-		require.Zero(t, heard.Repeats)
-		slices.Sort(o.runs)
-	}
-	require.False(t, w.Snapshot().Mentions(testbed.ID(1)), "an erased student is in Redis")
-	return o
-}
-
-func deref(x *float64) any {
-	if x == nil {
-		return nil
-	}
-	return *x
+	require.False(w.t, w.Snapshot().Mentions(testbed.ID(1)), "an erased student is in Redis")
+	return heard.Story()
 }
 
 // play is the scenario. Between two calls of settle no student gets two records that move their flag,

@@ -2,6 +2,7 @@ package testbed
 
 import (
 	"encoding/json"
+	"maps"
 	"slices"
 	"time"
 
@@ -79,7 +80,7 @@ type Score struct {
 // Heard is what a subscriber knows.
 type Heard struct {
 	Changes []Change // without repeats
-	Repeats int
+	Repeats int      // of changes, runs and rejects
 	Flagged []string // sorted
 	Scores  map[string]Score
 	Runs    []map[string]any
@@ -97,6 +98,13 @@ func (b *Bed) Hear() *Heard {
 	b.t.Helper()
 	topics, h := b.Config.Kafka.Topics, &Heard{Scores: map[string]Score{}}
 	told := map[string][]string{} // each student's changes, as bytes
+	seen := map[any]bool{}
+	isNews := func(key any) (news bool) {
+		if news, seen[key] = !seen[key], true; !news {
+			h.Repeats++
+		}
+		return news
+	}
 	decode := func(r *kgo.Record, into any) { require.NoError(b.t, json.Unmarshal(r.Value, into)) }
 	for _, r := range b.Read(topics.Changes, topics.Scores, topics.Runs, topics.Rejects) {
 		var record map[string]any
@@ -118,10 +126,14 @@ func (b *Bed) Hear() *Heard {
 			h.Scores[id] = score
 		case r.Topic == topics.Runs:
 			decode(r, &record)
-			h.Runs = append(h.Runs, record)
+			if isNews(record["id"]) {
+				h.Runs = append(h.Runs, record)
+			}
 		default:
 			decode(r, &record)
-			h.Rejects = append(h.Rejects, record)
+			if isNews(string(r.Value)) {
+				h.Rejects = append(h.Rejects, record)
+			}
 		}
 	}
 	for id, changes := range told {
@@ -131,4 +143,31 @@ func (b *Bed) Hear() *Heard {
 	}
 	slices.Sort(h.Flagged)
 	return h
+}
+
+// Story spells out everything that was heard, in a fixed order and without what may differ between
+// two runs on the same input: times, ids and the places of records.
+func (h *Heard) Story() (lines []string) {
+	add := func(kind string, value any) {
+		text, _ := json.Marshal(value) // it came from JSON
+		lines = append(lines, kind+" "+string(text))
+	}
+	for _, c := range h.Changes {
+		c.ID, c.Run = "", ""
+		add("change", c)
+	}
+	for id, score := range h.Scores {
+		add("score "+id, score)
+	}
+	for _, run := range h.Runs {
+		if run := maps.Clone(run); run["status"] != "measured" { // scorecards come when input is quiet
+			run["id"], run["time"] = nil, nil
+			add("run", run)
+		}
+	}
+	for _, reject := range h.Rejects {
+		add("reject", reject["error"])
+	}
+	slices.Sort(lines)
+	return lines
 }
