@@ -105,7 +105,7 @@ func (c *Connections) complete() error {
 	return errors.Join(
 		checkAddresses("kafka.brokers", k.Brokers...), checkAddresses("http.listen", c.HTTP.Listen),
 		checkAddresses("redis.cluster", c.Redis.Cluster...), checkAddresses("redis.sentinel.addresses", c.Redis.Sentinel.Addresses...),
-		k.Topics.complete(c.Namespace), c.Console.complete(c.Namespace),
+		k.Topics.complete(c.Namespace), c.Console.complete(c.Namespace, &k.Topics),
 	)
 }
 

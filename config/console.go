@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // Console says who may see student data over HTTP. With no token and no proxy, nobody may.
@@ -48,11 +49,13 @@ func longSecret(key, text, file string) (string, error) {
 	return secret, nil
 }
 
-func (c *Console) complete(namespace string) error {
+func (c *Console) complete(namespace string, t *Topics) error {
 	c.AuditTopic = cmp.Or(c.AuditTopic, namespace+".risk.audit")
 	switch p := c.Proxy; {
 	case !topicPattern.MatchString(c.AuditTopic):
 		return fmt.Errorf("console.audit_topic: %q is not a name that Kafka allows", c.AuditTopic)
+	case slices.Contains([]string{t.Enrolment, t.Grades, t.Attendance, t.Fees, t.Control, t.Changes, t.Scores, t.Runs, t.Rejects, t.Journal}, c.AuditTopic):
+		return fmt.Errorf("console.audit_topic: %s is used for two purposes", c.AuditTopic)
 	case p != Proxy{} && p.UserHeader == "":
 		return errors.New("console.proxy needs user_header, such as X-Forwarded-User")
 	case p.AllGroups != "" && p.GroupsHeader == "":

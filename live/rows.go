@@ -107,14 +107,17 @@ func sameThing(f, g *student.Fact) bool {
 // stands at its Kafka timestamp, and in a file it would count as newest. So unless it is the newest, and
 // may stay undated, it is dated long ago, and the versions that it had beaten are dropped.
 func inFileOrder(versions []student.Fact, mayStayUndated bool) []student.Fact {
+	if versions[0].Kind == student.KindStatus { // whose beaten versions still show that the student was there, so all stay
+		for i := range versions[:len(versions)-1] {
+			versions[i].Undated = false
+		}
+		return versions
+	}
 	at := slices.IndexFunc(versions, func(f student.Fact) bool { return f.Undated })
 	if at < 0 || at == len(versions)-1 && mayStayUndated {
 		return versions
 	}
-	if versions[at].Undated = false; versions[at].Kind == student.KindStatus { // whose beaten versions still show that the student was there
-		return versions
-	}
-	versions[at].Time = longAgo
+	versions[at].Undated, versions[at].Time = false, longAgo
 	return versions[at:]
 }
 
@@ -128,9 +131,8 @@ func (s *sheets) addEnrolment(l *loader, id string, stored []student.Fact) {
 		for n < len(rest) && sameThing(&rest[n], &rest[0]) {
 			n++
 		}
-		isStatus := rest[0].Kind == student.KindStatus
-		facts = append(facts, inFileOrder(rest[:n], isStatus || standIn.Undated)...)
-		if latest := facts[len(facts)-1]; isStatus && latest.Code != student.Retracted {
+		facts = append(facts, inFileOrder(rest[:n], standIn.Undated)...)
+		if latest := facts[len(facts)-1]; latest.Kind == student.KindStatus && latest.Code != student.Retracted {
 			standIn = latest
 		}
 		rest = rest[n:]
