@@ -73,7 +73,7 @@ func number(x float64) string {
 	if math.IsNaN(x) {
 		return undefined
 	}
-	return strconv.FormatFloat(math.Round(100*x)/100+0, 'f', -1, 64)
+	return strconv.FormatFloat(math.Round(100*x)/100+0, 'f', 2, 64)
 }
 
 func interval(e evaluation.Estimate, spell func(float64) string) string {
@@ -94,7 +94,7 @@ func value(name string, v any) string {
 		if name == "attendance" || name == "pass_rate" {
 			return fmt.Sprintf("%.0f%%", 100*v)
 		}
-		return number(v)
+		return strings.TrimSuffix(number(v), ".00")
 	}
 	return fmt.Sprint(v)
 }
