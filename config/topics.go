@@ -10,16 +10,16 @@ import (
 
 // Topics names each topic. By default they follow from the namespace.
 type Topics struct {
-	Enrolment  string `yaml:"enrolment"`
-	Grades     string `yaml:"grades"`
-	Attendance string `yaml:"attendance"`
-	Fees       string `yaml:"fees"`
-	Control    string `yaml:"control"`
-	Changes    string `yaml:"changes"`
-	Scores     string `yaml:"scores"`
-	Runs       string `yaml:"runs"`
-	Rejects    string `yaml:"rejects"`
-	Journal    string `yaml:"journal"`
+	Enrolment  string `yaml:"enrolment" env:"TOPICS_ENROLMENT"`
+	Grades     string `yaml:"grades" env:"TOPICS_GRADES"`
+	Attendance string `yaml:"attendance" env:"TOPICS_ATTENDANCE"`
+	Fees       string `yaml:"fees" env:"TOPICS_FEES"`
+	Control    string `yaml:"control" env:"TOPICS_CONTROL"`
+	Changes    string `yaml:"changes" env:"TOPICS_CHANGES"`
+	Scores     string `yaml:"scores" env:"TOPICS_SCORES"`
+	Runs       string `yaml:"runs" env:"TOPICS_RUNS"`
+	Rejects    string `yaml:"rejects" env:"TOPICS_REJECTS"`
+	Journal    string `yaml:"journal" env:"TOPICS_JOURNAL"`
 }
 
 // Feeds lists the native input topics, each at its student.Feed.

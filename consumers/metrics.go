@@ -9,6 +9,7 @@ import (
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
 	"termrisk/events"
+	"termrisk/student"
 )
 
 // metrics is what a replica counts of its own work. No label ever holds student data.
@@ -65,6 +66,9 @@ func (c statusCollector) Collect(out chan<- prometheus.Metric) {
 		}
 		return time.Since(t).Seconds()
 	}
+	started, ahead := aroundNow(c.Config.Rules.Calendar)
+	gauge("terms_ahead", "Declared required terms that have not started yet.", float64(ahead))
+
 	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Second)
 	defer cancel()
 	status, err := c.Status(ctx)
@@ -80,4 +84,24 @@ func (c statusCollector) Collect(out chan<- prometheus.Metric) {
 	gauge("gaps", "Stretches of missing records that stop scoring.", float64(len(status.Gaps)))
 	gauge("outbox_age_seconds", "How long the oldest change has waited for Kafka.", age(status.oldestParcel))
 	gauge("scores_age_seconds", "Time since the open term's run completed; 0 before the first.", age(status.openedAt))
+	var due time.Time
+	if calendar := c.Config.Rules.Calendar; started != student.NoTerm && (status.OpenTerm == nil || calendar.Find(*status.OpenTerm) < started) {
+		due = calendar.Terms[started].Starts
+	}
+	gauge("term_overdue_seconds", "Time since the current term started, if it is not open yet; else 0.", age(due))
+}
+
+// aroundNow finds the required term that started last, and counts those still to come.
+func aroundNow(calendar *student.Calendar) (started, ahead int) {
+	started = student.NoTerm
+	for position, term := range calendar.Terms {
+		switch {
+		case term.Optional:
+		case term.Starts.After(time.Now()):
+			ahead++
+		default:
+			started = position
+		}
+	}
+	return started, ahead
 }

@@ -36,10 +36,18 @@ func allTopics(cfg *config.Config) []kafkaio.Topic {
 	)
 }
 
-// checkTopics refuses a journal that could lose or reorder decisions, and warns of other topics that
-// will not keep what a rebuild needs.
+// checkTopics refuses missing rights and a journal that could lose or reorder decisions, and warns of
+// other topics that will not keep what a rebuild needs.
 func checkTopics(ctx context.Context, d *Deployment, log *zap.Logger) error {
 	t := d.Config.Kafka.Topics
+	own := []string{t.Control, t.Journal, t.Changes, t.Scores, t.Runs, t.Rejects} // read back on every takeover
+	written := own
+	if console := d.Config.Console; console != (config.Console{AuditTopic: console.AuditTopic}) {
+		written = append(written, console.AuditTopic)
+	}
+	if err := d.Kafka.CheckRights(ctx, append(d.inputs(), own...), written); err != nil {
+		return err
+	}
 	names := append(d.inputs(), t.Changes, t.Scores, t.Journal)
 	partitions, err := d.Kafka.Partitions(ctx, names...)
 	if err != nil {

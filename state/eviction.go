@@ -1,6 +1,7 @@
 package state
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -11,17 +12,24 @@ import (
 var evictionPolicy = regexp.MustCompile(`maxmemory_policy:(\S+)`)
 
 // CheckEviction fails if Redis may drop keys when it is full: it would lose students without a trace.
-// A server that will not say is taken on trust.
+// It first checks that this user may do the service's work here at all. A server that has no such
+// setting to show is taken on trust.
 func (s *Store) CheckEviction(ctx context.Context) error {
+	if err := cmp.Or(s.checkRights(ctx), s.checkRole(ctx)); err != nil {
+		return err
+	}
 	check := func(ctx context.Context, node *redis.Client) error {
-		found := evictionPolicy.FindStringSubmatch(node.Info(ctx, "memory").Val())
-		if found != nil && found[1] != "noeviction" {
-			return fmt.Errorf("redis has maxmemory-policy %s, and would evict students' state without a trace: set it to noeviction", found[1])
+		memory, err := node.Info(ctx, "memory").Result()
+		if redis.IsPermissionError(err) {
+			return fmt.Errorf("checking that Redis does not evict: %w", err)
+		}
+		if found := evictionPolicy.FindStringSubmatch(memory); found != nil && found[1] != "noeviction" {
+			return fmt.Errorf("the Redis server has maxmemory-policy %s, and could evict students' state without a trace: set it to noeviction on every node", found[1])
 		}
 		return nil
 	}
 	if cluster, ok := s.client.(*redis.ClusterClient); ok {
-		return cluster.ForEachMaster(ctx, check)
+		return cluster.ForEachShard(ctx, check) // replicas too: any may become a master
 	}
 	return check(ctx, s.client.(*redis.Client))
 }

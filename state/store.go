@@ -4,7 +4,6 @@
 package state
 
 import (
-	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -14,7 +13,6 @@ import (
 
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
-	"github.com/redis/go-redis/v9/maintnotifications"
 
 	"termrisk/config"
 	"termrisk/student/ledger"
@@ -54,15 +52,17 @@ func init() { logging.Disable() } // its failures reach us as errors
 
 // Open connects, or says why it cannot.
 func Open(ctx context.Context, namespace string, settings config.Redis) (*Store, error) {
-	client, where, err := connect(settings)
+	options, err := clientOptions(settings)
 	if err != nil {
 		return nil, err
 	}
+	client := redis.NewUniversalClient(options)
 	s := &Store{client: client, namespace: namespace}
-	found, err := client.HGet(ctx, s.key(0, "scorer"), "format").Result()
-	if err != nil && !errors.Is(err, redis.Nil) {
-		err = fmt.Errorf("cannot reach Redis at %s: %w", where, err)
-	} else if err = nil; found != "" && found != format {
+	ctx, cancel := context.WithTimeout(ctx, 8*time.Second) // time to try a second address
+	defer cancel()
+	if found, readErr := s.storedFormat(ctx); readErr != nil {
+		err = fmt.Errorf("cannot connect to Redis at %s: %w", strings.Join(options.Addrs, ", "), s.explain(readErr, options))
+	} else if found != nil && found != format {
 		err = fmt.Errorf("the state in Redis has format %s, and this release reads format %s", found, format)
 	}
 	if err != nil {
@@ -72,40 +72,18 @@ func Open(ctx context.Context, namespace string, settings config.Redis) (*Store,
 	return s, nil
 }
 
-func connect(settings config.Redis) (client redis.UniversalClient, where string, err error) {
-	url, err := redis.ParseURL(settings.URL)
-	if err != nil { // whose text may hold the password
-		return nil, "", errors.New("redis.url must have the form redis://[user:password@]host:port/db, or rediss:// for TLS")
+// storedFormat asks every shard, though only the first has an answer, to prove that all can be reached.
+// It avoids HGET, whose "no such field" is the same error as a sentinel's "no such master".
+func (s *Store) storedFormat(ctx context.Context) (any, error) {
+	pipe := s.client.Pipeline()
+	for shard := range ledger.Shards {
+		pipe.HMGet(ctx, s.key(shard, "scorer"), "format")
 	}
-	password, err := settings.Secret()
+	replies, err := pipe.Exec(ctx)
 	if err != nil {
-		return nil, "", fmt.Errorf("redis.%w", err)
+		return nil, err
 	}
-	const timeout = 10 * time.Second
-	options := &redis.UniversalOptions{
-		Addrs: []string{url.Addr}, DB: url.DB, TLSConfig: url.TLSConfig,
-		Username: cmp.Or(settings.Username, url.Username), Password: cmp.Or(password, url.Password),
-		Protocol: 2, DisableIdentity: true, MaintNotificationsConfig: &maintnotifications.Config{Mode: maintnotifications.ModeDisabled},
-		// Callers know better than the library how to try again.
-		MaxRetries: -1, DialerRetries: 1, ContextTimeoutEnabled: true, ReadTimeout: timeout, WriteTimeout: timeout,
-	}
-	if settings.TLS.On() {
-		if options.TLSConfig, err = settings.TLS.Load(); err != nil {
-			return nil, "", fmt.Errorf("redis.%w", err)
-		}
-	}
-	if len(settings.Cluster) > 0 {
-		options.Addrs, options.IsClusterMode = settings.Cluster, true
-	} else if sentinel := settings.Sentinel; sentinel.Master != "" {
-		options.Addrs, options.MasterName, options.SentinelUsername = sentinel.Addresses, sentinel.Master, sentinel.Username
-		if options.SentinelPassword, err = sentinel.Secret(); err != nil {
-			return nil, "", fmt.Errorf("redis.sentinel.%w", err)
-		}
-	}
-	if options.TLSConfig != nil && settings.TLS.ServerName == "" && (options.IsClusterMode || options.MasterName != "") {
-		options.TLSConfig.ServerName = "" // each node is verified by its own name, not the URL's
-	}
-	return redis.NewUniversalClient(options), strings.Join(options.Addrs, ", "), nil
+	return replies[0].(*redis.SliceCmd).Val()[0], nil
 }
 
 // Close drops the connections.

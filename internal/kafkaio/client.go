@@ -7,7 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"strings"
 	"sync"
 	"time"
@@ -20,6 +19,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"termrisk/config"
+	"termrisk/internal/dial"
 )
 
 const clientID = "termrisk"
@@ -56,7 +56,7 @@ func Connect(ctx context.Context, settings config.Kafka) (*Client, error) {
 	}
 	if settings.SASL.Mechanism != "" {
 		if transport.SASL, err = mechanism(settings.SASL); err != nil {
-			return nil, fmt.Errorf("kafka.sasl: %w", err)
+			return nil, fmt.Errorf("kafka.sasl.%w", err)
 		}
 	}
 	c := &Client{
@@ -66,24 +66,46 @@ func Connect(ctx context.Context, settings config.Kafka) (*Client, error) {
 	if c.compressor, err = kgo.DefaultCompressor(codecs[settings.Compression]); err != nil {
 		return nil, err
 	}
+	if err := c.greet(ctx); err != nil {
+		c.Close()
+		return nil, fmt.Errorf("cannot connect to Kafka at %s: %w", strings.Join(settings.Brokers, ", "), explain(err, settings))
+	}
+	return c, nil
+}
+
+// greet learns the cluster's versions. A broker tells those to anyone, so it then asks for something that needs a login.
+func (c *Client) greet(ctx context.Context) error {
+	ctx, cancel := context.WithTimeout(ctx, 8*time.Second) // time to try a second broker
+	defer cancel()
 	versions, err := call[*kmsg.ApiVersionsResponse](ctx, c, &exchange{broker: anyBroker, request: kmsg.NewPtrApiVersionsRequest()})
 	if err != nil {
-		c.Close()
-		if errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF) || errors.Is(err, context.DeadlineExceeded) {
-			err = fmt.Errorf("%w (is it a Kafka broker, and do kafka.tls and kafka.sasl match its listener?)", err)
-		}
-		return nil, fmt.Errorf("cannot reach Kafka at %s: %w", strings.Join(settings.Brokers, ", "), err)
+		return err
 	}
 	for _, key := range versions.ApiKeys {
 		c.newest[key.ApiKey] = key.MaxVersion
 	}
-	return c, nil
+	_, err = c.metadata(ctx, nil)
+	return err
+}
+
+func explain(err error, settings config.Kafka) error {
+	switch {
+	case errors.Is(err, kafka.SASLAuthenticationFailed):
+		return errors.New("the login was refused; check kafka.sasl's username, password and mechanism")
+	case errors.Is(err, kafka.UnsupportedSASLMechanism):
+		return fmt.Errorf("this port does not offer kafka.sasl.mechanism %s", settings.SASL.Mechanism)
+	case errors.Is(err, kafka.IllegalSASLState):
+		return errors.New("this port takes no login, but kafka.sasl is set")
+	}
+	return dial.Explain(err, "kafka", settings.TLS.On())
 }
 
 func mechanism(settings config.SASL) (sasl.Mechanism, error) {
 	password, err := settings.Secret()
 	if err != nil {
 		return nil, err
+	} else if password == "" {
+		return nil, errors.New("username needs a password or a password_file")
 	}
 	algorithm := scram.SHA512
 	switch settings.Mechanism {
@@ -94,7 +116,7 @@ func mechanism(settings config.SASL) (sasl.Mechanism, error) {
 	}
 	login, err := scram.Mechanism(algorithm, settings.Username, password)
 	if err != nil {
-		return nil, errors.New("SCRAM does not allow a character of the user name or password") // the library's error quotes it
+		return nil, errors.New("username or password has a character that SCRAM does not allow") // the library's error quotes it
 	}
 	return login, nil
 }

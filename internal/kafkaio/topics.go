@@ -33,10 +33,17 @@ func (c *Client) Create(ctx context.Context, topics []Topic) error {
 	}
 	request := kmsg.NewPtrCreateTopicsRequest()
 	request.TimeoutMillis = int32(requestTimeout.Milliseconds())
+	var hidden []string
 	for _, found := range cluster.Topics {
-		if found.ErrorCode == kerr.UnknownTopicOrPartition.Code {
+		switch found.ErrorCode {
+		case kerr.UnknownTopicOrPartition.Code:
 			request.Topics = append(request.Topics, c.creation(topics[slices.Index(names, *found.Topic)], len(cluster.Brokers)))
+		case kerr.TopicAuthorizationFailed.Code:
+			hidden = append(hidden, *found.Topic)
 		}
+	}
+	if slices.Sort(hidden); len(hidden) > 0 {
+		return fmt.Errorf("the Kafka user has no rights on these topics: %s", strings.Join(hidden, ", "))
 	}
 	if len(request.Topics) > 0 {
 		if err := c.create(ctx, cluster.ControllerID, request); err != nil {
@@ -80,7 +87,7 @@ func (c *Client) create(ctx context.Context, controller int32, request *kmsg.Cre
 	var failed []string
 	for _, topic := range response.Topics {
 		if topic.ErrorCode != 0 && topic.ErrorCode != kerr.TopicAlreadyExists.Code {
-			failed, err = append(failed, topic.Topic), kerr.ErrorForCode(topic.ErrorCode)
+			failed, err = append(failed, topic.Topic), refusal(topic)
 		}
 	}
 	if err != nil {
@@ -88,6 +95,18 @@ func (c *Client) create(ctx context.Context, controller int32, request *kmsg.Cre
 		return fmt.Errorf("these topics are missing and cannot be created: %s: %w", strings.Join(failed, ", "), err)
 	}
 	return nil
+}
+
+func refusal(topic kmsg.CreateTopicsResponseTopic) error {
+	switch {
+	case topic.ErrorCode == kerr.TopicAuthorizationFailed.Code || topic.ErrorCode == kerr.ClusterAuthorizationFailed.Code:
+		return errors.New("the Kafka user lacks the right Create; have them made first")
+	case topic.ErrorCode == kerr.InvalidReplicationFactor.Code:
+		return errors.New("kafka.replication is more than the cluster has brokers, or is a number that it does not allow")
+	case topic.ErrorMessage != nil && *topic.ErrorMessage != "":
+		return errors.New(*topic.ErrorMessage)
+	}
+	return kerr.ErrorForCode(topic.ErrorCode)
 }
 
 // Retention is whether and how a topic loses records.
