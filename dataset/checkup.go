@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"termrisk/config"
 	"termrisk/events"
 	"termrisk/internal/tabular"
 	"termrisk/source"
@@ -20,8 +21,8 @@ type Checkup struct {
 	Faults []error  // of whole files, or of the whole college
 	Doubts []string // may be right, and deserve a look
 
-	calendar *student.Calendar
-	list     ListProblem
+	rules *student.Rules
+	list  ListProblem
 }
 
 // ListProblem is told of each bad record, in order.
@@ -35,6 +36,8 @@ type Input struct {
 	Example               string // the first record, in the native format
 	ByTerm                []int  // records
 	Problems              []*ProblemGroup
+	filled                map[string]bool // the fields that have had a value
+	mapped                []string        // those that should
 	groups                map[events.Problem]*ProblemGroup
 }
 
@@ -45,8 +48,16 @@ type ProblemGroup struct {
 	Places []string // the first few
 }
 
-func (c *Checkup) addInput(name, kind string) *Input {
-	in := &Input{Name: name, Kind: kind, ByTerm: make([]int, len(c.calendar.Terms)), groups: map[events.Problem]*ProblemGroup{}}
+func (c *Checkup) addInput(name, kind string, sources ...*config.Source) *Input {
+	in := &Input{Name: name, Kind: kind, ByTerm: make([]int, len(c.rules.Calendar.Terms)), groups: map[events.Problem]*ProblemGroup{}}
+	in.filled = map[string]bool{}
+	for _, s := range sources {
+		for _, rule := range s.Fields {
+			if name := events.NewFields(s.Feed, c.rules.Attributes).Name(rule.Field); rule.Field != events.Deleted && !slices.Contains(in.mapped, name) {
+				in.mapped = append(in.mapped, name)
+			}
+		}
+	}
 	c.Inputs = append(c.Inputs, in)
 	return in
 }
@@ -54,6 +65,13 @@ func (c *Checkup) addInput(name, kind string) *Input {
 func (in *Input) noteRecord(r *source.Reading) {
 	if in.Records++; in.Records == 1 {
 		in.Example = string(r.Reader.AppendJSON(nil, r.Record))
+	}
+	if len(in.filled) < len(in.mapped) {
+		for _, name := range in.mapped {
+			if field := r.Reader.Fields.Find([]byte(name)); field != events.NoField && len(r.Record[field]) > 0 {
+				in.filled[name] = true
+			}
+		}
 	}
 	if term := r.Facts[0].Term; term > 0 {
 		in.ByTerm[term-1]++
@@ -94,7 +112,7 @@ func (c *Checkup) Err() error {
 
 // Checkup reads the whole folder, going on past whatever is wrong. List may be nil.
 func (f *Folder) Checkup(ctx context.Context, list ListProblem) (*Checkup, error) {
-	c := &Checkup{calendar: f.Config.Rules.Calendar, list: list}
+	c := &Checkup{rules: f.Config.Rules, list: list}
 	var b blocks
 	unreadable := func(err error) error { c.Faults = append(c.Faults, err); return nil }
 	if err := f.scan(ctx, true, unreadable, func(names *student.Names) sink { return c.newSink(b.newSink(names)) }); err != nil {
@@ -107,12 +125,12 @@ func (f *Folder) Checkup(ctx context.Context, list ListProblem) (*Checkup, error
 	}
 	c.Faults, c.Doubts = append(c.Faults, c.Survey.Faults()...), c.Survey.Doubts()
 	table := student.NewTable(f.Config.Rules, slices.Concat(careers[:]...), f.Now)
-	for _, err := range []error{table.CheckGraduates(), table.CheckDates(len(c.calendar.Terms))} {
+	for _, err := range []error{table.CheckGraduates(), table.CheckDates(len(c.rules.Calendar.Terms))} {
 		if err != nil {
 			c.Doubts = append(c.Doubts, fmt.Sprintf("Fitting would stop: %v.", err))
 		}
 	}
-	c.doubtFilters()
+	c.doubtMappings()
 	return c, c.doubtUnread(f)
 }
 
@@ -123,7 +141,7 @@ func (c *Checkup) newSink(next sink) sink {
 	return sink{
 		startChunk: func(chunk *chunk) {
 			if chunk.file != file {
-				file, in = chunk.file, c.addInput(chunk.file.Path, describe(chunk.file))
+				file, in = chunk.file, c.addInput(chunk.file.Path, describe(chunk.file), chunk.file.Source())
 				in.Used, in.Unused = file.Columns()
 			}
 		},
@@ -135,7 +153,7 @@ func (c *Checkup) newSink(next sink) sink {
 }
 
 func describe(file *source.File) string {
-	kind := fmt.Sprintf("%s, as %s", file.Feed(), file.Format)
+	kind := fmt.Sprintf("%s, as %s", file.Source().Feed, file.Format)
 	switch file.Format {
 	case tabular.CSV:
 		separators := map[byte]string{',': "commas", ';': "semicolons", '\t': "tabs", '|': "bars"}
@@ -146,10 +164,15 @@ func describe(file *source.File) string {
 	return kind
 }
 
-func (c *Checkup) doubtFilters() {
+func (c *Checkup) doubtMappings() {
 	for _, in := range c.Inputs {
 		if in.Skipped > 0 && in.Records+in.Bad == 0 {
 			c.Doubts = append(c.Doubts, fmt.Sprintf("Every record of %s is skipped: look at the paths and values under where and unless.", in.Name))
+		}
+		for _, name := range in.mapped {
+			if in.Records > 0 && !in.filled[name] {
+				c.Doubts = append(c.Doubts, fmt.Sprintf("No record of %s gives %s: look at its column or path.", in.Name, name))
+			}
 		}
 	}
 }

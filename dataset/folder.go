@@ -85,11 +85,7 @@ func (f *Folder) Messages(ctx context.Context, emit func(feed student.Feed, id, 
 	var value []byte
 	return f.scan(ctx, true, nil, func(*student.Names) sink {
 		return sink{record: func(r *source.Reading) error {
-			if fact := &r.Facts[0]; fact.Undated && fact.Time != student.Newest {
-				// A database snapshot's row. Under today's Kafka timestamp it would beat the changes that followed it.
-				r.Record[events.Time] = time.Unix(0, fact.Time).UTC().AppendFormat(nil, time.RFC3339Nano)
-			}
-			value = r.Reader.AppendJSON(value[:0], r.Record)
+			value = r.Native(value[:0])
 			return emit(r.Reader.Fields.Feed, r.Record[events.StudentID], value)
 		}}
 	})

@@ -53,7 +53,7 @@ func (c *Checkup) printInput(p *page, in *Input) {
 	var terms []string
 	for term, records := range in.ByTerm {
 		if records > 0 && c.Survey == nil {
-			terms = append(terms, fmt.Sprintf("%s %d", c.calendar.Terms[term].ID, records))
+			terms = append(terms, fmt.Sprintf("%s %d", c.rules.Calendar.Terms[term].ID, records))
 		}
 	}
 	for _, part := range [][2]string{
@@ -71,7 +71,7 @@ func (c *Checkup) printCoverage(p *page) {
 	table := tabwriter.NewWriter(p, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprintln(table, "term\tstudents\tgrades\tattendance\tfees\t")
 	for term, t := range c.Survey.Terms {
-		fmt.Fprintf(table, "%s\t%d\t", output.Printable(c.calendar.Terms[term].ID), t.Students)
+		fmt.Fprintf(table, "%s\t%d\t", output.Printable(c.rules.Calendar.Terms[term].ID), t.Students)
 		for feed := student.Grades; feed < student.FeedCount; feed++ {
 			if t.Covered[feed] == 0 {
 				fmt.Fprint(table, "-\t")

@@ -16,9 +16,9 @@ type Sampler func(ctx context.Context, topic string, visit func(partition int, m
 
 // CheckTopics reads a sample of each topic as the service would. List may be nil.
 func CheckTopics(ctx context.Context, cfg *config.Config, topics []string, sample Sampler, list ListProblem) (*Checkup, error) {
-	c := &Checkup{calendar: cfg.Rules.Calendar, list: list}
+	c := &Checkup{rules: cfg.Rules, list: list}
 	for _, topic := range topics {
-		in, reader := c.addInput(topic, "a sample of the topic"), source.NewTopicReader(cfg, topic, student.NewNames(cfg.Rules))
+		in, reader := c.addInput(topic, "a sample of the topic", source.Of(cfg, topic)...), source.NewTopicReader(cfg, topic, student.NewNames(cfg.Rules))
 		err := sample(ctx, topic, func(partition int, message *events.Message) error {
 			readings, err := reader.Read(ctx, message)
 			if problem, bad := errors.AsType[*events.Problem](err); bad {
@@ -35,6 +35,6 @@ func CheckTopics(ctx context.Context, cfg *config.Config, topics []string, sampl
 			return nil, err
 		}
 	}
-	c.doubtFilters()
+	c.doubtMappings()
 	return c, nil
 }

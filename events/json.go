@@ -7,18 +7,22 @@ import (
 	"github.com/valyala/fastjson"
 )
 
-// JSONParser turns flat JSON objects into Records. It is not safe for concurrent use.
+// JSONParser turns flat JSON objects into Records. It serves one set of fields, and is not safe for concurrent use.
 type JSONParser struct {
 	parser  fastjson.Parser
 	numbers []byte
+	keys    [32]knownKey // by position in the object
 }
 
 var notObject = &Problem{Cause: Unreadable, What: fmt.Sprintf("is unreadable: it is not one JSON object, nested at most %d deep", fastjson.MaxDepth)}
 
-// Parse fills record from a JSON object, dropping undeclared fields. The record is valid until the next call.
+// Parse fills record from a JSON object, dropping undeclared fields. The record is valid until the next call, while value is.
 func (p *JSONParser) Parse(value []byte, fields *Fields, record Record) (problem *Problem) {
 	if len(value) > MaxRecordBytes {
 		return TooLarge
+	}
+	if clear(record); p.parseFlat(value, fields, record) {
+		return nil
 	}
 	parsed, err := p.parser.ParseBytes(value)
 	if err != nil || parsed.Type() != fastjson.TypeObject {

@@ -86,8 +86,8 @@ func (f *File) findColumns() error {
 	return nil
 }
 
-// Feed is the feed that the file is read as.
-func (f *File) Feed() student.Feed { return f.mapping.Feed }
+// Source is the source that reads the file.
+func (f *File) Source() *config.Source { return f.mapping.Source }
 
 // Columns describes where each field comes from, and lists the columns that are not read.
 func (f *File) Columns() (used, unused []string) {

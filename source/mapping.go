@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"slices"
+	"time"
 
 	"termrisk/config"
 	"termrisk/events"
@@ -78,12 +79,12 @@ func (m *mapping) input(path string, base64Scale *int) int {
 	return i
 }
 
-// keeps applies the filter. A delete often carries only its key, so what it lacks cannot exclude it.
-func (m *mapping) keeps(values [][]byte, isDelete bool) bool {
+// keeps applies the filter. What a partial record lacks, such as a delete with only its key, cannot exclude it.
+func (m *mapping) keeps(values [][]byte, partial bool) bool {
 	for _, c := range m.conditions {
 		value := values[c.input]
 		met := slices.ContainsFunc(c.values, func(listed []byte) bool { return bytes.EqualFold(listed, value) })
-		if met != c.wanted && (len(value) > 0 || !isDelete) {
+		if met != c.wanted && (len(value) > 0 || !partial) {
 			return false
 		}
 	}
@@ -95,6 +96,16 @@ type Reading struct {
 	Reader *events.Reader
 	Record events.Record
 	Facts  []student.Fact
+	// taken is when the snapshot was taken, for a row of one that has no time of its own.
+	taken time.Time
+}
+
+// Native appends the record in the native format.
+func (r *Reading) Native(out []byte) []byte {
+	if !r.taken.IsZero() { // undated, it would go by its Kafka timestamp and beat the changes that followed it
+		r.Record[events.Time] = r.taken.UTC().AppendFormat(r.Record[events.Time][:0], time.RFC3339Nano)
+	}
+	return r.Reader.AppendJSON(out, r.Record)
 }
 
 // mapper applies a mapping. It is not safe for concurrent use.

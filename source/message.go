@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -29,10 +30,8 @@ func newMessageReader(cfg *config.Config, topic string, names *student.Names) *m
 		value: unpacker{registry: schemas, header: "__value_schema_id"},
 		key:   unpacker{registry: schemas, header: "__key_schema_id"},
 	}
-	for i := range cfg.Sources {
-		if s := &cfg.Sources[i]; s.Topic == topic {
-			r.mappers = append(r.mappers, newMapping(cfg, s).newMapper(names, &habits{Files: s.Files}))
-		}
+	for _, s := range Of(cfg, topic) {
+		r.mappers = append(r.mappers, newMapping(cfg, s).newMapper(names, &habits{Files: s.Files}))
 	}
 	return r
 }
@@ -40,7 +39,9 @@ func newMessageReader(cfg *config.Config, topic string, names *student.Names) *m
 func (r *messageReader) Read(ctx context.Context, message *events.Message) ([]Reading, error) {
 	r.readings, r.replaced, r.document.message = r.readings[:0], r.replaced[:0], message
 	value, err := r.value.unpack(ctx, message.Value, message.Headers)
-	if err != nil {
+	if _, bad := errors.AsType[*events.Problem](err); bad && r.skipsByHeaders() {
+		return nil, nil
+	} else if err != nil {
 		return nil, err
 	}
 	if r.document.key = nil; value == nil || slices.ContainsFunc(r.mappers, (*mapper).readsKey) {
@@ -60,6 +61,15 @@ func (r *messageReader) Read(ctx context.Context, message *events.Message) ([]Re
 	}
 	r.dropOverwritten()
 	return r.readings, nil
+}
+
+// skipsByHeaders reports whether every source's filter rules a message out without its value, as on
+// a topic of CloudEvents that carries other formats too.
+func (r *messageReader) skipsByHeaders() bool {
+	r.document.key = nil
+	return !slices.ContainsFunc(r.mappers, func(m *mapper) bool {
+		return r.document.fetch(m, &change{}) != nil || m.keeps(m.values, true)
+	})
 }
 
 var yes = []byte("true")
@@ -94,16 +104,18 @@ func (r *messageReader) apply(m *mapper, c *change) *events.Problem {
 func (r *messageReader) date(m *mapper, c *change) events.Arrival {
 	arrival := events.Arrival{Time: r.document.message.Time, InFile: r.inFile}
 	undated := len(m.Record[events.Time]) == 0
+	m.taken = time.Time{}
 	switch {
 	case c.kind == snapshot && undated && !c.committed.IsZero() && c.committed.Before(time.Unix(0, arrival.Time)):
 		// A snapshot does not say when a row was written, but later commits must beat it.
+		m.taken = c.committed
 		return events.Arrival{Time: c.committed.UnixNano()}
 	case c.kind != snapshot && !c.committed.IsZero():
 		// A row's own date may not move on an update, and is the old one on a delete.
 		start := len(m.made)
 		m.made = c.committed.UTC().AppendFormat(m.made, time.RFC3339Nano)
 		m.Record[events.Time] = m.made[start:]
-	case c.kind == tombstone:
+	case c.kind == tombstone || c.kind == deleted:
 		m.Record[events.Time] = nil
 	case undated:
 		m.Record[events.Time] = c.time
@@ -121,7 +133,7 @@ func (r *messageReader) add(m *mapper, replaced bool) {
 	for field, text := range m.Record {
 		kept.Record[field] = append(kept.Record[field][:0], text...)
 	}
-	kept.Reader, kept.Facts = m.Reader, append(kept.Facts[:0], m.Facts...)
+	kept.Reader, kept.taken, kept.Facts = m.Reader, m.taken, append(kept.Facts[:0], m.Facts...)
 }
 
 // dropOverwritten keeps the retraction of an updated row only if the row now speaks of another fact, or of none.

@@ -23,10 +23,18 @@ func Topics(cfg *config.Config) []string {
 	return topics
 }
 
-// IsMapped reports whether a source reads the topic. Otherwise it is in the native format.
-func IsMapped(cfg *config.Config, topic string) bool {
-	return slices.ContainsFunc(cfg.Sources, func(s config.Source) bool { return s.Topic == topic })
+// Of lists the sources that read a topic.
+func Of(cfg *config.Config, topic string) (sources []*config.Source) {
+	for i := range cfg.Sources {
+		if cfg.Sources[i].Topic == topic {
+			sources = append(sources, &cfg.Sources[i])
+		}
+	}
+	return sources
 }
+
+// IsMapped reports whether a source reads the topic. Otherwise it is in the native format.
+func IsMapped(cfg *config.Config, topic string) bool { return len(Of(cfg, topic)) > 0 }
 
 // NewDecoder returns a decoder for one of Topics. It keeps no student.Name between messages, as names is reset often.
 func NewDecoder(cfg *config.Config, topic string, names *student.Names) events.Decoder {
@@ -65,7 +73,7 @@ type nativeReader struct {
 func (n nativeReader) Read(ctx context.Context, message *events.Message) (readings []Reading, err error) {
 	err = n.decoder.Decode(ctx, message, func(id []byte, facts []student.Fact) {
 		n.decoder.Record[events.StudentID] = n.aliases.Canonical(id)
-		readings = []Reading{{n.decoder.Reader, n.decoder.Record, facts}}
+		readings = []Reading{{Reader: n.decoder.Reader, Record: n.decoder.Record, Facts: facts}}
 	})
 	return readings, err
 }

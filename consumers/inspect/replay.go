@@ -107,10 +107,8 @@ func (r *replay) send(ctx context.Context, topic string, m *events.Message) (sen
 	for _, reading := range readings {
 		again := *m
 		if source.IsMapped(r.config, topic) {
-			r.value = reading.Reader.AppendJSON(r.value[:0], reading.Record)
-			if again.Value = r.value; reading.Facts[0].Undated {
-				again.Time = reading.Facts[0].Time // the same, but for a snapshot's row
-			}
+			r.value = reading.Native(r.value[:0])
+			again.Value = r.value
 		}
 		r.writer.Add(r.config.Kafka.Topics.Feeds()[reading.Reader.Fields.Feed], &again)
 	}
