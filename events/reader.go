@@ -117,13 +117,20 @@ func (r *Reader) add(kind student.Kind) (fact *student.Fact, wantsValue bool) {
 	return fact, fact.Code != student.Retracted
 }
 
-func (r *Reader) enrolment() {
-	// A retraction takes back the fields that it carries, or all of them if it carries none.
-	scheduled := r.rules.Attendance.Partial() && r.has(Scheduled)
-	all := r.shared.Code == student.Retracted && !r.has(Status) && !r.has(Group) && !r.has(TermIndex) && !scheduled
+// givesScheduled reports whether an enrolment has the student's meetings, and the attendance feed needs them.
+func (r *Reader) givesScheduled() bool { return r.has(Scheduled) && r.rules.Attendance.Partial() }
+
+// retractsAll reports whether the record is a retraction that carries no field. One that carries some takes back only those.
+func (r *Reader) retractsAll() bool {
+	all := r.shared.Code == student.Retracted && !r.has(Status) && !r.has(Group) && !r.has(TermIndex) && !r.givesScheduled()
 	for i := range r.rules.Attributes {
 		all = all && !r.has(FirstAttribute+Field(i))
 	}
+	return all
+}
+
+func (r *Reader) enrolment() {
+	all := r.retractsAll()
 	if all || r.has(Status) || r.shared.Code != student.Retracted {
 		if fact, wantsValue := r.add(student.KindStatus); wantsValue {
 			fact.Code = r.word(Status, student.StatusWords)
@@ -141,7 +148,7 @@ func (r *Reader) enrolment() {
 			fact.Text = r.name(Group)
 		}
 	}
-	if scheduled || all && r.rules.Attendance.Partial() {
+	if r.givesScheduled() || all && r.rules.Attendance.Partial() {
 		r.attribute(Scheduled, student.Attribute{Name: student.ScheduledField, Type: student.Number})
 		if r.shared.Code != student.Retracted {
 			r.number(Scheduled, 0, MaxScheduled)

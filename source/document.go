@@ -66,7 +66,8 @@ func (d *document) fetch(m *mapper, c *change) (problem *events.Problem) {
 // text spells a single value. A number keeps its digits, so that a 17-digit id is not rounded.
 func (d *document) text(value *fastjson.Value, base64Scale *int) (text []byte, fault string) {
 	const notDecimal = "is not a decimal in base64"
-	start, ok := len(d.made), true
+	var ok bool
+	start := len(d.made)
 	switch value.Type() {
 	case fastjson.TypeNull:
 	case fastjson.TypeString:

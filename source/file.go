@@ -38,9 +38,10 @@ func OpenFile(cfg *config.Config, s *config.Source, path string) (*File, error) 
 		return nil, err
 	}
 	f.habits = &habits{Files: s.Files, serialDates: !f.IsJSON(), search: f.search}
-	if f.Format == tabular.Workbook {
+	switch f.Format {
+	case tabular.Workbook:
 		f.habits.pointMayGroup, f.habits.inWorkbook = true, true
-	} else if f.Format == tabular.CSV {
+	case tabular.CSV:
 		// Spreadsheets separate with semicolons just where the comma is the decimal mark.
 		if f.habits.pointMayGroup = f.Separator != ',' || s.Files.Decimal == config.DecimalComma; f.Separator != ';' {
 			f.habits.usualMark = config.DecimalPoint

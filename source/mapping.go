@@ -50,7 +50,7 @@ func newMapping(cfg *config.Config, s *config.Source) *mapping {
 		}
 	}
 	for _, given := range fieldRules {
-		r := rule{FieldRule: given, constant: []byte(given.Constant), spelling: spellingOf(&given, fields)}
+		r := rule{FieldRule: given, constant: []byte(given.Constant), spelling: spellingOf(&given, fieldRules, fields)}
 		for _, path := range r.From {
 			r.from = append(r.from, m.input(path, r.Base64Scale))
 		}

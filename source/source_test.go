@@ -232,6 +232,13 @@ func TestTheTermOfADate(t *testing.T) {
 	in.rejects(value(`{"id":"S","on":"2025-08-26"}`), "in no term")
 }
 
+func TestAMeetingThatIsADateHasOneName(t *testing.T) {
+	in := newTopic(t, "sources: [{feed: attendance, topic: t, fields: {student_id: id, term: {from: on, by_date: true}, meeting: on, status: s}}]")
+	for date, meeting := range map[string]string{"23-SEP-24": "2024-09-23", "19989": "2024-09-23", "9/23/24 2:30 pm": "2024-09-23T18:30:00Z"} {
+		in.gives(value(`{"id":"S","on":%q,"s":"late"}`, date), fmt.Sprintf(`{"student_id":"S","term":"FA","meeting":%q,"status":"late"}`, meeting))
+	}
+}
+
 // Whatever a source accepts, the native decoder must accept too: publish and replay rest on that.
 func FuzzMessages(f *testing.F) {
 	f.Add(fmt.Appendf(nil, connectRecord, "adw="))

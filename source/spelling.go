@@ -3,6 +3,7 @@ package source
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"time"
 
 	"termrisk/config"
@@ -22,10 +23,16 @@ const (
 	asTime
 	asDate
 	asTermByDate
+	asMeetingDate
 )
 
-func spellingOf(r *config.FieldRule, fields *events.Fields) spelling {
+func spellingOf(r *config.FieldRule, others []config.FieldRule, fields *events.Fields) spelling {
+	givesTerm := func(other config.FieldRule) bool {
+		return other.ByDate && slices.Equal(other.From, r.From) && len(other.Tables)+len(r.Tables) == 0
+	}
 	switch {
+	case r.Field == events.Meeting && slices.ContainsFunc(others, givesTerm):
+		return asMeetingDate // so that an export and a topic name one meeting alike
 	case r.ByDate:
 		return asTermByDate
 	case r.Field == events.StudentID:
@@ -78,10 +85,10 @@ func (s *speller) respell(r *rule, text []byte) ([]byte, *events.Problem) {
 		return text, problem
 	}
 	start := len(s.made)
-	switch r.spelling {
-	case asTime:
+	switch hour, minute, second := t.Clock(); {
+	case r.spelling == asTime, r.spelling == asMeetingDate && hour+minute+second > 0:
 		s.made = t.UTC().AppendFormat(s.made, time.RFC3339Nano)
-	case asDate:
+	case r.spelling != asTermByDate:
 		s.made = t.AppendFormat(s.made, time.DateOnly)
 	default:
 		term := s.calendar.TermOn(t.Date())

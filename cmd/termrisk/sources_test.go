@@ -37,6 +37,9 @@ flags: {capacity: 3}
 	for i := range 80 {
 		enrolment += fmt.Sprintf("S%d,FA,enrolled\nS%[1]d,SP,enrolled\n", i)
 		grades += fmt.Sprintf("S%d,FA,X,%c\n", i, "CA"[i/40])
+		if i%5 == 0 {
+			enrolment += fmt.Sprintf("early leaver %d,FA,enrolled\n", i)
+		}
 		if i%4 > 0 || i > 60 {
 			enrolment += fmt.Sprintf("S%d,FA2,enrolled\n", i)
 		}

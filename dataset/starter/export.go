@@ -66,7 +66,7 @@ func readExport(ctx context.Context, path string) (*export, error) {
 	file, err := tabular.Open(path, tabular.Options{Wanted: allColumnNames()})
 	if err != nil {
 		e.skipped = err.Error()
-		return e, nil //nolint:nilerr // one odd file must not cost the others
+		return e, nil // one odd file must not cost the others
 	}
 	defer file.Close()
 	var flat flatJSON

@@ -145,6 +145,9 @@ func (e *export) extras() (columns []int, attributes []student.Attribute) {
 				return !ok
 			})
 			repeats := slices.ContainsFunc(values.order, func(value string) bool { return *values.counts[value] > 1 })
+			if valueType == student.Boolean && len(values.order) == 1 {
+				continue // an F may as well be for female
+			}
 			if fits && (valueType != student.Category || repeats && len(values.order) <= maxCategories) {
 				columns, attributes = append(columns, column), append(attributes, a)
 				break

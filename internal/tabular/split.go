@@ -42,8 +42,9 @@ func (s *splitter) next() (cells [][]byte, fault string) {
 	for end := bytes.IndexByte(line, s.separator); end >= 0; end = bytes.IndexByte(line, s.separator) {
 		cells, line = append(cells, line[:end]), line[end+1:]
 	}
-	s.cells = append(cells, line)
-	return s.cells, ""
+	cells = append(cells, line)
+	s.cells = cells
+	return cells, ""
 }
 
 func (s *splitter) nextQuoted() (cells [][]byte, fault string) {
