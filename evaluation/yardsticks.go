@@ -149,9 +149,9 @@ func (h *HeldOut) snapshots(ctx context.Context) (first, refreshed []float64, er
 
 // snapshotRows copies each student's first two rows, labelled by whether the student departs then or later.
 func snapshotRows(rows []*student.Row) (labelled []*student.Row) {
-	for from, to := 0, 0; from < len(rows); from = to {
-		lastDeparture := -1
-		for to = from; to < len(rows) && rows[to].Student == rows[from].Student; to++ {
+	for to := 0; to < len(rows); {
+		from, lastDeparture := to, -1
+		for ; to < len(rows) && rows[to].Student == rows[from].Student; to++ {
 			if rows[to].Outcome.Departed() {
 				lastDeparture = to
 			}

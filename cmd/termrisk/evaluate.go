@@ -31,7 +31,7 @@ random order, lowest GPA first, two snapshot classifiers and, on a simulated col
 	boundedFlag(cmd, &horizon, "horizon", evaluation.Horizon, 1, scoring.MaxHorizon, "judge survival curves over `N` terms")
 	boundedFlag(cmd, &replicates, "bootstrap", evaluation.Replicates, 0, 10_000, "`N` resamples for the intervals; 0 for none")
 	show := views[*evaluation.Result]{
-		{"metrics", printMetrics}, {"terms", printAUCByTerm}, {"indexes", printAUCByIndex},
+		{"metrics", printMetrics}, {"terms", printAUCs("term")}, {"indexes", printAUCs("term_index")},
 		{"calibration", printCalibration}, {"survival", printSurvival}, {"fairness", printFairness},
 	}.addFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
@@ -69,24 +69,26 @@ func printMetrics(w io.Writer, r *evaluation.Result) error {
 	return out.Close()
 }
 
-func printAUCByTerm(w io.Writer, r *evaluation.Result) error {
-	out := output.NewTable(w, "term", "model", "rows", "departures", "auc", "low", "high")
-	for i, term := range r.Scorecards[0].ByTerm {
+// printAUCs prints each model's AUC by "term" or by "term_index".
+func printAUCs(by string) func(io.Writer, *evaluation.Result) error {
+	return func(w io.Writer, r *evaluation.Result) error {
+		out := output.NewTable(w, by, "model", "rows", "departures", "auc", "low", "high")
 		for _, card := range r.Scorecards {
-			estimateCells(out.Text(term.Term).Text(card.Name).Int(term.Rows).Int(term.Departures), card.ByTerm[i].AUC).End()
+			terms := card.ByIndex
+			if by == "term" {
+				terms = card.ByTerm
+			}
+			for _, term := range terms {
+				if term.Term != "" {
+					out.Text(term.Term)
+				} else {
+					out.Index(term.Index)
+				}
+				estimateCells(out.Text(card.Name).Int(term.Rows).Int(term.Departures), term.AUC).End()
+			}
 		}
+		return out.Close()
 	}
-	return out.Close()
-}
-
-func printAUCByIndex(w io.Writer, r *evaluation.Result) error {
-	out := output.NewTable(w, "term_index", "model", "rows", "departures", "auc", "low", "high")
-	for i, term := range r.Scorecards[0].ByIndex {
-		for _, card := range r.Scorecards {
-			estimateCells(out.Index(term.Index).Text(card.Name).Int(term.Rows).Int(term.Departures), card.ByIndex[i].AUC).End()
-		}
-	}
-	return out.Close()
 }
 
 func printCalibration(w io.Writer, r *evaluation.Result) error {

@@ -17,7 +17,8 @@ func reproduceCommand() *cobra.Command {
 		Use:   "reproduce",
 		Short: "Repeat the hazard paper's experiments on simulated colleges",
 		Long: `Repeats the experiments of "Time to departure: discrete-time hazard models for student attrition", and prints
-our mean, lowest and highest figure over the seeds beside the paper's. It fails if a finding does not hold.`,
+our mean, lowest and highest figure over the seeds beside the paper's (the middle, where it gives a range).
+It fails if a finding does not hold.`,
 		Example: "  termrisk reproduce",
 		GroupID: groupAnalyse,
 		Args:    cobra.NoArgs,
