@@ -8,7 +8,6 @@ import (
 
 	"gonum.org/v1/gonum/floats"
 
-	"termrisk/internal/parallel"
 	"termrisk/scoring/model"
 	"termrisk/student"
 )
@@ -46,10 +45,7 @@ func Fit(ctx context.Context, rules *student.Rules, rows []*student.Row, options
 	if leavers := countLeavers(rows, minLeavers); leavers < minLeavers && kind.Name != DefaultKind {
 		return nil, fmt.Errorf("only %d students have departed, and %s needs %d; %s works with fewer", leavers, kind.Name, minLeavers, DefaultKind)
 	}
-	err = parallel.Try(len(m.Inputs), func() func(int) error {
-		return func(i int) error { return m.Inputs[i].learn(rows) }
-	})
-	if err != nil {
+	if err := learnEncoding(m.Inputs, rows); err != nil {
 		return nil, err
 	}
 	m.bind(rules)

@@ -1,18 +1,9 @@
 package scoring
 
 import (
-	"cmp"
-	"fmt"
-	"maps"
-	"math"
-	"slices"
-
 	"termrisk/scoring/model"
 	"termrisk/student"
 )
-
-// MaxLevels is the most values that a category in a model may have.
-const MaxLevels = 500
 
 // Input is a covariate or attribute that a model takes, with what training learnt about encoding it.
 type Input struct {
@@ -78,33 +69,6 @@ func (in *Input) Value(row *student.Row) student.Value {
 		return row.Attributes[in.attribute]
 	}
 	return student.NoValue()
-}
-
-// learn sets the input's encoding from the training rows.
-func (in *Input) learn(rows []*student.Row) error {
-	counts, present := map[string]int{}, 0
-	sum, low, high := 0.0, math.Inf(1), math.Inf(-1)
-	for _, row := range rows {
-		if v := in.Value(row); v.Text != "" {
-			counts[v.Text]++
-			present++
-		} else if !v.Missing() {
-			sum, low, high = sum+v.Number, min(low, v.Number), max(high, v.Number)
-			present++
-		}
-	}
-	if len(counts) > MaxLevels {
-		return fmt.Errorf("attribute %s has %d different values, and a category may have %d: make it a number or audit_only", in.Name, len(counts), MaxLevels)
-	}
-	in.Indicator, in.Means = present > 0 && present < len(rows), []float64{}
-	if low < high {
-		in.Means = append(in.Means, sum/float64(present))
-	}
-	in.Levels = slices.SortedFunc(maps.Keys(counts), func(a, b string) int { return cmp.Or(counts[b]-counts[a], cmp.Compare(a, b)) })
-	for i := 1; i < len(in.Levels); i++ {
-		in.Means = append(in.Means, float64(counts[in.Levels[i]])/float64(present))
-	}
-	return nil
 }
 
 func (in *Input) columns() []model.Column {

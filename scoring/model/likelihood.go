@@ -13,14 +13,30 @@ type Likelihood func(score, target float64) (value, slope, weight float64)
 
 // Bernoulli is the Likelihood of the logistic hazard: the score is the log odds of the event.
 func Bernoulli(logit, event float64) (value, slope, weight float64) {
+	value, divisor, slope, weight := bernoulli(logit, event)
+	return value - math.Log(divisor), slope, weight
+}
+
+// BernoulliRows is Bernoulli for up to a thousand rows, at the cost of one logarithm. It returns the
+// sum of their values.
+func BernoulliRows(logits, events, slopes, weights []float64) (sum float64) {
+	product := 1.0
+	for i, logit := range logits {
+		value, divisor, slope, weight := bernoulli(logit, events[i])
+		sum, product, slopes[i], weights[i] = sum+value, product*divisor, slope, weight
+	}
+	return sum - math.Log(product)
+}
+
+// bernoulli leaves the log of a divisor, which is between 1 and 2, to be taken from the value.
+func bernoulli(logit, event float64) (value, divisor, slope, weight float64) {
 	small := math.Exp(-math.Abs(logit))
 	likelier := 1 / (1 + small)
 	rarer := small * likelier
-	hazard, survival := rarer, likelier
 	if logit > 0 {
-		hazard, survival = likelier, rarer
+		return (event - 1) * logit, 1 + small, event*rarer - (1-event)*likelier, likelier * rarer
 	}
-	return event*logit - max(logit, 0) - math.Log(1+small), event*survival - (1-event)*hazard, likelier * rarer
+	return event * logit, 1 + small, event*likelier - (1-event)*rarer, likelier * rarer
 }
 
 // Grouped is the Likelihood of proportional hazards seen only term by term: the score is the log

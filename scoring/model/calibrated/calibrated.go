@@ -98,5 +98,16 @@ func CrossFit[S model.Scorer](ctx context.Context, data *model.Data, options mod
 	if err != nil {
 		return nil, err
 	}
-	return Platt(ctx, data, whole, scores)
+	m, err := Platt(ctx, data, whole, scores)
+	if err != nil {
+		return nil, err
+	}
+	// The whole fit's scores may stand higher or lower than the folds', so it gets its own baselines.
+	slope := m.Calibration.Slopes[0]
+	own, err := linear.Offset(ctx, data, data.Scores(func(index int, x []float64) float64 { return slope.Value * whole.Score(index, x) }), false)
+	if err != nil {
+		return nil, err
+	}
+	m.Calibration.Intercepts = own.Intercepts
+	return m, nil
 }

@@ -6,7 +6,6 @@ import (
 
 	"github.com/viterin/vek"
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"termrisk/internal/parallel"
 	"termrisk/scoring/model"
@@ -30,7 +29,7 @@ type design struct {
 type block struct {
 	baseline, fold int
 	rows           []int
-	z              []float64
+	events, z      []float64
 }
 
 func (b *block) column(j int) []float64 { return b.z[j*len(b.rows) : (j+1)*len(b.rows)] }
@@ -59,11 +58,15 @@ func newDesign(data *model.Data, baselines model.Baselines, folds []int) *design
 	}
 	parallel.Each(len(d.blocks), func(at int) {
 		b := d.blocks[at]
-		b.z = make([]float64, len(b.rows)*len(data.Columns))
+		b.events, b.z = model.Pick(data.Events, b.rows), make([]float64, len(b.rows)*len(data.Columns))
 		for k, i := range b.rows {
 			for j, x := range data.At(i) {
-				b.z[j*len(b.rows)+k] = (x - d.Means[j]) / d.Spreads[j]
+				b.z[j*len(b.rows)+k] = x
 			}
+		}
+		for j := range data.Columns {
+			vek.SubNumber_Inplace(b.column(j), d.Means[j])
+			vek.MulNumber_Inplace(b.column(j), 1/d.Spreads[j])
 		}
 	})
 	return d
@@ -123,102 +126,6 @@ func (d *design) weakPenalty(baselines int) []float64 {
 		penalty = append(penalty, 1/(deviation*deviation))
 	}
 	return penalty
-}
-
-// surface is the log likelihood at a point, with its gradient and negated curvature.
-type surface struct {
-	value       float64
-	gradient    []float64
-	information *mat.SymDense
-}
-
-func newSurface(size int) surface {
-	return surface{gradient: make([]float64, size), information: mat.NewSymDense(size, nil)}
-}
-
-// objective gives the surface at any parameters.
-type objective func(beta []float64) surface
-
-// scratch is one worker's room for a number per row of a block.
-type scratch struct{ scores, slopes, weights, weighted [blockRows]float64 }
-
-// sum adds up a fixed number of parts in order, so the result does not depend on the number of cores.
-func (d *design) sum(size int, add func(*surface, *block, *scratch)) surface {
-	parts, n := make([]surface, min(16, max(len(d.blocks), 1))), len(d.blocks)
-	parallel.Each(len(parts), func(i int) {
-		part, room := newSurface(size), &scratch{}
-		for _, b := range d.blocks[i*n/len(parts) : (i+1)*n/len(parts)] {
-			add(&part, b, room)
-		}
-		parts[i] = part
-	})
-	sum := parts[0]
-	for _, part := range parts[1:] {
-		sum.value += part.value
-		floats.Add(sum.gradient, part.gradient)
-		sum.information.AddSym(sum.information, part.information)
-	}
-	return sum
-}
-
-// rowTerm is what row i adds to a log likelihood, given its score: see model.Likelihood.
-type rowTerm func(i int, score float64) (value, slope, weight float64)
-
-// ofEvents applies a likelihood to whether each row departed.
-func (d *design) ofEvents(likelihood model.Likelihood) rowTerm {
-	events := d.data.Events
-	return func(i int, score float64) (_, _, _ float64) { return likelihood(score, events[i]) }
-}
-
-// rowwise is the objective of a likelihood that is a sum over rows.
-func (d *design) rowwise(term rowTerm) objective {
-	return func(beta []float64) surface {
-		return d.sum(d.size(), func(s *surface, b *block, room *scratch) {
-			n, total := len(b.rows), 0.0
-			for k, score := range d.scores(room.scores[:n], b, beta) {
-				value, slope, weight := term(b.rows[k], score)
-				total, room.slopes[k], room.weights[k] = total+value, slope, weight
-			}
-			s.value += total
-			d.addGradient(s.gradient, b, room.slopes[:n])
-			d.addInformation(s.information, 0, 0, b, room)
-		})
-	}
-}
-
-// scores writes the score of each row of a block.
-func (d *design) scores(into []float64, b *block, beta []float64) []float64 {
-	if len(d.kept) == 0 {
-		return vek.Repeat_Into(into, beta[b.baseline], len(b.rows))
-	}
-	slopes := make([]float64, len(d.data.Columns))
-	for k, j := range d.kept {
-		slopes[j] = beta[d.count+k]
-	}
-	vek.AddNumber_Inplace(vek.MatMul_Into(into, slopes, b.z, len(slopes)), beta[b.baseline])
-	return into
-}
-
-// addGradient adds each row of a block, times its slope.
-func (d *design) addGradient(gradient []float64, b *block, slopes []float64) {
-	gradient[b.baseline] += vek.Sum(slopes)
-	for k, j := range d.kept {
-		gradient[d.count+k] += vek.Dot(slopes, b.column(j))
-	}
-}
-
-// addInformation adds each row's outer product, times its weight, to the upper triangle of the
-// square whose corner is at top and left.
-func (d *design) addInformation(information *mat.SymDense, top, left int, b *block, room *scratch) {
-	raw, n := information.RawSymmetric(), len(b.rows)
-	line := func(p int) []float64 { return raw.Data[(top+p)*raw.Stride+left:] }
-	d.addGradient(line(b.baseline), b, room.weights[:n])
-	for k, j := range d.kept {
-		weighted, cells := vek.Mul_Into(room.weighted[:n], room.weights[:n], b.column(j)), line(d.count + k)[d.count+k:]
-		for l, other := range d.kept[k:] {
-			cells[l] += vek.Dot(weighted, b.column(other))
-		}
-	}
 }
 
 // slopes undoes the standardising of the slopes, which are the last parameters of a fit.

@@ -122,7 +122,7 @@ func (m *Model) Notes() []string {
 func Logistic(ctx context.Context, data *model.Data, _ model.Options) (*Model, error) {
 	d := newDesign(data, model.NewBaselines(data), nil)
 	aliased := d.dropAliased()
-	fit, err := d.rowwise(d.ofEvents(model.Bernoulli)).estimate(ctx, d.level(model.Logit(d.data.Rate())), d.weakPenalty(d.count))
+	fit, err := d.logistic().estimate(ctx, d.level(model.Logit(d.data.Rate())), d.weakPenalty(d.count))
 	if err != nil {
 		return nil, err
 	}

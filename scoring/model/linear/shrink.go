@@ -64,12 +64,9 @@ func crossValidate(ctx context.Context, data *model.Data, options model.Options,
 }
 
 func (d *design) logLikelihood(beta []float64) (sum float64) {
-	scores := make([]float64, blockRows)
+	room := &scratch{}
 	for _, b := range d.blocks {
-		for k, score := range d.scores(scores[:len(b.rows)], b, beta) {
-			value, _, _ := model.Bernoulli(score, d.data.Events[b.rows[k]])
-			sum += value
-		}
+		sum += bernoulli(b, d.scores(room.scores[:len(b.rows)], b, beta), room)
 	}
 	return sum
 }
@@ -85,7 +82,7 @@ func (d *design) shrink(ctx context.Context, start []float64, lambda float64, la
 	for p := d.count; p < d.size() && !lasso; p++ {
 		precisions[p] = strength
 	}
-	smooth := d.rowwise(d.ofEvents(model.Bernoulli)).ridge(precisions, d.level(model.Logit(d.data.Rate())))
+	smooth := d.logistic().ridge(precisions, d.level(model.Logit(d.data.Rate())))
 	if !lasso {
 		return smooth.climb(ctx, start, new(newtonStep).next, tolerance)
 	}

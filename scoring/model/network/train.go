@@ -80,7 +80,7 @@ func newAdam(start []float32, rate float64, averaging float32) *adam {
 // step follows a gradient that was summed over some rows.
 func (a *adam) step(rows int) {
 	// The nudge keeps the weights of a dead unit from decaying into denormal numbers, which are slow.
-	const keepMean, keepSquare, decay, nudge = 0.9, 0.999, 2e-4, 1e-15
+	const keepMean, keepSquare, decay, nudge = 0.9, 0.999, 2e-5, 1e-15
 	a.steps++
 	rate := float32(a.rate * math.Sqrt(1-math.Pow(keepSquare, a.steps)) / (1 - math.Pow(keepMean, a.steps)))
 	perRow := 1 / float32(rows)
