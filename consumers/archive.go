@@ -17,8 +17,7 @@ import (
 type archivist struct {
 	run    string
 	head   []byte
-	arena  []byte
-	from   int // where the current page's chunk starts
+	chunk  []byte // of the current page
 	chunks map[int][]byte
 
 	stored [][][]byte          // of each page, in a first pass
@@ -32,7 +31,7 @@ type archived struct {
 
 func (a *archivist) begin(ctx context.Context, p *pass, pages []page, now time.Time) (err error) {
 	chunk := history.Chunk{Run: p.run.Request, Time: now, Boundary: p.boundary, Layout: p.layout}
-	*a = archivist{run: chunk.Run, head: chunk.AppendHead(a.head[:0]), arena: a.arena[:0], chunks: map[int][]byte{}}
+	a.run, a.head = chunk.Run, chunk.AppendHead(a.head[:0])
 	if p.number == 1 {
 		numbers := make([]int, len(pages))
 		for i := range pages {
@@ -70,10 +69,10 @@ func (a *archivist) offer(entry *history.Entry, news bool) {
 	if !news {
 		return
 	}
-	if len(a.arena) == a.from {
-		a.arena = append(a.arena, a.head...)
+	if len(a.chunk) == 0 {
+		a.chunk = append(a.chunk, a.head...)
 	}
-	a.arena = entry.Append(a.arena)
+	a.chunk = entry.Append(a.chunk)
 }
 
 func (a *archivist) endPage(number int, said *said) {
@@ -85,9 +84,25 @@ func (a *archivist) endPage(number int, said *said) {
 			a.offer(&entry, true)
 		}
 	}
-	if len(a.arena) > a.from {
-		a.chunks[number], a.from = a.arena[a.from:], len(a.arena)
+	if len(a.chunk) > 0 {
+		a.chunks[number], a.chunk = slices.Clone(a.chunk), a.chunk[:0]
 	}
+}
+
+// storeHistory stores what the pass's judges collected.
+func (p *pass) storeHistory(ctx context.Context) error {
+	for _, a := range p.archives {
+		for pages := range slices.Chunk(slices.Sorted(maps.Keys(a.chunks)), ledger.PagesPerShard) {
+			packed := make(map[int][]byte, len(pages))
+			for _, page := range pages {
+				packed[page] = history.Pack(a.chunks[page])
+			}
+			if err := p.Store.AppendHistory(ctx, packed); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
 }
 
 // purgeHistory takes erased students out of the history of some pages, where any has ever been erased.

@@ -89,14 +89,15 @@ func (t *tenure) resumeRun(ctx context.Context, metas *state.Metas) error {
 
 func (t *tenure) completeRun(ctx context.Context, snapshot *snapshot) error {
 	run := t.Journal.View().Run
-	if err := t.reconcile(ctx, snapshot, true); err != nil {
-		return err
+	record := &events.Run{ID: run.Request, Term: run.Term, Status: events.Completed, Tally: run.Tally, Model: run.Model}
+	err := t.reconcile(ctx, snapshot, func() error {
+		record.Raised, record.Cleared = int(t.said.raised.Load()), int(t.said.cleared.Load())
+		return t.announce(ctx, record)
+	})
+	if err == nil {
+		err = t.answer(ctx, run.Request, record)
 	}
-	record := &events.Run{
-		ID: run.Request, Term: run.Term, Status: events.Completed, Tally: run.Tally, Model: run.Model,
-		Raised: int(t.said.raised.Load()), Cleared: int(t.said.cleared.Load()),
-	}
-	if err := t.answer(ctx, run.Request, record); err != nil {
+	if err != nil {
 		return err
 	}
 	t.log.Info("term opened", zap.String("term", run.Term), zap.String("model", run.Model), zap.Int("scored", record.Scored),
@@ -115,6 +116,9 @@ func (t *tenure) hold(ctx context.Context, request *journal.Command, model strin
 	}
 	record := &events.Run{ID: id, Term: request.Term, Status: events.Held, Model: model, Detail: strings.Join(details, "; ")}
 	t.log.Warn("run held", zap.String("term", request.Term), zap.String("why", record.Detail))
+	if err := t.announce(ctx, record); err != nil {
+		return err
+	}
 	return t.answer(ctx, request.ID(), record)
 }
 
@@ -128,17 +132,20 @@ func (t *tenure) holdForGaps(ctx context.Context, metas *state.Metas) error {
 	return t.hold(ctx, request, t.Journal.View().Active, scoring.Hold{Rule: "gap", Detail: describeGaps(t.gaps)})
 }
 
-// answer publishes a run's record and then journals it, so that a crash in between repeats neither.
-func (t *tenure) answer(ctx context.Context, request string, record *events.Run) error {
-	if record.Time = events.Stamp(t.now()); !t.said.runs[record.ID] {
-		m, w := &events.Message{Time: t.now().UnixNano()}, t.post.writer(0)
-		record.Spell(m, t.Config.Namespace)
-		w.Add(t.Config.Kafka.Topics.Runs, m)
-		if err := w.Flush(ctx); err != nil {
-			return err
-		}
-		t.said.runs[record.ID] = true
+// announce publishes a run's record, unless it is out already.
+func (t *tenure) announce(ctx context.Context, record *events.Run) error {
+	if record.Time = events.Stamp(t.now()); t.said.runs[record.ID] {
+		return nil
 	}
+	m, w := &events.Message{Time: t.now().UnixNano()}, t.post.writer(0)
+	record.Spell(m, t.Config.Namespace)
+	w.Add(t.Config.Kafka.Topics.Runs, m)
+	t.said.runs[record.ID] = true
+	return w.Flush(ctx)
+}
+
+// answer journals a record that has been announced. In that order, a crash in between repeats neither.
+func (t *tenure) answer(ctx context.Context, request string, record *events.Run) error {
 	return t.journal(ctx, journal.Entry{Answered: &journal.Answer{Request: request, Run: record}})
 }
 

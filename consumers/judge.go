@@ -31,11 +31,13 @@ type judge struct {
 	change, score events.Message
 	changes       parcel
 	flagsChanged  bool
-	archive       archivist
+	archive       *archivist
 }
 
 func newJudge(p *pass, w *kafkaio.Writer) *judge {
-	return &judge{pass: p, writer: w, scorer: p.scoredBy.NewScorer()}
+	j := &judge{pass: p, writer: w, scorer: p.scoredBy.NewScorer(), archive: &archivist{chunks: map[int][]byte{}}}
+	p.archives = append(p.archives, j.archive)
+	return j
 }
 
 // publish judges some pages. Their changes go into the outbox, with the flags, before Kafka hears of
@@ -55,9 +57,6 @@ func (j *judge) publish(ctx context.Context, pages []page) (name string, err err
 		if j.archive.endPage(pages[i].number, j.said); j.flagsChanged {
 			write.Flags[pages[i].number] = j.said.packFlags(pages[i].number)
 		}
-	}
-	if err := j.Store.AppendHistory(ctx, j.archive.chunks); err != nil {
-		return "", err
 	}
 	if len(j.changes) > 0 {
 		name = parcelName(now)

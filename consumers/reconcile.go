@@ -37,7 +37,7 @@ func (t *tenure) correct(ctx context.Context, metas *state.Metas) error {
 	if err != nil || snapshot == nil {
 		return err
 	}
-	return t.reconcile(ctx, snapshot, false)
+	return t.reconcile(ctx, snapshot, nil)
 }
 
 func (t *tenure) noteApplied(metas *state.Metas) {
@@ -58,11 +58,13 @@ type pass struct {
 	salt     uint64 // differs whenever the same row could be judged differently
 	scores   *events.Scores
 	layout   roster.Layout
+	archives []*archivist
 }
 
 // reconcile publishes the differences between what the pages and the latest run imply and what was
-// said. Boundaries, corrections and recovery are all this one operation.
-func (t *tenure) reconcile(ctx context.Context, s *snapshot, boundary bool) error {
+// said. Boundaries, corrections and recovery are all this one operation. A boundary passes announce,
+// which is called as soon as subscribers have everything, ahead of our own bookkeeping.
+func (t *tenure) reconcile(ctx context.Context, s *snapshot, announce func() error) error {
 	view, err := t.Journal.Sync(ctx) // for every erasure that the pages show
 	if err != nil {
 		return err
@@ -70,7 +72,7 @@ func (t *tenure) reconcile(ctx context.Context, s *snapshot, boundary bool) erro
 	t.passes++
 	t.firstTerm = s.summary.FirstTerm()
 	p := &pass{
-		tenure: t, number: t.passes, view: view, run: view.Run, term: t.openTerm(), boundary: boundary, layout: roster.LayoutOf(t.Config.Rules),
+		tenure: t, number: t.passes, view: view, run: view.Run, term: t.openTerm(), boundary: announce != nil, layout: roster.LayoutOf(t.Config.Rules),
 		salt: xxh3.HashString(fmt.Sprint(view.Run.Request, t.firstTerm)), scores: events.NewScores(t.Config.Rules, view.Run.Term, view.Run.Model),
 	}
 	if p.term == student.NoTerm {
@@ -86,18 +88,24 @@ func (t *tenure) reconcile(ctx context.Context, s *snapshot, boundary bool) erro
 	var next atomic.Int64
 	workers, workCtx := errgroup.WithContext(ctx)
 	for n := range min(t.workers, len(pieces)) {
+		j := newJudge(p, t.post.writer(n))
 		workers.Go(func() (err error) {
-			j := newJudge(p, t.post.writer(n))
 			for i := int(next.Add(1)) - 1; err == nil && i < len(pieces); i = int(next.Add(1)) - 1 {
 				posted[i], err = j.publish(workCtx, pieces[i])
 			}
 			return err
 		})
 	}
-	if err := workers.Wait(); err != nil {
-		return err
+	if err = workers.Wait(); err == nil && p.boundary {
+		err = announce()
 	}
-	if err := p.purgeHistory(ctx, s.pages); err != nil {
+	if err == nil {
+		err = p.storeHistory(ctx)
+	}
+	if err == nil {
+		err = p.purgeHistory(ctx, s.pages)
+	}
+	if err != nil {
 		return err
 	}
 	t.everything = false

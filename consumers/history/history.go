@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/klauspost/compress/s2"
+
 	"termrisk/internal/wire"
 	"termrisk/student"
 	"termrisk/student/roster"
@@ -35,7 +37,10 @@ type Entry struct {
 // Flagged reports whether the student had a flag.
 func (e *Entry) Flagged() bool { return e.Sequence%2 == 1 }
 
-// AppendHead starts a stored chunk, for entries to be appended to.
+// Pack turns a chunk's head and entries into the stored form.
+func Pack(plain []byte) []byte { return s2.Encode(nil, plain) }
+
+// AppendHead starts a chunk, for entries to be appended to.
 func (c *Chunk) AppendHead(out []byte) []byte {
 	out = wire.AppendInt(wire.AppendText(append(out, format), c.Run), int(c.Time.UnixMilli()))
 	if out = append(out, 0); c.Boundary {
@@ -50,9 +55,13 @@ func (e *Entry) Append(out []byte) []byte {
 	return wire.AppendText(wire.AppendNumber(out, e.Hazard), e.Packed)
 }
 
-// Read reads a stored chunk, which it points into.
+// Read reads a stored chunk.
 func Read(stored []byte) (*Chunk, error) {
-	r := wire.NewReader(stored)
+	plain, err := s2.Decode(nil, stored)
+	if err != nil {
+		return nil, wire.ErrCorrupt
+	}
+	r := wire.NewReader(plain)
 	if found := r.Byte(); found != format {
 		return nil, fmt.Errorf("the stored history has format %d, and this release reads format %d", found, format)
 	}
@@ -85,7 +94,7 @@ func Without(chunks [][]byte, drop func(student []byte, unixNanos int64) bool) (
 			for i := range c.Entries {
 				stored = c.Entries[i].Append(stored)
 			}
-			kept = append(kept, stored)
+			kept = append(kept, Pack(stored))
 		}
 	}
 	return kept, dropped, nil

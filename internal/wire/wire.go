@@ -19,21 +19,26 @@ func AppendText[T string | []byte](out []byte, text T) []byte {
 	return append(AppendInt(out, len(text)), text...)
 }
 
-// Odd tags stand for numbers that are not a count of hundredths.
+// A number starts with a tag byte. Those above these are the whole numbers from 0 on.
 const (
-	tagFloat = 1
-	tagNaN   = 3
+	tagNaN = iota
+	tagHundredths
+	tagFloat
+	tagZero
 )
 
-// AppendNumber appends a float exactly. Most are credits, counts or missing, and take a byte or two.
+// AppendNumber appends a float exactly. Most are credits, counts or missing, and take one byte.
 func AppendNumber(out []byte, x float64) []byte {
+	if small := byte(x); float64(small) == x && small <= math.MaxUint8-tagZero {
+		return append(out, tagZero+small)
+	}
 	if hundredths := math.Round(x * 100); hundredths/100 == x && math.Abs(x) < 1e12 {
-		return binary.AppendVarint(out, int64(hundredths)*2)
+		return binary.AppendVarint(append(out, tagHundredths), int64(hundredths))
 	}
 	if math.IsNaN(x) {
-		return binary.AppendVarint(out, tagNaN)
+		return append(out, tagNaN)
 	}
-	return binary.LittleEndian.AppendUint64(binary.AppendVarint(out, tagFloat), math.Float64bits(x))
+	return binary.LittleEndian.AppendUint64(append(out, tagFloat), math.Float64bits(x))
 }
 
 // Reader consumes bytes. After the first fault every read gives zero, and Err says so.
@@ -84,6 +89,13 @@ func (r *Reader) Bytes(n int) []byte {
 func (r *Reader) Rest() []byte { return r.Bytes(len(r.data) - r.at) }
 
 func (r *Reader) uvarint() uint64 {
+	if r.at+1 < len(r.data) { // nearly all take one byte or two, and which is hard to predict
+		first, second := uint64(r.data[r.at]), uint64(r.data[r.at+1])
+		if more := first >> 7; first&second < 0x80 {
+			r.at += 1 + int(more)
+			return first&0x7f | second*more<<7
+		}
+	}
 	x, n := binary.Uvarint(r.data[r.at:])
 	if n <= 0 {
 		r.Fail()
@@ -113,15 +125,17 @@ func (r *Reader) String() string {
 
 // Number reads what AppendNumber wrote.
 func (r *Reader) Number() float64 {
-	switch tag := r.Signed(); tag {
+	switch tag := r.Byte(); tag {
 	case tagNaN:
 		return math.NaN()
+	case tagHundredths:
+		return float64(r.Signed()) / 100
 	case tagFloat:
 		if bits := r.Bytes(8); bits != nil {
 			return math.Float64frombits(binary.LittleEndian.Uint64(bits))
 		}
 		return 0
 	default:
-		return float64(tag/2) / 100
+		return float64(tag - tagZero)
 	}
 }

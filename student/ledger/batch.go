@@ -1,19 +1,21 @@
 package ledger
 
 import (
+	"termrisk/internal/intern"
 	"termrisk/internal/wire"
 	"termrisk/student"
 )
 
 // Batch collects new facts into one block a shard. It is not safe for concurrent use.
 //
-// A block is the format byte, then the students column with its length, then the facts. The column
-// has a student id and a count of facts for each record.
+// A block is the format byte, its students' ids and the number of each fact's student, both with
+// their length, and then the facts.
 type Batch struct {
 	shards [Shards]struct {
-		writer          writer
-		students, facts []byte
-		records         int
+		writer             writer
+		students           intern.Table
+		ids, owners, facts []byte
+		records            int
 	}
 }
 
@@ -21,7 +23,7 @@ type Batch struct {
 func NewBatch(names *student.Names) *Batch {
 	b := &Batch{}
 	for i := range b.shards {
-		b.shards[i].writer.names = names
+		b.shards[i].writer = newWriter(names)
 	}
 	return b
 }
@@ -29,9 +31,12 @@ func NewBatch(names *student.Names) *Batch {
 // Add appends one record's facts. The shard must be ShardOf(id).
 func (b *Batch) Add(shard int, id []byte, facts []student.Fact) {
 	s := &b.shards[shard]
-	s.students = wire.AppendInt(wire.AppendText(s.students, id), len(facts))
+	owner, added := s.students.Add(id)
+	if added {
+		s.ids = wire.AppendText(s.ids, id)
+	}
 	for i := range facts {
-		s.facts = s.writer.append(s.facts, &facts[i])
+		s.owners, s.facts = wire.AppendInt(s.owners, owner), s.writer.append(s.facts, &facts[i])
 	}
 	s.records++
 }
@@ -43,10 +48,12 @@ func (b *Batch) Records(shard int) int { return b.shards[shard].records }
 // nothing if there are none.
 func (b *Batch) Take(out []byte, shard int) (block []byte, records int) {
 	s := &b.shards[shard]
-	if records = s.records; records > 0 {
-		out = append(wire.AppendText(append(out, format), s.students), s.facts...)
+	if s.records == 0 {
+		return out, 0
 	}
+	out, records = append(wire.AppendText(wire.AppendText(append(out, format), s.ids), s.owners), s.facts...), s.records
 	s.writer.reset()
-	s.students, s.facts, s.records = s.students[:0], s.facts[:0], 0
+	s.students.Reset()
+	s.ids, s.owners, s.facts, s.records = s.ids[:0], s.owners[:0], s.facts[:0], 0
 	return out, records
 }

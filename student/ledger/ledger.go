@@ -25,7 +25,7 @@ type Codec struct {
 
 // NewCodec returns a codec for facts whose texts are in names.
 func NewCodec(names *student.Names) *Codec {
-	return &Codec{writer{names: names}, reader{names: names}}
+	return &Codec{newWriter(names), reader{names: names}}
 }
 
 // Encode appends the ledger of one student's facts to out.

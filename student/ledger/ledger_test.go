@@ -108,7 +108,7 @@ func TestTheStoredFormatIsFixed(t *testing.T) {
 	grade := student.Fact{
 		Kind: student.KindGrade, Term: student.TermName(1), Subject: names.Intern([]byte("T1-ART")), Text: names.Intern([]byte("B+")), Weight: 3, Time: 2e9,
 	}
-	const stored = "\x01\xd8\x04\x01\x00\x02T1\x02\x00\x06T1-ART\x03\x00\x02B+\x00\xb0\x09\x04"
+	const stored = "\x01\x98\xc4\x01\x00\x02T1\x02\x00\x06T1-ART\x03\x00\x02B+\x03\x06\x04"
 	require.Equal(t, stored, string(ledger.NewCodec(names).Encode(nil, []student.Fact{grade})))
 	require.Equal(t, 1853, ledger.PageOf("S0000001"))
 }

@@ -1,99 +1,115 @@
 package ledger
 
 import (
+	"cmp"
 	"slices"
 
+	"termrisk/internal/intern"
 	"termrisk/internal/wire"
 	"termrisk/student"
 )
 
-// Pile is the facts of some blocks, sorted by student and otherwise in order of arrival. Load it
-// again for the next blocks: it reuses its memory, so it is not safe for concurrent use.
+// Pile is the facts of some blocks, by student and otherwise in order of arrival. Load it again for
+// the next blocks: it reuses its memory, so it is not safe for concurrent use.
 type Pile struct {
 	// Students are in order of first appearance.
 	Students []string
 
-	reader  reader
-	numbers map[string]int32
-	records []record
-	ends    []int // of each student's facts
-	facts   []student.Fact
-}
+	reader   reader
+	students intern.Table
+	inBlock  []int32 // a block's students, as positions in Students
 
-type record struct{ student, facts int32 }
+	facts  []student.Fact // in order of arrival
+	owners []int32        // of each fact
+	order  []int32        // of the facts, by student
+	ends   []int32        // of each student's, in order
+	one    []student.Fact
+}
 
 // NewPile returns an empty pile that interns texts in names.
-func NewPile(names *student.Names) *Pile {
-	return &Pile{reader: reader{names: names}, numbers: map[string]int32{}}
-}
+func NewPile(names *student.Names) *Pile { return &Pile{reader: reader{names: names}} }
 
-// Load replaces the pile's contents. It is a counting sort: the students columns say where each fact goes.
+// Load replaces the pile's contents.
 func (p *Pile) Load(blocks [][]byte) error {
-	clear(p.numbers)
-	p.Students, p.records, p.ends = p.Students[:0], p.records[:0], p.ends[:0]
+	p.students.Reset()
+	p.Students, p.owners, p.ends = nil, p.owners[:0], p.ends[:0]
 	bodies, counts := make([][]byte, len(blocks)), make([]int, len(blocks))
 	for i, block := range blocks {
-		before := len(p.records)
-		body, err := p.count(block)
+		before := len(p.owners)
+		body, err := p.readOwners(block)
 		if err != nil {
 			return err
 		}
-		bodies[i], counts[i] = body, len(p.records)-before
+		bodies[i], counts[i] = body, len(p.owners)-before
 	}
 
-	total := 0
-	for i, n := range p.ends {
-		p.ends[i], total = total, total+n // starts for now; placing the facts moves each to its end
+	total := len(p.owners)
+	if cap(p.facts) < total { // with room for the next shard, which is of much the same size
+		p.facts = make([]student.Fact, total+total/8)
 	}
-	p.facts = slices.Grow(p.facts[:0], total)[:total]
-	records := p.records
+	p.facts = p.facts[:total]
+	facts := p.facts
 	for i, body := range bodies {
 		p.reader.reset(body)
-		for _, r := range records[:counts[i]] {
-			for range r.facts {
-				p.reader.read(&p.facts[p.ends[r.student]])
-				p.ends[r.student]++
-			}
+		for n := range counts[i] {
+			p.reader.read(&facts[n])
 		}
 		if err := p.reader.Err(); err != nil {
 			return err
 		}
-		records = records[counts[i]:]
+		facts = facts[counts[i]:]
 	}
+	p.sort()
+	p.Students = p.students.Texts
 	return nil
 }
 
-// count reads a block's students column and returns the rest of the block.
-func (p *Pile) count(block []byte) ([]byte, error) {
+// readOwners notes whose each fact of a block is, and returns the facts.
+func (p *Pile) readOwners(block []byte) ([]byte, error) {
 	r := wire.NewReader(block)
 	if err := checkFormat(&r); err != nil {
 		return nil, err
 	}
-	column, body := wire.NewReader(r.Text()), r.Rest()
-	for room := len(body); column.More(); {
-		id, facts := column.Text(), column.Int()
-		if room -= facts; room < 0 {
+	ids, owners, body := wire.NewReader(r.Text()), wire.NewReader(r.Text()), r.Rest()
+	for p.inBlock = p.inBlock[:0]; ids.More(); {
+		number, added := p.students.Add(ids.Text())
+		if p.inBlock = append(p.inBlock, int32(number)); added {
+			p.ends = append(p.ends, 0)
+		}
+	}
+	for owners.More() {
+		owner := owners.Int()
+		if owner >= len(p.inBlock) {
 			return nil, wire.ErrCorrupt
 		}
-		number, ok := p.numbers[string(id)]
-		if !ok {
-			number = int32(len(p.Students))
-			p.Students, p.ends = append(p.Students, string(id)), append(p.ends, 0)
-			p.numbers[p.Students[number]] = number
-		}
-		p.ends[number] += facts
-		p.records = append(p.records, record{number, int32(facts)})
+		p.owners = append(p.owners, p.inBlock[owner])
+		p.ends[p.inBlock[owner]]++
 	}
-	if err := column.Err(); err != nil {
-		return nil, err
-	}
-	return body, r.Err()
+	return body, cmp.Or(r.Err(), ids.Err(), owners.Err())
 }
 
-// Facts returns the facts of Students[i].
-func (p *Pile) Facts(i int) []student.Fact {
-	if i == 0 {
-		return p.facts[:p.ends[0]]
+// sort is a counting sort of the facts' positions, from the counts in ends.
+func (p *Pile) sort() {
+	start := int32(0)
+	for i, count := range p.ends {
+		p.ends[i], start = start, start+count // placing the facts moves each start to its end
 	}
-	return p.facts[p.ends[i-1]:p.ends[i]]
+	p.order = slices.Grow(p.order[:0], len(p.owners))[:len(p.owners)]
+	for at, owner := range p.owners {
+		p.order[p.ends[owner]] = int32(at)
+		p.ends[owner]++
+	}
+}
+
+// Facts returns the facts of Students[i]. They are valid until the next call.
+func (p *Pile) Facts(i int) []student.Fact {
+	order := p.order[:p.ends[i]]
+	if i > 0 {
+		order = order[p.ends[i-1]:]
+	}
+	p.one = slices.Grow(p.one[:0], len(order))[:len(order)]
+	for n, at := range order {
+		p.one[n] = p.facts[at]
+	}
+	return p.one
 }
