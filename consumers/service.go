@@ -44,7 +44,7 @@ func NewService(ctx context.Context, cfg *config.Config, model *scoring.Model, l
 	if err != nil {
 		return nil, err
 	}
-	if err = d.Store.CheckEviction(ctx); err == nil {
+	if err = d.Store.Check(ctx); err == nil {
 		err = checkTopics(ctx, d, log)
 	}
 	if err != nil {

@@ -2,11 +2,8 @@ package state
 
 import (
 	"context"
-	"errors"
 	"strconv"
 	"sync"
-
-	"github.com/redis/go-redis/v9"
 )
 
 // Desk is the scorer's hold on the state. Once any of its methods has failed it is void, and the
@@ -99,11 +96,11 @@ func byPage(hash map[string]string) map[int][]byte {
 func (s *Store) Report(ctx context.Context) (report []byte, parcels []string, err error) {
 	err = s.do("reading the report", func() error {
 		pipe := s.client.Pipeline()
-		names, text := pipe.HKeys(ctx, s.key(0, "outbox")), pipe.HGet(ctx, s.key(0, "scorer"), "report")
-		if _, err := pipe.Exec(ctx); err != nil && !errors.Is(err, redis.Nil) {
+		names, text := pipe.HKeys(ctx, s.key(0, "outbox")), pipe.HMGet(ctx, s.key(0, "scorer"), "report")
+		if _, err := pipe.Exec(ctx); err != nil {
 			return err
 		}
-		report, parcels = bytesOf(text.Val()), names.Val()
+		report, parcels = bytesOf(text.Val()[0]), names.Val()
 		return nil
 	})
 	return report, parcels, err

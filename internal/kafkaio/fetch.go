@@ -164,7 +164,8 @@ func (r *Reader) Advance(ctx context.Context, from Offsets, visit func(Partition
 		return false, err
 	}
 	for i := range all {
-		f, next := &all[i], int64(0)
+		f := &all[i]
+		var next int64
 		if f.OutOfRange {
 			next, err = r.client.Nearest(ctx, f.Partition, f.From)
 		} else {

@@ -11,10 +11,10 @@ import (
 
 var evictionPolicy = regexp.MustCompile(`maxmemory_policy:(\S+)`)
 
-// CheckEviction fails if Redis may drop keys when it is full: it would lose students without a trace.
+// Check fails if Redis may drop keys when it is full: it would lose students without a trace.
 // It first checks that this user may do the service's work here at all. A server that has no such
 // setting to show is taken on trust.
-func (s *Store) CheckEviction(ctx context.Context) error {
+func (s *Store) Check(ctx context.Context) error {
 	if err := cmp.Or(s.checkRights(ctx), s.checkRole(ctx)); err != nil {
 		return err
 	}
