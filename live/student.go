@@ -92,9 +92,6 @@ func (r *Reader) addScores(s *Student, view *journal.View, chunks [][]byte, audi
 	var last published
 	scored := -1 // the last of s.Scores that has a hazard
 	for _, stored := range chunks {
-		if !bytes.Contains(stored, []byte(s.ID)) {
-			continue
-		}
 		chunk, err := history.Read(stored)
 		if err != nil {
 			return err

@@ -1,6 +1,10 @@
 package student
 
-import "strings"
+import (
+	"strings"
+
+	"termrisk/internal/intern"
+)
 
 // Name stands for a text in a Names table. Zero is the empty text.
 type Name uint32
@@ -11,8 +15,7 @@ func TermName(term int) Name { return Name(term + 1) }
 // Names interns the texts of facts. It is not safe for concurrent use.
 type Names struct {
 	rules  *Rules
-	byText map[string]Name
-	texts  []string
+	table  intern.Table
 	grades []readGrade // by Name, filled on demand
 }
 
@@ -24,15 +27,16 @@ type readGrade struct {
 
 // NewNames returns a table that holds the calendar's term ids.
 func NewNames(rules *Rules) *Names {
-	n := &Names{rules: rules, byText: map[string]Name{}}
+	n := &Names{rules: rules}
 	n.Reset()
 	return n
 }
 
 // Reset forgets everything but the term ids, which bounds a long-lived table.
 func (n *Names) Reset() {
-	clear(n.byText)
-	n.texts, n.grades = append(n.texts[:0], ""), n.grades[:0]
+	n.table.Reset()
+	n.table.Add(nil)
+	n.grades = n.grades[:0]
 	for _, term := range n.rules.Calendar.Terms {
 		n.Intern([]byte(term.ID))
 	}
@@ -43,20 +47,15 @@ func (n *Names) Intern(text []byte) Name {
 	if len(text) == 0 {
 		return 0
 	}
-	name, ok := n.byText[string(text)]
-	if !ok {
-		name = Name(len(n.texts))
-		n.texts = append(n.texts, string(text))
-		n.byText[n.texts[name]] = name
-	}
-	return name
+	number, _ := n.table.Add(text)
+	return Name(number)
 }
 
 // Text returns the text that name stands for.
-func (n *Names) Text(name Name) string { return n.texts[name] }
+func (n *Names) Text(name Name) string { return n.table.Texts[name] }
 
 // Len is one more than the highest Name.
-func (n *Names) Len() int { return len(n.texts) }
+func (n *Names) Len() int { return len(n.table.Texts) }
 
 // Term returns the position of the term with this name, or NoTerm if it is not declared.
 func (n *Names) Term(name Name) int {
@@ -69,14 +68,14 @@ func (n *Names) Term(name Name) int {
 // Grade reads the named mark on the college's scale.
 func (n *Names) Grade(mark Name) (Grade, error) {
 	if int(mark) >= len(n.grades) {
-		n.grades = append(n.grades, make([]readGrade, len(n.texts)-len(n.grades))...)
+		n.grades = append(n.grades, make([]readGrade, len(n.table.Texts)-len(n.grades))...)
 	}
 	read := &n.grades[mark]
 	if !read.done {
-		read.Grade, read.err = n.rules.Scale.Read(n.texts[mark])
+		read.Grade, read.err = n.rules.Scale.Read(n.table.Texts[mark])
 		read.done = true
 	}
 	return read.Grade, read.err
 }
 
-func (n *Names) compare(a, b Name) int { return strings.Compare(n.texts[a], n.texts[b]) }
+func (n *Names) compare(a, b Name) int { return strings.Compare(n.table.Texts[a], n.table.Texts[b]) }

@@ -13,7 +13,7 @@ import (
 )
 
 func (c *college) requireErased() {
-	everything := fmt.Sprint(c.Snapshot())
+	everything := c.Snapshot().Text()
 	require.Contains(c.t, everything, "student-")
 	require.NotEmpty(c.t, c.erased)
 	for _, id := range c.erased {

@@ -2,8 +2,11 @@ package testbed
 
 import (
 	"fmt"
+	"maps"
+	"slices"
 	"strings"
 
+	"github.com/klauspost/compress/s2"
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/require"
 )
@@ -60,5 +63,23 @@ func (b *Bed) Restore(snapshot Snapshot, holding string) {
 	require.NoError(b.t, err)
 }
 
+// Text spells out every key and value, and what the compressed ones hold.
+func (s Snapshot) Text() string {
+	text := fmt.Append(nil, s)
+	for key, value := range s {
+		packed, _ := value.([]string)
+		if hash, ok := value.(map[string]string); ok {
+			packed = slices.Collect(maps.Values(hash))
+		}
+		for _, item := range packed {
+			if strings.Contains(key, ":history:") || strings.HasSuffix(key, ":outbox") {
+				plain, _ := s2.Decode(nil, []byte(item))
+				text = append(text, plain...)
+			}
+		}
+	}
+	return string(text)
+}
+
 // Mentions reports whether any key or value holds a text.
-func (s Snapshot) Mentions(text string) bool { return strings.Contains(fmt.Sprint(s), text) }
+func (s Snapshot) Mentions(text string) bool { return strings.Contains(s.Text(), text) }
