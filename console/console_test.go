@@ -190,7 +190,7 @@ func TestWhoSeesWhat(t *testing.T) {
 	})
 
 	t.Run("what cannot be audited is not shown", func(t *testing.T) {
-		s.bed.Embedded.Kafka.ControlKey(int16(kmsg.Produce), func(r kmsg.Request) (kmsg.Response, error, bool) { //nolint:revive // the library's order
+		s.bed.Embedded.Kafka.ControlKey(int16(kmsg.Produce), func(r kmsg.Request) (kmsg.Response, error, bool) {
 			asked := r.(*kmsg.ProduceRequest)
 			response := asked.ResponseKind().(*kmsg.ProduceResponse)
 			response.Topics = []kmsg.ProduceResponseTopic{{

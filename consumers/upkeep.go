@@ -91,7 +91,7 @@ func (s *Service) runErrands(ctx context.Context) (pause, error) {
 		}
 	}()
 	for _, errand := range s.upkeep.errands {
-		if err := errand(ctx, *lull); err != nil && ctx.Err() != context.Canceled { //nolint:errorlint // a context's own error is never wrapped
+		if err := errand(ctx, *lull); err != nil && ctx.Err() != context.Canceled {
 			s.log.Warn("background work failed, and will be tried again", zap.Error(err))
 			s.metrics.failures.Inc()
 			wait.length = afterFailure

@@ -1,6 +1,7 @@
 package live
 
 import (
+	"bytes"
 	"context"
 	"slices"
 
@@ -27,11 +28,12 @@ func (r *Reader) newLoader() *loader {
 	return &loader{Reader: r, names: names, pile: ledger.NewPile(names), codec: ledger.NewCodec(names), history: student.NewHistory(r.rules, names)}
 }
 
-func (l *loader) readInbox(ctx context.Context, shard int) error {
+// readInbox unpacks only the blocks that mention some text, which every block does if it is empty.
+func (l *loader) readInbox(ctx context.Context, shard int, mention string) error {
 	l.names.Reset()
 	inbox, err := l.Store.Inbox(ctx, shard, 0)
 	if err == nil {
-		err = l.pile.Load(inbox.Blocks)
+		err = l.pile.Load(slices.DeleteFunc(inbox.Blocks, func(block []byte) bool { return !bytes.Contains(block, []byte(mention)) }))
 	}
 	l.waiting = make(map[string]int, len(l.pile.Students))
 	for i, id := range l.pile.Students {
@@ -55,7 +57,7 @@ func (l *loader) load(id string, stored []byte) (err error) {
 // one loads one student.
 func (l *loader) one(ctx context.Context, id string) error {
 	shard := ledger.ShardOf([]byte(id))
-	if err := l.readInbox(ctx, shard); err != nil {
+	if err := l.readInbox(ctx, shard, id); err != nil {
 		return err
 	}
 	ledgers, _, err := l.Store.Read(ctx, shard, []string{id}, nil)
@@ -67,7 +69,7 @@ func (l *loader) one(ctx context.Context, id string) error {
 
 // each loads a shard's students in turn, but for the erased.
 func (l *loader) each(ctx context.Context, view *journal.View, shard int, visit func(id string) error) error {
-	if err := l.readInbox(ctx, shard); err != nil {
+	if err := l.readInbox(ctx, shard, ""); err != nil {
 		return err
 	}
 	loadAndVisit := func(id string, stored []byte) error {

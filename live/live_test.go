@@ -3,6 +3,7 @@ package live
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"os"
@@ -23,6 +24,7 @@ import (
 	"termrisk/dataset"
 	"termrisk/internal/testbed"
 	"termrisk/scoring"
+	"termrisk/state"
 	"termrisk/student"
 )
 
@@ -150,9 +152,7 @@ func TestExpiryChangesNoScoreAndBiasesNoFit(t *testing.T) {
 	require.NoError(t, err)
 	DropExpiredTerms(table, wholeFrom)
 	assert.Equal(t, spellRows(rows), spellRows(table.Rows))
-	settings, err := os.ReadFile(filepath.Join(folder.Dir, "termrisk.yaml"))
-	require.NoError(t, err)
-	assert.NotRegexp(t, "token|redis|kafka", string(settings))
+	assert.NotRegexp(t, "token|redis|kafka", readFile(t, folder.Dir, "termrisk.yaml"))
 
 	// A rebuild brings the expired back from Kafka, and they go again.
 	b.Embedded.Redis.FlushAll()
@@ -184,12 +184,7 @@ func TestUpkeepRunsOnceAmongReplicasAndAcrossATakeover(t *testing.T) {
 		require.NoError(t, err)
 		_, err = Attach(service, log)
 		require.NoError(t, err)
-		ctx, cancel := context.WithCancel(t.Context())
-		var running sync.WaitGroup
-		running.Go(func() { service.Run(ctx) })
-		stop = func() { cancel(); running.Wait() }
-		t.Cleanup(stop)
-		return stop
+		return runUntilStopped(t, service)
 	}
 	measured := func() (terms []string) {
 		for _, record := range b.Hear().Runs {
@@ -256,6 +251,76 @@ func TestAnErasedStudentIsHiddenBeforeTheServiceActs(t *testing.T) {
 	after, err := r.Flags(t.Context(), FlagQuery{Limit: 100})
 	require.NoError(t, err)
 	assert.Equal(t, []any{before.Total - 1, before.Flags[1].Student}, []any{after.Total, after.Flags[0].Student})
+}
+
+func TestNextYearsTermsNeedNoRebuild(t *testing.T) {
+	b := testbed.New(t, yearlyTerms)
+	r, replica := college(t, b)
+	replica.Stop()
+	before, err := r.Store.Metas(t.Context())
+	require.NoError(t, err)
+	b.Configure(strings.Replace(yearlyTerms, "attributes:", "  - {id: T6, starts: 2021-09-01}\nattributes:", 1))
+	r = NewReader(b.Deployment())
+	_, err = r.Summary(t.Context(), r.Journal.View())
+	require.ErrorIs(t, err, consumers.ErrOtherRules)
+
+	b.Serve(nil)
+	preview, err := r.Preview(t.Context(), PreviewOptions{Term: 6, AssumeEnrolled: true, Now: time.Now()})
+	for ; errors.Is(err, consumers.ErrOtherRules); time.Sleep(50 * time.Millisecond) {
+		preview, err = r.Preview(t.Context(), PreviewOptions{Term: 6, AssumeEnrolled: true, Now: time.Now()})
+	}
+	require.NoError(t, err)
+	after, err := r.Store.Metas(t.Context())
+	require.NoError(t, err)
+	for shard := range after {
+		assert.Equal(t, before[shard].Appended, after[shard].Appended, "records were read again")
+	}
+
+	// If all of them do register, the early look was exact.
+	var records []string
+	for id := range b.Hear().Scores {
+		records = append(records, fmt.Sprintf(`{"student_id":%q,"term":"T6","status":"enrolled"}`, id))
+	}
+	b.Send(b.Config.Kafka.Topics.Enrolment, records...)
+	run := b.OpenTerm("T6", false)
+	run.ID, run.Time = preview.Run.ID, preview.Run.Time
+	assert.Equal(t, *run, preview.Run.Run)
+	assert.Len(t, records, preview.Assumed)
+}
+
+func TestFactsThatWaitInAnInboxCount(t *testing.T) {
+	b := testbed.NewEmbedded(t, yearlyTerms)
+	service, err := consumers.NewService(t.Context(), b.Config, nil, zaptest.NewLogger(t))
+	require.NoError(t, err)
+	service.Store.Intercept = func(operation string, call func() error) error {
+		if operation == "merging" {
+			return state.ErrConflict
+		}
+		return call()
+	}
+	runUntilStopped(t, service)
+	enrol(b, 2)
+	r := NewReader(b.Deployment())
+	assert.Len(t, wholeTable(t, r), 18+22+12)
+	s, err := r.Student(t.Context(), " s1-0 ", Registrar)
+	require.NoError(t, err)
+	assert.Len(t, s.Facts, 4)
+	assert.Equal(t, 18+22+12, strings.Count(readFile(t, export(t, b, r).Dir, "enrolment.csv"), "enrolled"))
+}
+
+func readFile(t *testing.T, dir, name string) string {
+	text, err := os.ReadFile(filepath.Join(dir, name))
+	require.NoError(t, err)
+	return string(text)
+}
+
+func runUntilStopped(t *testing.T, service *consumers.Service) (stop func()) {
+	ctx, cancel := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { service.Run(ctx) })
+	stop = func() { cancel(); running.Wait() }
+	t.Cleanup(stop)
+	return stop
 }
 
 // randomRecord is dated or not, and may retract, at a few moments so that ties are common.
@@ -330,7 +395,5 @@ func TestAnExportGivesTheRowsThatABoundaryWouldScore(t *testing.T) {
 	require.Greater(t, len(slices.Concat(stored[:]...)), 300)
 	assert.Equal(t, decide(slices.Concat(stored[:]...)), decide(slices.Concat(exported[:]...)))
 
-	text, err := os.ReadFile(filepath.Join(folder.Dir, "enrolment.csv"))
-	require.NoError(t, err)
-	assert.False(t, strings.Contains(string(text), "\n=") || strings.Contains(string(text), ",@"), "a cell would run as a formula")
+	assert.NotRegexp(t, "\n=|,@", readFile(t, folder.Dir, "enrolment.csv"), "a cell would run as a formula")
 }

@@ -167,7 +167,7 @@ func (p *preview) held(model, why string) *Outcome {
 
 func (p *preview) rehearse(model *scoring.Model) (*Outcome, error) {
 	if err := p.fitToServe(model); err != nil {
-		return p.held(model.ID, err.Error()), nil //nolint:nilerr // it is the answer
+		return p.held(model.ID, err.Error()), nil
 	}
 	scores, boundary, err := p.Weigh(model, p.Term, p.Now)
 	if err != nil {
@@ -213,7 +213,7 @@ func (p *preview) findChanges(o *Outcome, scorer *scoring.Scorer) (err error) {
 		case was != nil:
 			change.PreviousHazard = &was.Hazard
 		default:
-			if err := entries[i].Unpack(&row, p.Rehearsal.Summary.FirstTerm()); err != nil {
+			if err := entries[i].Unpack(&row, p.Summary.FirstTerm()); err != nil {
 				return err
 			}
 			change.Change, change.Reasons = "raised", reasonsOf(scorer, &row, verdict)
