@@ -12,11 +12,14 @@ import (
 // their length, and then the facts.
 type Batch struct {
 	shards [Shards]struct {
-		writer             writer
-		students           intern.Table
-		ids, owners, facts []byte
-		records            int
+		writer  writer
+		facts   []byte
+		senders []byte // each record's student id and count of facts
+		records int
 	}
+	// Students are numbered only when a block is taken: one shard's fit the processor's cache, and all twelve's do not.
+	students    intern.Table
+	ids, owners []byte
 }
 
 // NewBatch returns an empty batch for facts whose texts are in names.
@@ -31,12 +34,9 @@ func NewBatch(names *student.Names) *Batch {
 // Add appends one record's facts. The shard must be ShardOf(id).
 func (b *Batch) Add(shard int, id []byte, facts []student.Fact) {
 	s := &b.shards[shard]
-	owner, added := s.students.Add(id)
-	if added {
-		s.ids = wire.AppendText(s.ids, id)
-	}
+	s.senders = wire.AppendInt(wire.AppendText(s.senders, id), len(facts))
 	for i := range facts {
-		s.owners, s.facts = wire.AppendInt(s.owners, owner), s.writer.append(s.facts, &facts[i])
+		s.facts = s.writer.append(s.facts, &facts[i])
 	}
 	s.records++
 }
@@ -51,9 +51,20 @@ func (b *Batch) Take(out []byte, shard int) (block []byte, records int) {
 	if s.records == 0 {
 		return out, 0
 	}
-	out, records = append(wire.AppendText(wire.AppendText(append(out, format), s.ids), s.owners), s.facts...), s.records
+	b.students.Reset()
+	b.ids, b.owners = b.ids[:0], b.owners[:0]
+	for senders := wire.NewReader(s.senders); senders.More(); {
+		id := senders.Text()
+		owner, added := b.students.Add(id)
+		if added {
+			b.ids = wire.AppendText(b.ids, id)
+		}
+		for range senders.Int() {
+			b.owners = wire.AppendInt(b.owners, owner)
+		}
+	}
+	out, records = append(wire.AppendText(wire.AppendText(append(out, format), b.ids), b.owners), s.facts...), s.records
 	s.writer.reset()
-	s.students.Reset()
-	s.ids, s.owners, s.facts, s.records = s.ids[:0], s.owners[:0], s.facts[:0], 0
+	s.senders, s.facts, s.records = s.senders[:0], s.facts[:0], 0
 	return out, records
 }
