@@ -17,8 +17,9 @@ type merger struct {
 	*Service
 	shards  [ledger.Shards]watchedShard
 	running sync.WaitGroup
-	// Urgent merges have a workspace of their own, so that they never queue behind large ones.
-	large, small chan *workspace
+	// Urgent merges have places of their own, so that they never queue behind large ones.
+	large, small chan struct{}
+	workspaces   sync.Pool // which lets their memory go when they lie idle
 	failure      atomic.Pointer[error]
 }
 
@@ -49,13 +50,9 @@ const (
 )
 
 func newMerger(s *Service) *merger {
-	count := min(s.workers, 4) // each may hold a whole inbox, unpacked
-	m := &merger{Service: s, large: make(chan *workspace, count), small: make(chan *workspace, 2)}
-	for _, pool := range []chan *workspace{m.large, m.small} {
-		for range cap(pool) {
-			pool <- newWorkspace(s)
-		}
-	}
+	const mostLarge = 4 // each may hold a whole inbox, unpacked
+	m := &merger{Service: s, large: make(chan struct{}, min(s.workers, mostLarge)), small: make(chan struct{}, 2)}
+	m.workspaces.New = func() any { return newWorkspace(s) }
 	return m
 }
 
@@ -79,22 +76,23 @@ func (m *merger) step(ctx context.Context) (pause, error) {
 	return wait, nil
 }
 
-// start runs a job if a workspace is free. If not, the end of another job rings the bell.
+// start runs a job if there is a place for it. If not, the end of another job rings the bell.
 func (m *merger) start(ctx context.Context, shard int, job job, meta state.Meta) {
-	pool := m.large
+	places := m.large
 	if job == mergeUrgent {
-		pool = m.small
+		places = m.small
 	}
 	select {
-	case w := <-pool:
+	case places <- struct{}{}:
 		m.shards[shard].busy.Store(true)
 		m.running.Go(func() {
-			err := w.run(ctx, shard, job, meta)
-			if err != nil {
+			w := m.workspaces.Get().(*workspace)
+			if err := w.run(ctx, shard, job, meta); err != nil {
 				m.failure.Store(&err)
 				soon.take(ctx, nil)
 			}
-			pool <- w
+			m.workspaces.Put(w)
+			<-places
 			m.shards[shard].busy.Store(false)
 			m.ring(ctx)
 		})

@@ -78,7 +78,7 @@ func (s *Store) Append(ctx context.Context, parts *[ledger.Shards]Append) error 
 		for _, gap := range part.Gaps {
 			args = append(args, gapPrefix+gap, "")
 		}
-		invocations[shard] = invocation{s.keys(shard, "offsets", "meta", "inbox", "rejects"), args}
+		invocations[shard] = invocation{s.keys(shard, "offsets", "meta", "inbox", "inbox_ids", "rejects"), args}
 	}
 	return s.do("appending", func() error {
 		_, err := s.runAll(ctx, appendScript, invocations)

@@ -106,7 +106,7 @@ func (s *Store) Merge(ctx context.Context, shard int, version string, m *Merge) 
 	next := NewToken()
 	args := []any{version, next, m.Summary, m.Inbox.lastAt, m.Inbox.lastID, string(m.Finish), m.Inbox.bytes, m.Inbox.records}
 	args = appendLists(args, m.ledgers.set, m.ledgers.deleted, m.pages.set, m.pages.deleted, m.dirty)
-	_, err := s.run(ctx, "merging", mergeScript, s.keys(shard, "meta", "inbox", "ledgers", "pages", "dirty"), args...)
+	_, err := s.run(ctx, "merging", mergeScript, s.keys(shard, "meta", "inbox", "inbox_ids", "ledgers", "pages", "dirty"), args...)
 	return next, err
 }
 

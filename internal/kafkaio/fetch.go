@@ -13,11 +13,8 @@ import (
 	"termrisk/events"
 )
 
-// A fetch's size bounds the memory of a reader. A batch that is larger still comes whole.
-const (
-	partitionFetchBytes = 4 << 20
-	fetchBytes          = 8 << 20
-)
+// fetchBytes bounds the memory of a reader. A batch that is larger still comes whole.
+const fetchBytes = 8 << 20
 
 // Fetched is what one partition gave.
 type Fetched struct {
@@ -76,7 +73,7 @@ func fetchRequest(led Led, from Offsets, wait time.Duration, maxBytes int32) *km
 	request, asked := kmsg.NewPtrFetchRequest(), kmsg.NewFetchRequestTopicPartition()
 	request.ReplicaID, request.IsolationLevel, request.SessionEpoch = -1, readCommitted, -1
 	request.MinBytes, request.MaxBytes, request.MaxWaitMillis = 1, maxBytes, int32(wait.Milliseconds())
-	asked.PartitionMaxBytes = min(maxBytes, partitionFetchBytes)
+	asked.PartitionMaxBytes = maxBytes
 	for _, run := range led.topics() {
 		topic := kmsg.FetchRequestTopic{Topic: run[0].Topic}
 		for _, p := range run {

@@ -1,7 +1,7 @@
 -- Appends a batch to a shard and moves its offsets, if the batch starts exactly where they stand.
-local offsets, meta, inbox, rejects = KEYS[1], KEYS[2], KEYS[3], KEYS[4]
+local offsets, meta, inbox, inboxIDs, rejects = KEYS[1], KEYS[2], KEYS[3], KEYS[4], KEYS[5]
 local block, records, urgency, behind, parcel, rejected = ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[5], ARGV[6]
-local maxInbox, maxRejects, moves = tonumber(ARGV[7]), tonumber(ARGV[8]), tonumber(ARGV[9])
+local maxInbox, maxRejects, moves, idBytes = tonumber(ARGV[7]), tonumber(ARGV[8]), tonumber(ARGV[9]), 8
 
 local gapsAt = 10 + 3 * moves
 for i = 10, gapsAt - 1, 3 do
@@ -17,6 +17,7 @@ end
 onList('HSET', meta, gapsAt)
 if block ~= '' then
   redis.call('RPUSH', inbox, block)
+  redis.call('RPUSH', inboxIDs, string.sub(block, 1, idBytes)) -- apart, as Lua hashes every byte of what it reads
   redis.call('HINCRBY', meta, 'inbox_bytes', #block)
   local appended, blocks = redis.call('HINCRBY', meta, 'appended', records), redis.call('HINCRBY', meta, 'blocks', 1)
   if urgency ~= '0' then
