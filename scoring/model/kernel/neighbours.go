@@ -8,7 +8,7 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/viterin/vek"
+	"github.com/viterin/vek/vek32"
 
 	"termrisk/internal/parallel"
 	"termrisk/scoring/model"
@@ -18,13 +18,14 @@ import (
 const (
 	// maxStored is the most leavers, and the most stayers, kept for one term_index. It bounds the
 	// time that a hazard takes and the size of the file.
-	maxStored = 1000
+	maxStored = 4000
 	// steps is how many stored units make a standard deviation. Values are whole numbers, so that
 	// distances are exact, and ties the same on every processor.
 	steps = 20
 )
 
 // Neighbours scores a row by the share of leavers among the nearest stored rows of its term_index.
+// How many count as nearest is the square root of how many are stored.
 type Neighbours struct {
 	Scale  model.Scale     `json:"scale"`
 	Groups model.Baselines `json:"group_of_index"`
@@ -36,20 +37,20 @@ type Group struct {
 	Stayers int `json:"stayers"`
 	Leavers int `json:"leavers"`
 	// Values has each column of every row, and then every row's squared length.
-	Values []float64 `json:"values"`
+	Values []float32 `json:"values"`
 }
 
-func (n *Neighbours) appendPoint(point, x []float64) []float64 {
+func (n *Neighbours) appendPoint(point []float32, x []float64) []float32 {
 	for j := range x {
-		point = append(point, math.Round(steps*n.Scale.Standard(j, x[j]))+0)
+		point = append(point, float32(math.Round(steps*n.Scale.Standard(j, x[j]))+0))
 	}
 	return point
 }
 
 // search is the scratch space of one query.
 type search struct {
-	point     []float64
-	distances [2 * maxStored]float64
+	point     []float32
+	distances [2 * maxStored]float32
 }
 
 var searches = sync.Pool{New: func() any { return &search{} }}
@@ -63,44 +64,35 @@ func (n *Neighbours) scoreWithout(index int, x []float64, leftOut []int) float64
 	defer searches.Put(s)
 	// |a-b|² is |a|² - 2ab + |b|², and all of it but |a|² is one product with the stored values.
 	s.point = n.appendPoint(s.point[:0], x)
-	own := 0.0
+	var own float32
 	for j, z := range s.point {
 		own, s.point[j] = own+z*z, -2*z
 	}
 	s.point = append(s.point, 1)
-	distances := vek.MatMul_Into(s.distances[:], s.point, g.Values, len(s.point))
-	vek.AddNumber_Inplace(distances, own)
+	distances := vek32.MatMul_Into(s.distances[:], s.point, g.Values, len(s.point))
+	vek32.AddNumber_Inplace(distances, own)
 	for _, at := range leftOut {
-		distances[at] = math.MaxFloat64
+		distances[at] = math.MaxFloat32
 	}
-	reach := kthSmallest(distances, int(2*math.Sqrt(float64(len(distances)))))
-	return math.Log((within(distances[g.Stayers:], reach) + 1) / (within(distances[:g.Stayers], reach) + 1))
+	var stayers, leavers shells
+	stayers.add(distances[:g.Stayers])
+	leavers.add(distances[g.Stayers:])
+	var stayed, left float64
+	for shell, k := 0, math.Sqrt(float64(len(distances))); stayed+left < k && shell < len(stayers)-1; shell++ {
+		stayed, left = stayed+float64(stayers[shell]), left+float64(leavers[shell])
+	}
+	return math.Log((left + 1) / (stayed + 1))
 }
 
-func within(distances []float64, reach float64) float64 {
-	count := 0
-	for _, d := range distances {
-		if d <= reach {
-			count++
-		}
-	}
-	return float64(count)
-}
+// shells counts squared distances by the leading bits of their floating-point form, in steps of at
+// most 3%. Walking outwards then finds the nearest without a sort. The last shell is out of reach.
+type shells [1024]uint16
 
-// kthSmallest finds it to within 3%, rounding up: it counts the distances by the leading bits of
-// their floating-point form, which takes one pass and no sorting.
-func kthSmallest(distances []float64, k int) float64 {
-	const shift, binades = 47, 32
-	var counts [binades << (52 - shift)]uint16
-	lowest := math.Float64bits(1) >> shift
+func (s *shells) add(distances []float32) {
+	const shift, nearest = 23 - 5, 0x3f800000 // keep five bits of the fraction; the bits of 1
 	for _, d := range distances {
-		counts[min(max(math.Float64bits(d)>>shift, lowest)-lowest, uint64(len(counts)-1))]++
+		s[min((max(int32(math.Float32bits(d)), nearest)-nearest)>>shift, int32(len(s)-1))]++
 	}
-	bucket := uint64(0)
-	for k -= int(counts[0]); k > 0 && int(bucket) < len(counts)-1; k -= int(counts[bucket]) {
-		bucket++
-	}
-	return math.Float64frombits((lowest+bucket+1)<<shift - 1)
 }
 
 // Check implements model.Scorer.
@@ -141,7 +133,7 @@ func (n *Neighbours) store(data *model.Data, rows []int) {
 	slices.SortStableFunc(rows, func(a, b int) int {
 		return cmp.Or(cmp.Compare(data.Events[a], data.Events[b]), slices.Compare(data.At(a), data.At(b)))
 	})
-	g := Group{Values: make([]float64, len(rows)*(len(data.Columns)+1))}
+	g := Group{Values: make([]float32, len(rows)*(len(data.Columns)+1))}
 	for at, i := range rows {
 		g.Leavers += int(data.Events[i])
 		for j, z := range n.appendPoint(nil, data.At(i)) {
