@@ -12,7 +12,7 @@ func ComparisonSection(c *evaluation.Comparison) *Section {
 			"A kind is clearly beaten if it is at least %s behind the best, and by more than chance.",
 			c.Through, counted(board.Departures, "departure"), threePlaces(evaluation.ClearMargin))}, c.Notes...),
 		Chart: &Intervals{Title: "How well each kind ranks students", Axis: "AUC, with its 95% interval"},
-		Table: &Table{Caption: "Kinds of model, best first", Header: []string{"Kind", "AUC", "Behind the best", "Leavers flagged in time", "Seconds to fit"}},
+		Table: &Table{Caption: "Kinds of model, best first", Header: []string{"Kind", "AUC", "Behind the best", "Leavers flagged in time"}},
 	}
 	for _, standing := range board.Standings {
 		if standing.Yardstick {
@@ -24,7 +24,7 @@ func ComparisonSection(c *evaluation.Comparison) *Section {
 		}
 		s.Chart.Rows = append(s.Chart.Rows, Interval{standing.Kind, auc.Value, auc.Low, auc.High, standing.Kind == board.Recommended})
 		s.Table.Rows = append(s.Table.Rows, []string{
-			standing.Kind, withInterval(auc, threePlaces), gap, percent(standing.Metrics["catch_rate"].Value), twoPlaces(standing.FitSeconds),
+			standing.Kind, withInterval(auc, threePlaces), gap, percent(standing.Metrics["catch_rate"].Value),
 		})
 	}
 	if len(s.Chart.Rows) == 0 {
