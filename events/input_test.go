@@ -105,6 +105,20 @@ func TestARecordIsDatedByItsTimeOrElseByKafka(t *testing.T) {
 	assert.Equal(t, arrived.UnixNano(), facts[0].Time)
 }
 
+func TestTimesOnOneDayAreReadAsTheStandardLibraryReadsThem(t *testing.T) {
+	in := newInput(t, student.Fees)
+	for _, day := range []string{"1969-12-31", "2024-02-29"} {
+		for _, clock := range []string{"13:00:00", "00:00:00", "23:59:59", "24:00:00", "09:60:00", "09:00:60", "0x:00:00", "09:41:07"} {
+			text := day + "T" + clock + "Z"
+			_, facts, problem := in.decode(t, []byte(`{"student_id":"S","term":"2024-FA","months_in_arrears":0,"time":"`+text+`"}`))
+			want, err := time.Parse(time.RFC3339, text)
+			if require.Equal(t, err == nil, problem == nil, text); err == nil {
+				assert.Equal(t, want.UnixNano(), facts[0].Time, text)
+			}
+		}
+	}
+}
+
 func TestAnEnrolmentSpeaksOnlyOfTheDeclaredFieldsThatItCarries(t *testing.T) {
 	in := newInput(t, student.Enrolment)
 	kinds := func(rest string) (kinds []student.Kind) {

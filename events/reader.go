@@ -1,7 +1,6 @@
 package events
 
 import (
-	"bytes"
 	"time"
 
 	"termrisk/student"
@@ -22,6 +21,7 @@ type Reader struct {
 	names  *student.Names
 
 	lastTerm int // feeds stay in one term for long stretches
+	times    timeParser
 	record   Record
 	problem  *Problem // the first in this record
 	shared   student.Fact
@@ -73,9 +73,8 @@ func (r *Reader) readTime(arrival Arrival) {
 		}
 		return
 	}
-	var t time.Time
-	// RFC 3339 allows a lower-case t and z, which Go does not.
-	if t.UnmarshalText(r.record[Time]) != nil && t.UnmarshalText(bytes.ToUpper(r.record[Time])) != nil {
+	t, ok := r.times.parse(r.record[Time])
+	if !ok {
 		r.fail(Unreadable, Time, "is not an RFC 3339 time, such as 2025-01-13T09:30:00Z")
 		return
 	}
