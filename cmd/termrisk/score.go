@@ -38,6 +38,9 @@ ranks them by hazard, flags as the configuration says, and gives each student's 
 		if err != nil {
 			return err
 		}
+		if err := folder.Config.Policy.Check(model); err != nil {
+			return fmt.Errorf("%s: %w", *modelPath, err)
+		}
 		roster, err := folder.Roster(cmd.Context(), term)
 		if err != nil {
 			return err
