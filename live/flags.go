@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/zeebo/xxh3"
+
 	"termrisk/consumers"
 	"termrisk/consumers/history"
 	"termrisk/consumers/journal"
@@ -46,6 +48,13 @@ type flagList struct {
 	edition consumers.Edition
 	flags   []flag
 	counts  map[string]int
+	pages   [ledger.Pages]pageFlags
+}
+
+// pageFlags stands while the page's history ends in the same chunk, and the journal has no news, such as an erasure.
+type pageFlags struct {
+	lastChunk uint64 // its digest
+	flags     []flag
 }
 
 type flag struct {
@@ -96,12 +105,12 @@ func (r *Reader) currentFlags(ctx context.Context) (*flagList, error) {
 	if err != nil || r.flagList != nil && r.flagList.view == view && r.flagList.edition == edition {
 		return r.flagList, err
 	}
-	var byShard [ledger.Shards][]flag
+	list := &flagList{edition: edition, counts: map[string]int{}}
+	if r.flagList != nil && r.flagList.view == view {
+		list.pages, list.flags = r.flagList.pages, make([]flag, 0, len(r.flagList.flags))
+	}
 	err = parallel.Try(ledger.Shards, func() func(int) error {
-		return func(shard int) (err error) {
-			byShard[shard], err = r.flagsOf(ctx, shard)
-			return err
-		}
+		return func(shard int) error { return r.refresh(ctx, list, shard) }
 	})
 	if err == nil {
 		view, err = r.Journal.Sync(ctx) // for every run that the history names
@@ -109,8 +118,10 @@ func (r *Reader) currentFlags(ctx context.Context) (*flagList, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := &flagList{view: view, edition: edition, flags: slices.Concat(byShard[:]...), counts: map[string]int{}}
-	if view.Open != nil && !edition.Vouches(len(list.flags)) {
+	for page := range list.pages {
+		list.flags = append(list.flags, list.pages[page].flags...)
+	}
+	if list.view = view; view.Open != nil && !edition.Vouches(len(list.flags)) {
 		return nil, ErrRebuilding
 	}
 	list.flags = slices.DeleteFunc(list.flags, func(f flag) bool { return view.Bars([]byte(f.Student), f.entry.chunk.Time.UnixNano()) })
@@ -122,28 +133,36 @@ func (r *Reader) currentFlags(ctx context.Context) (*flagList, error) {
 	return list, nil
 }
 
-// flagsOf reads each page's history back to its last boundary, which names everyone on the roster.
-func (r *Reader) flagsOf(ctx context.Context, shard int) (flags []flag, err error) {
+// refresh reads the history of each page that has changed back to its last boundary, which names everyone on the roster.
+func (r *Reader) refresh(ctx context.Context, list *flagList, shard int) error {
 	for pages, depth := pagesOf(shard), 1; len(pages) > 0; depth *= 2 {
 		tails, err := r.Store.HistoryTails(ctx, pages, depth)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		var deeper []int
 		for i, tail := range tails {
+			var fresh pageFlags
+			if len(tail) > 0 {
+				fresh.lastChunk = xxh3.Hash(tail[len(tail)-1])
+			}
+			if fresh.lastChunk == list.pages[pages[i]].lastChunk {
+				continue
+			}
 			chunks, err := sinceBoundary(tail)
 			if err == nil && len(tail) == depth && !chunks[len(chunks)-1].Boundary {
 				deeper = append(deeper, pages[i])
 			} else if err == nil {
-				flags, err = r.appendFlags(flags, chunks)
+				fresh.flags, err = r.flagsIn(chunks)
+				list.pages[pages[i]] = fresh
 			}
 			if err != nil {
-				return nil, err
+				return err
 			}
 		}
 		pages = deeper
 	}
-	return flags, nil
+	return nil
 }
 
 func pagesOf(shard int) []int {
@@ -165,7 +184,7 @@ func sinceBoundary(stored [][]byte) (chunks []*history.Chunk, err error) {
 	return chunks, nil
 }
 
-func (r *Reader) appendFlags(flags []flag, newestFirst []*history.Chunk) ([]flag, error) {
+func (r *Reader) flagsIn(newestFirst []*history.Chunk) (flags []flag, err error) {
 	superseded := map[string]bool{}
 	for n, chunk := range newestFirst {
 		for _, entry := range chunk.Entries {

@@ -253,6 +253,23 @@ func TestAnErasedStudentIsHiddenBeforeTheServiceActs(t *testing.T) {
 	assert.Equal(t, []any{before.Total - 1, before.Flags[1].Student}, []any{after.Total, after.Flags[0].Student})
 }
 
+func TestAReaderThatIsKeptFollowsCorrections(t *testing.T) {
+	b := testbed.New(t, yearlyTerms)
+	r, _ := college(t, b)
+	for round, marks := range []int{-50, 50, 5, -50, 50} {
+		b.Send(b.Config.Kafka.Topics.Enrolment, fmt.Sprintf(`{"student_id":"s4-%d","term":"T5","status":"enrolled","marks":%d}`, 1+round%2, marks))
+		b.Settle()
+		page, err := r.Flags(t.Context(), FlagQuery{Limit: 100})
+		require.NoError(t, err)
+		heard := b.Hear()
+		require.Len(t, page.Flags, len(heard.Flagged))
+		for _, flag := range page.Flags {
+			assert.Equal(t, []any{true, heard.Scores[flag.Student].Hazard}, []any{heard.Scores[flag.Student].Flagged, *flag.Hazard})
+		}
+	}
+	assert.True(t, slices.ContainsFunc(b.Hear().Changes, func(c testbed.Change) bool { return c.Cause == "correction" }))
+}
+
 func TestNextYearsTermsNeedNoRebuild(t *testing.T) {
 	b := testbed.New(t, yearlyTerms)
 	r, replica := college(t, b)
