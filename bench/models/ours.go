@@ -91,11 +91,11 @@ func fit(rules *student.Rules, rows []*student.Row, kind string) (model *scoring
 	return model, times[len(times)/2]
 }
 
-// writeTable names a column x or, if it is yes-or-no, b, and then by its number.
+// writeTable names a column x or, if it is yes-or-no, b, and then by its number and domain.
 func writeTable(path string, encoder *scoring.Model, rows []*student.Row) error {
 	data, header := encoder.Data(rows), []string{"student", "term", "index", "outcome", "departed"}
 	for j, column := range data.Columns {
-		header = append(header, fmt.Sprint(map[bool]string{false: "x", true: "b"}[column.Binary], j))
+		header = append(header, fmt.Sprintf("%s%d_%s", map[bool]string{false: "x", true: "b"}[column.Binary], j, column.Domain))
 	}
 	return output.WriteFile(path, true, func(w io.Writer) error {
 		out := output.NewTable(w, header...)

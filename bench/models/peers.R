@@ -18,7 +18,7 @@ train$baseline <- baseline_of(train)
 test$baseline <- baseline_of(test)
 
 # Aliased columns go, as they do in termrisk: yes-or-no columns before the others.
-columns <- grep("^[xb][0-9]+$", names(train), value = TRUE)
+columns <- grep("^[xb][0-9]+_", names(train), value = TRUE)
 kept <- c(grep("^x", columns, value = TRUE), grep("^b", columns, value = TRUE))
 kept <- intersect(kept, names(na.omit(coef(lm(reformulate(c("baseline", kept), "departed"), train)))))
 formula_of <- function(terms, response = "departed") reformulate(c(terms, kept), response)

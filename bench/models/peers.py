@@ -190,25 +190,46 @@ def cnn(train: Table) -> Scorer:
     return lambda t: model.predict(t.with_baselines.astype("float32"))[:, 0]
 
 
-def pem_nn(train: Table) -> Scorer:
+class Structural(nn.Module):
+    """For each domain, 11 sigmoid units into one. They meet only in the last layer."""
+
+    def __init__(self, domains: list[str]) -> None:
+        super().__init__()
+        self.columns = [[j for j, own in enumerate(domains) if own == domain] for domain in sorted(set(domains))]
+        self.blocks = nn.ModuleList(nn.Sequential(hidden_layer(len(own)), nn.Sigmoid()) for own in self.columns)
+        self.last = nn.Linear(len(self.columns), 1)
+
+    def forward(self, x: torch.Tensor) -> Any:
+        return self.last(torch.hstack([block(x[:, own]) for block, own in zip(self.blocks, self.columns, strict=True)]))
+
+
+def hidden_layer(inputs: int) -> nn.Module:
+    return nn.Sequential(nn.Linear(inputs, 11), nn.Sigmoid(), nn.Linear(11, 1))
+
+
+def piecewise(new_network: Callable[[list[str]], nn.Module]) -> Callable[[Table], Scorer]:
     """One run of the paper's recipe, full batch, where termrisk makes thirty."""
-    networks = []
-    for baseline in range(train.baseline.max() + 1):
-        rows = train.baseline == baseline
-        x, y = torch.tensor(train.columns[rows], dtype=torch.float32), torch.tensor(1.4 * train.departed[rows])
-        network = nn.Sequential(nn.Linear(x.shape[1], 11), nn.Sigmoid(), nn.Linear(11, 1), nn.Flatten(0))
-        adam = torch.optim.Adam(network.parameters(), 0.01)
-        for _ in range(300):
-            adam.zero_grad()
-            nn.functional.poisson_nll_loss(network(x), y).backward()  # type: ignore[no-untyped-call]
-            adam.step()
-        networks.append(network)
 
-    def score(t: Table) -> Array:
-        x = torch.tensor(t.columns, dtype=torch.float32)
-        return np.choose(t.baseline, [network(x).detach().numpy() for network in networks])
+    def fit(train: Table) -> Scorer:
+        networks = []
+        for baseline in range(train.baseline.max() + 1):
+            rows = train.baseline == baseline
+            x, y = torch.tensor(train.columns[rows], dtype=torch.float32), torch.tensor(1.4 * train.departed[rows])
+            network = new_network([name.split("_")[1] for name in train.rows.columns[5:]])
+            adam, level = torch.optim.Adam(network.parameters(), 0.01), y.mean().log()
+            for _ in range(300):
+                adam.zero_grad()
+                nn.functional.poisson_nll_loss(level + network(x)[:, 0], y).backward()  # type: ignore[no-untyped-call]
+                adam.step()
+            networks.append((level, network))
 
-    return score
+        def score(t: Table) -> Array:
+            x = torch.tensor(t.columns, dtype=torch.float32)
+            return np.choose(t.baseline, [(level + network(x)[:, 0]).detach().numpy() for level, network in networks])
+
+        return score
+
+    return fit
 
 
 def linear_svm() -> Any:
@@ -238,7 +259,8 @@ PEERS: dict[str, tuple[str, Callable[[Table], Scorer]]] = {
     "cnn": ("PyTorch", cnn),
     "deepsurv": ("pycox", deepsurv),
     "n-mtlr": ("pycox", mtlr(deep)),
-    "pem-nn": ("PyTorch", pem_nn),
+    "pem-nn": ("PyTorch", piecewise(lambda domains: hidden_layer(len(domains)))),
+    "pem-snn": ("PyTorch", piecewise(Structural)),
 }
 
 

@@ -210,5 +210,8 @@ func (b *batch) centre(weights []float32, rows []int, scores []float32) []float3
 	for _, row := range rows {
 		scores[row] -= level
 	}
+	for k, weight := range centred { // four decimals make the file of so many networks a third shorter
+		centred[k] = float32(math.Round(1e4*float64(weight)) / 1e4)
+	}
 	return centred
 }
