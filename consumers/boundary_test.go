@@ -147,6 +147,19 @@ func TestARunIsHeldUntilItsDataIsThere(t *testing.T) {
 	require.Equal(t, []any{"held", "held", "held", "completed"}, statuses, "each reason is given once")
 }
 
+func TestAFeedOfAbsencesAloneIsNotReadAsNobodyAttending(t *testing.T) {
+	bed, replica := smallCollege(t)
+	for n := range 16 {
+		bed.Send(bed.Config.Kafka.Topics.Attendance, fmt.Sprintf(`{"student_id":%q,"term":"T0","meeting":"1","status":"absent"}`, id(n)))
+	}
+	require.Contains(t, bed.OpenTerm("T1", false).Detail, "set attendance.records to absences")
+
+	replica.Stop()
+	bed.Configure(testbed.SmallCollege + "attendance: {records: absences, scheduled: 20}")
+	bed.Serve(nil)
+	bed.Await(func(s *consumers.Status) bool { return s.OpenTerm != nil })
+}
+
 func TestForceOverridesAHold(t *testing.T) {
 	bed, _ := openCollege(t)
 	bed.Class(16, "T3", "T9", byNumber)

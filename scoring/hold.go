@@ -9,8 +9,9 @@ import (
 
 // Coverage counts continuing students, and those among them who have each feed.
 type Coverage struct {
-	Continuing int
-	WithFeed   [student.FeedCount]int
+	Continuing    int
+	WithFeed      [student.FeedCount]int
+	NeverAttended int
 }
 
 // Add counts one row.
@@ -18,7 +19,9 @@ func (c *Coverage) Add(row *student.Row) {
 	if !row.Continuing {
 		return
 	}
-	c.Continuing++
+	if c.Continuing++; row.Covariates[student.AttendanceRate] == 0 {
+		c.NeverAttended++
+	}
 	for feed, has := range row.HasFeed {
 		if has {
 			c.WithFeed[feed]++
@@ -28,7 +31,7 @@ func (c *Coverage) Add(row *student.Row) {
 
 // Merge adds other counts to these.
 func (c *Coverage) Merge(other Coverage) {
-	c.Continuing += other.Continuing
+	c.Continuing, c.NeverAttended = c.Continuing+other.Continuing, c.NeverAttended+other.NeverAttended
 	for feed, count := range other.WithFeed {
 		c.WithFeed[feed] += count
 	}
@@ -73,6 +76,13 @@ func (m *Model) Holds(b Boundary) (holds []Hold) {
 		if have, trained := b.Coverage.Share(feed), m.Training.Coverage[feed.String()]; trained-have > coverageDrop+1e-12 {
 			hold("short_"+feed.String(), "the %s feed covers %.0f%% of continuing students, against %.0f%% in the model's training data", feed, 100*have, 100*trained)
 		}
+	}
+	// One student's facts cannot show that a feed leaves out who was there. A roster's can.
+	const enoughStudents, nearlyAll = 10, 0.8 // not all, as such feeds often have late arrivals too
+	marked := b.Coverage.WithFeed[student.Attendance]
+	if m.rules.Attendance.Records == "" && marked >= enoughStudents && float64(b.Coverage.NeverAttended) > nearlyAll*float64(marked) {
+		hold("absences_only", "%d of the %d students with attendance records never attended, so the feed seems to send absences only: "+
+			"set attendance.records to absences, or to all if it does send every meeting", b.Coverage.NeverAttended, marked)
 	}
 	return holds
 }

@@ -192,7 +192,7 @@ func (n *redisNode) await() {
 // crash kills the server and starts it again from its last snapshot, if it has one.
 func (n *redisNode) crash() {
 	n.end(syscall.SIGKILL)
-	n.process.start()
+	n.start()
 	n.await()
 }
 
