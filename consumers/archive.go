@@ -32,7 +32,7 @@ type archived struct {
 func (a *archivist) begin(ctx context.Context, p *pass, pages []page, now time.Time) (err error) {
 	chunk := history.Chunk{Run: p.run.Request, Time: now, Boundary: p.boundary, Layout: p.layout}
 	a.run, a.head = chunk.Run, chunk.AppendHead(a.head[:0])
-	if p.number == 1 {
+	if p.checkArchive {
 		numbers := make([]int, len(pages))
 		for i := range pages {
 			numbers[i] = pages[i].number

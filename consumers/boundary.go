@@ -65,6 +65,11 @@ func (t *tenure) runBoundary(ctx context.Context, a *attempt, snapshot *snapshot
 	}
 
 	run := &journal.Run{Request: request.ID(), Term: request.Term, Model: model.ID, Thresholds: t.Config.Policy.Freeze(scores, model)}
+	for term, rows := range snapshot.summary.Rows[:boundary.Term+1] {
+		if rows > 0 || term == boundary.Term {
+			run.Terms = append(run.Terms, calendar.Terms[term].ID)
+		}
+	}
 	run.Tally = run.Thresholds.Tally(scores)
 	if err := t.journal(ctx, journal.Entry{Opened: run}); err != nil {
 		return err

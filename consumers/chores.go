@@ -24,11 +24,7 @@ func (t *tenure) chores(ctx context.Context, metas *state.Metas) error {
 	if more {
 		t.bell.ring()
 	}
-	var erasures []journal.Entry
-	for _, c := range t.Journal.View().Unjournalled {
-		erasures = append(erasures, journal.Entry{Erasure: c})
-	}
-	if err := t.journal(ctx, erasures...); err != nil {
+	if err := t.journal(ctx, t.Journal.View().Unjournalled...); err != nil {
 		return err
 	}
 	if err := t.requestByClock(ctx); err != nil {
@@ -47,7 +43,7 @@ func (t *tenure) requestByClock(ctx context.Context) error {
 		if term.Optional || term.OpensOnEvent || !term.Starts.After(view.DeployedAt) || term.Starts.After(now) {
 			continue
 		}
-		if slices.ContainsFunc(view.Commands, func(c *journal.Command) bool { return c.Problem == nil && c.Term == term.ID }) {
+		if slices.ContainsFunc(view.Pending, func(c *journal.Command) bool { return c.Term == term.ID }) {
 			continue
 		}
 		t.log.Info("a term has started", zap.String("term", term.ID))

@@ -77,7 +77,7 @@ func (j *judge) judgePage(p *page) (err error) {
 	for n := range j.entries {
 		entry := &j.entries[n]
 		st, digest := j.said.of(p.number, entry.Student), xxh3.HashSeed(entry.Packed, j.salt)
-		if st.seenIn = j.number; st.judged == digest {
+		if st.seenIn = j.number; st.judged == digest || j.scope != everyone {
 			continue
 		}
 		if err := entry.Unpack(&j.row, j.firstTerm); err != nil {
@@ -96,6 +96,9 @@ func (j *judge) judgePage(p *page) (err error) {
 	}
 	var gone []string
 	for id, st := range standings {
+		if j.scope == erasedOnly && !j.view.Bars([]byte(id), st.publishedAt) {
+			continue
+		}
 		if st.seenIn != j.number && (st.scored || st.raised || st.sequence == 0 || !st.sealed && j.view.Bars([]byte(id), 0)) {
 			gone = append(gone, id)
 		}

@@ -53,6 +53,8 @@ func TestRecordsThatExpiredUnreadStopScoringUntilAccepted(t *testing.T) {
 	require.Equal(t, events.Held, run.Status, "force does not override a gap")
 	require.Contains(t, run.Detail, gap)
 	require.Equal(t, ids(0, 1, 2, 3), bed.Hear().Flagged, "nothing is scored meanwhile")
+	bed.Send(topics.Control, fmt.Sprintf(`{"action":"erase","student_id":%q}`, id(0)))
+	bed.Await(func(s *consumers.Status) bool { return s.Flagged == 3 && !bed.Snapshot().Mentions(id(0)) }) // but an erasure does not wait
 
 	acceptGaps(t, bed)
 	bed.Await(func(s *consumers.Status) bool { return *s.OpenTerm == "T2" && len(s.Gaps) == 0 })

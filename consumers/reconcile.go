@@ -1,6 +1,7 @@
 package consumers
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,7 +14,7 @@ import (
 	"termrisk/events"
 	"termrisk/scoring"
 	"termrisk/state"
-	"termrisk/student"
+	"termrisk/student/ledger"
 	"termrisk/student/roster"
 )
 
@@ -58,37 +59,97 @@ type pass struct {
 	salt     uint64 // differs whenever the same row could be judged differently
 	scores   *events.Scores
 	layout   roster.Layout
-	archives []*archivist
+	scope    scope
+
+	archives     []*archivist
+	checkArchive bool
 }
+
+// scope is whom a pass may speak of.
+type scope int
+
+const (
+	everyone scope = iota
+	leavers        // those who are off the roster
+	erasedOnly
+)
 
 // reconcile publishes the differences between what the pages and the latest run imply and what was
 // said. Boundaries, corrections and recovery are all this one operation. A boundary passes announce,
 // which is called as soon as subscribers have everything, ahead of our own bookkeeping.
 func (t *tenure) reconcile(ctx context.Context, s *snapshot, announce func() error) error {
-	view, err := t.Journal.Sync(ctx) // for every erasure that the pages show
+	t.firstTerm = s.summary.FirstTerm()
+	p, err := t.newPass(ctx)
 	if err != nil {
 		return err
 	}
-	t.passes++
-	t.firstTerm = s.summary.FirstTerm()
-	p := &pass{
-		tenure: t, number: t.passes, view: view, run: view.Run, term: t.openTerm(), boundary: announce != nil, layout: roster.LayoutOf(t.Config.Rules),
-		salt: xxh3.HashString(fmt.Sprint(view.Run.Request, t.firstTerm)), scores: events.NewScores(t.Config.Rules, view.Run.Term, view.Run.Model),
+	p.boundary, p.checkArchive, t.report.Paused = announce != nil, !t.archiveChecked, ""
+	if err := p.scoredBy.MatchScale(); err != nil && !p.boundary {
+		p.scope, p.checkArchive = leavers, false
+		t.report.Paused = fmt.Sprintf("corrections are paused, as %s: push a model that matches, and open %s again with --force", err, p.run.Term)
+		if t.everything { // which is once a tenure
+			t.log.Error(t.report.Paused)
+		}
 	}
-	if p.term == student.NoTerm {
-		return fmt.Errorf("the open term %s is no longer declared in the configuration", view.Run.Term)
-	}
-	if p.scoredBy, err = t.loadModel(view.Run.Model); err != nil {
+	posted, err := p.over(ctx, s.pages, announce)
+	if err != nil {
 		return err
 	}
+	t.everything, t.archiveChecked = false, t.archiveChecked || p.checkArchive
+	t.noteApplied(&s.metas)
+	return t.writeReport(ctx, posted)
+}
 
+// dismissErased is all the reconciling that a gap allows, since an erasure needs no facts. It needs
+// sequences, so it too waits if the gap is in risk.changes.
+func (t *tenure) dismissErased(ctx context.Context) error {
+	view := t.Journal.View()
+	inChanges := slices.ContainsFunc(t.gaps, func(gap journal.Gap) bool { return gap.Partition.Topic == t.Config.Kafka.Topics.Changes })
+	if view.Run == nil || view == t.dismissedAt || inChanges {
+		return nil
+	}
+	p, err := t.newPass(ctx)
+	if err != nil {
+		return err
+	}
+	var pages []page
+	for number := range ledger.Pages {
+		if view.HasErasure(number) {
+			pages = append(pages, page{number: number})
+		}
+	}
+	p.scope, t.dismissedAt = erasedOnly, view
+	posted, err := p.over(ctx, pages, nil)
+	if err != nil {
+		return err
+	}
+	return t.writeReport(ctx, posted)
+}
+
+func (t *tenure) newPass(ctx context.Context) (*pass, error) {
+	view, err := t.Journal.Sync(ctx) // for every erasure that the pages show
+	if err != nil {
+		return nil, err
+	}
+	t.passes++
+	run, rules := view.Run, t.Config.Rules
+	p := &pass{
+		tenure: t, number: t.passes, view: view, run: run, term: rules.Calendar.Find(run.Term), layout: roster.LayoutOf(rules),
+		salt: xxh3.HashString(fmt.Sprint(run.Request, t.firstTerm)), scores: events.NewScores(rules, run.Term, run.Model),
+	}
+	p.scoredBy, err = t.loadModel(run.Model)
+	return p, cmp.Or(err, run.CheckCalendar(rules.Calendar))
+}
+
+// over judges pages on all cores, and returns the parcels that can now leave the outbox.
+func (p *pass) over(ctx context.Context, pages []page, announce func() error) (posted []string, err error) {
 	const pagesInPiece = 256
-	pieces := slices.Collect(slices.Chunk(s.pages, pagesInPiece))
-	posted := make([]string, len(pieces))
+	pieces := slices.Collect(slices.Chunk(pages, pagesInPiece))
+	posted = make([]string, len(pieces))
 	var next atomic.Int64
 	workers, workCtx := errgroup.WithContext(ctx)
-	for n := range min(t.workers, len(pieces)) {
-		j := newJudge(p, t.post.writer(n))
+	for n := range min(p.workers, len(pieces)) {
+		j := newJudge(p, p.post.writer(n))
 		workers.Go(func() (err error) {
 			for i := int(next.Add(1)) - 1; err == nil && i < len(pieces); i = int(next.Add(1)) - 1 {
 				posted[i], err = j.publish(workCtx, pieces[i])
@@ -96,19 +157,14 @@ func (t *tenure) reconcile(ctx context.Context, s *snapshot, announce func() err
 			return err
 		})
 	}
-	if err = workers.Wait(); err == nil && p.boundary {
+	if err = workers.Wait(); err == nil && announce != nil {
 		err = announce()
 	}
 	if err == nil {
 		err = p.storeHistory(ctx)
 	}
 	if err == nil {
-		err = p.purgeHistory(ctx, s.pages)
+		err = p.purgeHistory(ctx, pages)
 	}
-	if err != nil {
-		return err
-	}
-	t.everything = false
-	t.noteApplied(&s.metas)
-	return t.writeReport(ctx, slices.DeleteFunc(posted, func(name string) bool { return name == "" }))
+	return slices.DeleteFunc(posted, func(name string) bool { return name == "" }), err
 }

@@ -21,6 +21,7 @@ type report struct {
 	// Changes is how far into risk.changes the stored flags reach.
 	Changes kafkaio.Offsets `json:"changes"`
 	Lost    []journal.Gap   `json:"lost"`
+	Paused  string          `json:"paused,omitempty"`
 }
 
 func readReport(ctx context.Context, store *state.Store) (r report, parcels []string, err error) {

@@ -24,6 +24,10 @@ func (s *scorer) step(ctx context.Context) (wait pause, err error) {
 		s.end()
 		return idle, nil
 	}
+	if err := s.Journal.View().Run.CheckCalendar(s.Config.Rules.Calendar); err != nil {
+		s.end()
+		return idle, err
+	}
 	// On a stop, let the step finish if it can: the next scorer then need not wait.
 	work, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancel()

@@ -4,7 +4,9 @@
 package consumers
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -30,12 +32,13 @@ type Service struct {
 	now     func() time.Time
 	workers int
 
-	roll    atomic.Pointer[state.Roll]
-	full    atomic.Pointer[map[string]bool] // students who have too many facts
-	bell    bell
-	health  health
-	upkeep  upkeep
-	metrics *metrics
+	roll       atomic.Pointer[state.Roll]
+	full       atomic.Pointer[map[string]bool] // students who have too many facts
+	heardKafka atomic.Pointer[time.Time]
+	bell       bell
+	health     health
+	upkeep     upkeep
+	metrics    *metrics
 }
 
 // NewService connects, creates the topics that are missing, and checks that Kafka and Redis are fit for use.
@@ -44,7 +47,7 @@ func NewService(ctx context.Context, cfg *config.Config, model *scoring.Model, l
 	if err != nil {
 		return nil, err
 	}
-	if err = d.Store.Check(ctx); err == nil {
+	if err = cmp.Or(d.Journal.View().Run.CheckCalendar(cfg.Rules.Calendar), d.Store.Check(ctx)); err == nil {
 		err = checkTopics(ctx, d, log)
 	}
 	if err != nil {
@@ -65,6 +68,7 @@ func NewService(ctx context.Context, cfg *config.Config, model *scoring.Model, l
 // connections. It outlasts any failure of Kafka or Redis.
 func (s *Service) Run(ctx context.Context) {
 	s.log.Info("started", zap.String("namespace", s.Config.Namespace), zap.String("replica", s.member))
+	s.heardKafka.Store(new(s.now()))
 	var loops sync.WaitGroup
 	lanes, merger, scorer := &supervisor{Service: s}, newMerger(s), &scorer{Service: s}
 	for name, step := range map[string]step{
@@ -92,6 +96,11 @@ func (s *Service) Run(ctx context.Context) {
 const presence = 4 * time.Second
 
 func (s *Service) callRoll(ctx context.Context) (pause, error) {
+	// A replica that reaches Redis and not Kafka must not keep work that another could do.
+	if heard := s.heardKafka.Load(); heard != nil && s.now().Sub(*heard) > 2*presence {
+		s.roll.Store(&state.Roll{})
+		return idle, errors.New("standing aside until Kafka answers")
+	}
 	ctx, cancel := context.WithTimeout(ctx, presence)
 	defer cancel()
 	roll, err := s.Store.RollCall(ctx, s.member, presence)
@@ -114,10 +123,13 @@ func (s *Service) mine(n int) bool {
 func (s *Service) followJournal(ctx context.Context) (pause, error) {
 	before := s.Journal.View()
 	view, err := s.Journal.Await(ctx, longPoll)
-	if err == nil && view != before {
+	if err != nil {
+		return pause{}, err
+	}
+	if s.heardKafka.Store(new(s.now())); view != before {
 		s.bell.ring()
 	}
-	return pause{}, err
+	return pause{}, nil
 }
 
 // ring wakes the loops of every replica.

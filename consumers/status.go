@@ -23,6 +23,8 @@ type Status struct {
 	// Held is the runs that are waiting, and Gaps the missing records that stop all scoring.
 	Held []*events.Run `json:"held"`
 	Gaps []string      `json:"gaps"`
+	// Paused says why corrections are not being published, if they are not.
+	Paused string `json:"paused,omitempty"`
 
 	// Feeds is the input topics.
 	Feeds []FeedStatus `json:"feeds"`
@@ -63,7 +65,7 @@ func (d *Deployment) Status(ctx context.Context) (*Status, error) {
 	}
 
 	s := &Status{Model: view.Active, NextModel: view.Active, Flagged: report.Flagged, Held: []*events.Run{}, Gaps: []string{}, openedAt: view.OpenedAt}
-	if view.Open != nil {
+	if s.Paused = report.Paused; view.Open != nil {
 		s.OpenTerm, s.Model = &view.Open.Term, view.Open.Model
 	}
 	for _, topic := range d.inputs() {

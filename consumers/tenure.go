@@ -34,11 +34,13 @@ type tenure struct {
 	attempt *attempt
 	retry   retry
 
-	models     map[string]*scoring.Model
-	versions   [ledger.Shards]string // of the pages last taken
-	firstTerm  int
-	passes     int
-	everything bool // every page must be looked at, not only the dirty ones
+	models         map[string]*scoring.Model
+	versions       [ledger.Shards]string // of the pages last taken
+	firstTerm      int
+	passes         int
+	archiveChecked bool
+	dismissedAt    *journal.View
+	everything     bool // every page must be looked at, not only the dirty ones
 }
 
 func (t *tenure) step(ctx context.Context) (pause, error) {
@@ -67,6 +69,9 @@ func (t *tenure) step(ctx context.Context) (pause, error) {
 func (t *tenure) score(ctx context.Context, metas *state.Metas) (pause, error) {
 	if t.noteGaps(metas); len(t.gaps) > 0 {
 		t.recovery, t.recovered, t.attempt = nil, false, nil
+		if err := t.dismissErased(ctx); err != nil {
+			return idle, err
+		}
 		return idle, t.holdForGaps(ctx, metas)
 	}
 	if !t.recovered {

@@ -118,12 +118,20 @@ func (m *Model) Match() error {
 	}
 	differ("the model uses %s, which the configuration does not offer", m.Configured, configured(m.rules))
 	differ("the configuration has %s, which the model was not fitted with", configured(m.rules), m.Configured)
-	usesGrades := slices.ContainsFunc(m.Inputs, func(in Input) bool { return in.feed() == student.Grades && len(in.Means) > 0 })
-	if top := m.rules.Scale.Top(); usesGrades && top != m.GradeTop {
-		differences = append(differences, fmt.Sprintf("the model's grades run to %g points and the configuration's to %g", m.GradeTop, top))
+	if err := m.MatchScale(); err != nil {
+		differences = append(differences, err.Error())
 	}
 	if len(differences) > 0 {
 		return fmt.Errorf("the model does not match the configuration: %s; fit it again", strings.Join(differences, "; "))
+	}
+	return nil
+}
+
+// MatchScale fails if the model's slopes are for grades of another size, which makes its hazards meaningless.
+func (m *Model) MatchScale() error {
+	usesGrades := slices.ContainsFunc(m.Inputs, func(in Input) bool { return in.feed() == student.Grades && len(in.Means) > 0 })
+	if top := m.rules.Scale.Top(); usesGrades && top != m.GradeTop {
+		return fmt.Errorf("the model's grades run to %g points and the configuration's to %g", m.GradeTop, top)
 	}
 	return nil
 }

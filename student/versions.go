@@ -49,7 +49,7 @@ func (h *History) compare(f, g *Fact) int {
 
 // prune moves the versions worth keeping to the front and counts them. It keeps the last undated
 // one, the last dated one before each term's start, an attribute's first, and a status's last
-// "enrolled" and last retraction. No later arrival can make a dropped version matter again.
+// "enrolled" and last retraction, and an invoice's changes. No later arrival can make a dropped version matter again.
 func (h *History) prune(versions []Fact) int {
 	kind, first := versions[0].Kind, -1
 	if kind == KindGroup || kind == KindAttribute {
@@ -69,6 +69,10 @@ func (h *History) prune(versions []Fact) int {
 		if kind == KindStatus {
 			keep = keep || v.Code == Enrolled && !enrolled || v.Code == Retracted && !retracted
 			enrolled, retracted = enrolled || v.Code == Enrolled, retracted || v.Code == Retracted
+		}
+		// Scoring reads invoices as of a term's start, which may yet be declared or corrected.
+		if kind == KindInvoice && !v.Undated {
+			keep = keep || i == 0 || !v.sameValue(&versions[i-1])
 		}
 		if keep {
 			kept--

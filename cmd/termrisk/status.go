@@ -45,6 +45,9 @@ func printStatus(w io.Writer, s *consumers.Status) error {
 	for _, run := range s.Held {
 		held = append(held, run.Term+": "+run.Detail)
 	}
+	if s.Paused != "" {
+		held = append(held, s.Paused)
+	}
 	out := output.NewTable(w, "open_term", "lag", "model", "flagged", "rejected", "next_model", "held", "gaps")
 	out.Text(term).Int(int(s.Lag)).Text(s.Model).Int(int(s.Flagged)).Int(int(s.Rejected)).
 		Text(s.NextModel).Text(strings.Join(held, "; ")).Text(strings.Join(s.Gaps, "; ")).End()

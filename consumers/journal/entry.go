@@ -12,6 +12,7 @@ import (
 	"termrisk/events"
 	"termrisk/internal/kafkaio"
 	"termrisk/scoring"
+	"termrisk/student"
 )
 
 const format = 1
@@ -50,9 +51,11 @@ type Activation struct {
 
 // Run is a boundary whose thresholds are fixed. From here on it will complete, whatever fails.
 type Run struct {
-	Request    string             `json:"request"`
-	Term       string             `json:"term"`
-	Model      string             `json:"model"`
+	Request string `json:"request"`
+	Term    string `json:"term"`
+	Model   string `json:"model"`
+	// Terms is those up to and with Term that had students. They must stay declared.
+	Terms      []string           `json:"terms"`
 	Thresholds scoring.Thresholds `json:"thresholds"`
 	Tally      scoring.Tally      `json:"tally"`
 }
@@ -91,8 +94,9 @@ type Expiry struct {
 type Command struct {
 	Partition kafkaio.Partition `json:"partition"`
 	Offset    int64             `json:"offset"`
-	// Time is the Kafka timestamp in Unix nanoseconds, raised if need be to keep the partition's order.
-	Time int64 `json:"time"`
+	// Time is the Kafka timestamp in Unix nanoseconds. Order is the same, raised if need be to keep the partition's order.
+	Time  int64 `json:"time"`
+	Order int64 `json:"order"`
 	events.Control
 	Problem *events.Problem `json:"-"`
 }
@@ -117,4 +121,18 @@ func (g Gap) String() string {
 		return fmt.Sprintf("%s from offset %d on (the topic was deleted and made again)", g.Partition, g.From)
 	}
 	return fmt.Sprintf("%s, offsets %d to %d", g.Partition, g.From, g.To-1)
+}
+
+// CheckCalendar fails if a term that the run rests on is no longer declared. Its students' history
+// would vanish from their covariates, and flags would change for no reason of theirs.
+func (r *Run) CheckCalendar(calendar *student.Calendar) error {
+	if r == nil {
+		return nil
+	}
+	for _, id := range r.Terms {
+		if term := calendar.Find(id); term == student.NoTerm || calendar.Terms[term].ID != id || calendar.Terms[term].Optional {
+			return fmt.Errorf("term %s has students and is no longer declared as it was when %s opened: put it back, or use a new namespace for a new calendar", id, r.Term)
+		}
+	}
+	return nil
 }

@@ -120,7 +120,7 @@ func (j *Journal) read(p kafkaio.Partition, m *events.Message) error {
 
 func (j *Journal) readCommand(p kafkaio.Partition, m *events.Message) {
 	j.latest[p] = max(j.latest[p], m.Time)
-	c := &Command{Partition: p, Offset: m.Offset, Time: j.latest[p]}
+	c := &Command{Partition: p, Offset: m.Offset, Time: m.Time, Order: j.latest[p]}
 	c.Control, c.Problem = events.ReadControl(m.Value, j.cfg.Rules)
 	c.Student = j.cfg.CanonicalID(c.Student)
 	j.commands = append(j.commands, c)

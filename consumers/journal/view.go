@@ -39,8 +39,9 @@ type View struct {
 	Scorecards []*Scorecard // oldest first
 	Expired    *Expiry      // the latest
 
-	// Unjournalled is the erasures and liftings that only the control topic has.
-	Unjournalled []*Command
+	// Unjournalled is what the journal should say of the control topic and does not yet: erasures,
+	// liftings, and that a rejected request stays so even if its term is declared later.
+	Unjournalled []Entry
 	erasedUntil  map[string]int64
 	erasedIn     [ledger.Pages]bool
 }
@@ -68,14 +69,17 @@ func newView(entries []Entry, commands []*Command, control, controlStart kafkaio
 		}
 	}
 	slices.SortFunc(v.Commands, func(a, b *Command) int {
-		return cmp.Or(cmp.Compare(a.Time, b.Time), a.Partition.Compare(b.Partition), cmp.Compare(a.Offset, b.Offset))
+		return cmp.Or(cmp.Compare(a.Order, b.Order), a.Partition.Compare(b.Partition), cmp.Compare(a.Offset, b.Offset))
 	})
 	for _, c := range v.Commands {
 		switch answer := v.Answers[c.ID()]; {
 		case c.Problem != nil:
+			if c.Action == events.OpenTerm && answer == nil && !started[c.ID()] {
+				v.Unjournalled = append(v.Unjournalled, Entry{Answered: &Answer{Request: c.ID()}})
+			}
 		case c.Action != events.OpenTerm:
 			if v.applyErasure(c); journalled[c.ID()] == nil {
-				v.Unjournalled = append(v.Unjournalled, c)
+				v.Unjournalled = append(v.Unjournalled, Entry{Erasure: c})
 			}
 		case !started[c.ID()] && (answer == nil || answer.Held()):
 			v.Pending = append(v.Pending, c)

@@ -1,0 +1,70 @@
+package state_test
+
+import (
+	"testing"
+	"time"
+
+	"github.com/stretchr/testify/require"
+
+	"termrisk/internal/testbed"
+	"termrisk/state"
+	"termrisk/student/ledger"
+)
+
+func open(t *testing.T) (*testbed.Bed, *state.Store) {
+	bed := testbed.New(t, testbed.SmallCollege)
+	store, err := state.Open(t.Context(), bed.Config.Namespace, bed.Config.Redis)
+	require.NoError(t, err)
+	t.Cleanup(store.Close)
+	return bed, store
+}
+
+func appendBlock(t *testing.T, store *state.Store, from int64, block string) error {
+	var parts [ledger.Shards]state.Append
+	parts[0] = state.Append{Moves: []state.Move{{Source: "p", From: from, To: from + 1}}, Entry: append(state.AppendEntryHead(nil, 1), block...), Records: 1}
+	return store.Append(t.Context(), &parts)
+}
+
+func TestABatchIsTakenOnlyAtTheStoredOffset(t *testing.T) {
+	_, store := open(t)
+	const large = 1<<53 + 1 // which Lua's numbers cannot hold
+	var parts [ledger.Shards]state.Append
+	parts[0].Moves = []state.Move{{Source: "p", To: large}}
+	require.NoError(t, store.Append(t.Context(), &parts))
+	require.ErrorIs(t, appendBlock(t, store, large-1, "repeat"), state.ErrConflict)
+	require.ErrorIs(t, appendBlock(t, store, large+1, "ahead"), state.ErrConflict)
+	require.NoError(t, appendBlock(t, store, large, "next"))
+	inbox, err := store.Inbox(t.Context(), 0, 0)
+	require.NoError(t, err)
+	require.Equal(t, [][]byte{[]byte("next")}, inbox.Blocks)
+}
+
+func TestAMergeNeverTrimsBlocksThatItDidNotRead(t *testing.T) {
+	bed, store := open(t)
+	require.NoError(t, appendBlock(t, store, 0, "read"))
+	inbox, err := store.Inbox(t.Context(), 0, 0)
+	require.NoError(t, err)
+	bed.Restore(nil, "")
+	require.NoError(t, appendBlock(t, store, 0, "never read"))
+	_, err = store.Merge(t.Context(), 0, "", &state.Merge{Inbox: inbox, Finish: state.Trim})
+	require.ErrorIs(t, err, state.ErrConflict)
+}
+
+func TestTheScorerNoticesARollbackAtItsNextVisit(t *testing.T) {
+	bed, store := open(t)
+	_, _, err := store.Claim(t.Context(), "me")
+	require.ErrorIs(t, err, state.ErrConflict, "only the lease's holder may claim")
+	_, err = store.RollCall(t.Context(), "me", time.Minute)
+	require.NoError(t, err)
+	desk, _, err := store.Claim(t.Context(), "me")
+	require.NoError(t, err)
+
+	before := bed.Snapshot()
+	_, _, err = desk.Shards().Mark(t.Context())
+	require.NoError(t, err)
+	require.NoError(t, desk.Write(t.Context(), state.Write{}))
+	bed.Restore(before, "")
+	_, err = desk.Shards().Take(t.Context(), state.EveryShard, true)
+	require.ErrorIs(t, err, state.ErrConflict)
+	require.ErrorIs(t, desk.Write(t.Context(), state.Write{}), state.ErrConflict)
+}
