@@ -164,8 +164,11 @@ func TestForceOverridesAHold(t *testing.T) {
 	bed, _ := openCollege(t)
 	bed.Class(16, "T3", "T9", byNumber)
 	require.Contains(t, bed.OpenTerm("T9", false).Detail, "over 30 days from now")
+	bed.OpenTerm("T1", true)
+	bed.Await(func(s *consumers.Status) bool { return len(s.Held) == 0 }) // any run withdraws a request that is far too early
+	require.Equal(t, events.Held, bed.OpenTerm("T9", false).Status)
 	require.Equal(t, events.Completed, bed.OpenTerm("T9", true).Status)
-	require.Empty(t, bed.Settle().Held)
+	bed.Await(func(s *consumers.Status) bool { return len(s.Held) == 0 })
 }
 
 func TestTheClockOpensATermThatStartsWhileTheDeploymentExists(t *testing.T) {

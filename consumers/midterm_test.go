@@ -28,7 +28,7 @@ func TestCorrectionsLateEnrolmentsAndExits(t *testing.T) {
 	bed.Settle()
 	bed.Send(topics.Enrolment,
 		testbed.Status(id(20), "T1", "enrolled"), testbed.Status(id(21), "T1", "enrolled"),
-		testbed.Status(id(1), "T1", "withdrawn"), testbed.Status(id(2), "T3", "deceased"), testbed.Status(id(15), "T1", "leave"))
+		testbed.Status(" "+id(1)+"  ", "T1 ", "Withdrawn"), testbed.Status(id(2), "T3", "deceased"), testbed.Status(id(15), "T1", "leave"))
 	bed.Settle()
 
 	heard := bed.Hear()

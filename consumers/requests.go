@@ -3,9 +3,11 @@ package consumers
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"termrisk/consumers/journal"
+	"termrisk/scoring"
 	"termrisk/state"
 )
 
@@ -19,7 +21,9 @@ func (t *tenure) nextRequest(ctx context.Context, metas *state.Metas) (*journal.
 	for i, request := range view.Pending {
 		term, held := calendar.Find(request.Term), view.Answers[request.ID()] != nil
 		superseded := held && slices.ContainsFunc(view.Pending[i+1:], func(later *journal.Command) bool { return later.Term == request.Term })
-		if superseded || term < open || term == open && !request.Force || term < calendar.Find(view.Deployed.Floor) {
+		// A request that is far ahead of its term, and that another has overtaken, was a slip of the keyboard.
+		tooEarly := view.Overtaken[request.ID()] && strings.Contains(view.Answers[request.ID()].Run.ID, scoring.TooEarly)
+		if superseded || tooEarly || term < open || term == open && !request.Force || term < calendar.Find(view.Deployed.Floor) {
 			moot = append(moot, journal.Entry{Answered: &journal.Answer{Request: request.ID()}})
 		} else if !held || retryDue && !t.retry.tried[request.ID()] {
 			next = request

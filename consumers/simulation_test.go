@@ -131,7 +131,8 @@ type replica struct {
 }
 
 func newWorld(t *testing.T, seed uint64) *world {
-	w := &world{Bed: testbed.NewEmbedded(t, testbed.SmallCollege), t: t, random: rand.New(rand.NewPCG(seed, 0)), clock: time.Now().Truncate(time.Hour)}
+	start := time.Now().Truncate(time.Hour).Add(-2 * time.Hour) // never to cross the records' own timestamps
+	w := &world{Bed: testbed.NewEmbedded(t, testbed.SmallCollege), t: t, random: rand.New(rand.NewPCG(seed, 0)), clock: start}
 	w.model, w.snapshots = testbed.SmallModel(t, w.Config.Rules, 0), []testbed.Snapshot{{}}
 	if seed != 0 {
 		w.faultsAPhase = 1 + int(seed%4)

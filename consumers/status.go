@@ -70,6 +70,9 @@ func (d *Deployment) Status(ctx context.Context) (*Status, error) {
 	}
 	for _, topic := range d.inputs() {
 		feed := FeedStatus{Topic: topic}
+		if view.Open != nil && report.OpenTerm == "" {
+			s.Paused = "Redis has lost its state, so these counts are incomplete until the service has rebuilt it; subscribers' flags stand"
+		}
 		for p, end := range ends {
 			if p.Topic == topic {
 				feed.Records, feed.Unread = feed.Records+end, feed.Unread+max(0, end-progress.Applied(p.Key()))

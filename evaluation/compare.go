@@ -227,7 +227,7 @@ func (b *Board) Advice() string {
 	case "":
 		return "None of these kinds can be served, so none is recommended."
 	case b.Best:
-		return fmt.Sprintf("Recommended: %s. It ranks students best, and clearly beats any simpler kind that was tried.", b.Best)
+		return fmt.Sprintf("Recommended: %s. Of the kinds that were tried it ranks students best, and no simpler one comes close.", b.Best)
 	}
 	return fmt.Sprintf("Recommended: %s. It is the simplest kind that the best, %s, does not clearly beat.", b.Recommended, b.Best)
 }

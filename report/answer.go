@@ -48,7 +48,8 @@ func (e *evidence) reachAnswer() string {
 // yardstickAnswer sets the model beside what a college could do without one.
 func (e *evidence) yardstickAnswer() string {
 	random := e.result.Find(evaluation.Random)
-	sentence, best := spell("The same effort at random would reach %s", percent(random.Metrics["catch_rate"].Value)), random
+	sentence, best := spell("The same effort at random would reach %s (%s a term ahead)",
+		percent(random.Metrics["catch_rate"].Value), percent(random.Metrics["caught_a_term_ahead"].Value)), random
 	if gpa := e.result.Find(evaluation.LowestGPA); gpa != nil {
 		sentence += spell(", and taking the lowest grades first %s", percent(gpa.Metrics["catch_rate"].Value))
 		if gpa.Metrics["catch_rate"].Value > random.Metrics["catch_rate"].Value {

@@ -43,7 +43,7 @@ func Fit(ctx context.Context, rules *student.Rules, rows []*student.Row, options
 		return nil, fmt.Errorf("%d of the %d rows with a known outcome are departures; fitting needs both leavers and stayers", t.Departures, t.Rows)
 	}
 	if leavers := countLeavers(rows, minLeavers); leavers < minLeavers && kind.Name != DefaultKind {
-		return nil, fmt.Errorf("only %d students have departed, and %s needs %d; %s works with fewer", leavers, kind.Name, minLeavers, DefaultKind)
+		return nil, fmt.Errorf("%[2]s needs %[3]d students who have departed, and the data has %[1]d; %[4]s works with fewer", leavers, kind.Name, minLeavers, DefaultKind)
 	}
 	if err := learnEncoding(m.Inputs, rows); err != nil {
 		return nil, err

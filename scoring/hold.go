@@ -2,6 +2,7 @@ package scoring
 
 import (
 	"fmt"
+	"slices"
 	"time"
 
 	"termrisk/student"
@@ -48,6 +49,9 @@ type Hold struct {
 	Detail string
 }
 
+// TooEarly is the rule that holds a term which starts over 30 days from now.
+const TooEarly = "too_early"
+
 // Boundary is what the holds look at.
 type Boundary struct {
 	Term                 int
@@ -70,7 +74,7 @@ func (m *Model) Holds(b Boundary) (holds []Hold) {
 		hold("small_roster", "the roster of %d is under half of the %d in %s", b.Roster, b.RosterBefore, calendar.Terms[calendar.Previous(b.Term)].ID)
 	}
 	if term.Starts.After(b.Now.AddDate(0, 0, daysEarly)) {
-		hold("too_early", "%s starts on %s, over %d days from now", term.ID, term.Starts.Format(time.DateOnly), daysEarly)
+		hold(TooEarly, "%s starts on %s, over %d days from now", term.ID, term.Starts.Format(time.DateOnly), daysEarly)
 	}
 	for feed := student.Grades; feed < student.FeedCount && b.Coverage.Continuing > 0; feed++ {
 		if have, trained := b.Coverage.Share(feed), m.Training.Coverage[feed.String()]; trained-have > coverageDrop+1e-12 {
@@ -85,4 +89,22 @@ func (m *Model) Holds(b Boundary) (holds []Hold) {
 			"set attendance.records to absences, or to all if it does send every meeting", b.Coverage.NeverAttended, marked)
 	}
 	return holds
+}
+
+// Doubts lists what suggests that a roster's data is incomplete: whatever would hold its run, and any
+// attribute that the model leans on and nobody has.
+func (m *Model) Doubts(roster []*student.Row, term int, now time.Time) (doubts []string) {
+	b := Boundary{Term: term, Roster: len(roster), Now: now}
+	for _, row := range roster {
+		b.Coverage.Add(row)
+	}
+	for _, hold := range m.Holds(b) {
+		doubts = append(doubts, hold.Detail+", so the service would hold this run.")
+	}
+	for _, in := range m.Inputs {
+		if in.attribute >= 0 && len(in.Means) > 0 && !slices.ContainsFunc(roster, func(row *student.Row) bool { return !in.Value(row).Missing() }) {
+			doubts = append(doubts, "the model uses "+in.Name+", and nobody on the roster has a value for it.")
+		}
+	}
+	return doubts
 }

@@ -152,7 +152,7 @@ func TestEveryKindStopsWhenCancelled(t *testing.T) {
 
 func TestTooFewLeaversAreRefused(t *testing.T) {
 	_, err := scoring.Fit(t.Context(), rulesOf(t, plantedRules), planted(8, 5), scoring.FitOptions{Kind: "boosted"})
-	assert.ErrorContains(t, err, "boosted needs 10; logistic works with fewer")
+	assert.ErrorContains(t, err, "boosted needs 10 students who have departed, and the data has 1; logistic works with fewer")
 }
 
 // Leaving is likeliest at both ends of the commute, which no line can show.

@@ -96,6 +96,11 @@ func (s *Scorer) Explain(row *student.Row, wonOnTie bool) (e Explanation) {
 	}
 	slices.SortStableFunc(raisers, func(a, b raiser) int { return cmp.Compare(b.effect, a.effect) })
 
+	// An advisor should not be handed a difference that nobody could notice, unless there is no other.
+	const noticeable = 0.05
+	for len(raisers) > 1 && raisers[len(raisers)-1].effect < noticeable {
+		raisers = raisers[:len(raisers)-1]
+	}
 	room := maxReasons
 	if wonOnTie {
 		room--

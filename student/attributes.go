@@ -27,7 +27,7 @@ func (h *History) carried(at int, kind Kind, name string, known moment) string {
 				return h.names.Text(v.Text)
 			}
 			anyKnown = true
-		} else if i := firstDated(versions); i >= 0 && (first == nil || versions[i].Time < first.Time) {
+		} else if i := firstDated(versions, hasValue); i >= 0 && (first == nil || versions[i].Time < first.Time) {
 			first = &versions[i]
 		}
 	}

@@ -85,10 +85,6 @@ func (f *Fact) sameThing(g *Fact) bool {
 	return f.Subject == g.Subject && f.Meeting == g.Meeting && f.Kind == g.Kind && f.Term == g.Term
 }
 
-func (f *Fact) sameValue(g *Fact) bool {
-	return f.Value == g.Value && f.Weight == g.Weight && f.Code == g.Code && f.Undated == g.Undated
-}
-
 // CanMove reports whether the fact could change its student's score in a term. That term's own
 // grades and attendance cannot: they wait for the next boundary.
 func (f *Fact) CanMove(term int) bool {

@@ -30,7 +30,7 @@ type Table struct {
 	Visibility []Visibility // of each row
 	// FirstTerm is the first term with a row and LastSettled the newest settled one, or NoTerm.
 	FirstTerm, LastSettled int
-	// HalfRegistered is the newest term if it was left unsettled for its small roster, or NoTerm.
+	// HalfRegistered is the first of the newest terms that was left unsettled for its small roster, or NoTerm.
 	HalfRegistered int
 }
 
@@ -62,12 +62,22 @@ func (t *Table) settle(today time.Time) {
 		return
 	}
 	// An export taken during registration lacks most of the newest term, and everyone would seem to have left.
-	if before := calendar.Previous(t.LastSettled); before > t.FirstTerm {
-		if LooksHalfRegistered(rates[:before], rates[before]) {
-			t.HalfRegistered, settled[t.LastSettled] = t.LastSettled, false
-			t.decide(settled, sizes)
-		}
+	before := calendar.Previous(t.LastSettled)
+	if before <= t.FirstTerm {
+		return
 	}
+	// A few early registrations for the term after must not make that one the yardstick.
+	const enoughRows = 100
+	if earlier := calendar.Previous(before); earlier > t.FirstTerm && sizes[earlier] >= enoughRows &&
+		LooksHalfRegistered(rates[:earlier], min(rates[earlier], rates[before])) {
+		t.HalfRegistered = before
+	} else if LooksHalfRegistered(rates[:before], rates[before]) {
+		t.HalfRegistered = t.LastSettled
+	} else {
+		return
+	}
+	clear(settled[t.HalfRegistered:])
+	t.decide(settled, sizes)
 }
 
 // decide sets indexes and outcomes for one choice of settled terms, and returns each term's departure rate.
@@ -170,4 +180,12 @@ func (t *Table) checkDates(feed Feed, through int) error {
 			100*a, feed, 100*b, advice)
 	}
 	return nil
+}
+
+// UndatedInvoices counts the rows whose arrears are missing only because their invoices have no time.
+func (t *Table) UndatedInvoices() (rows int) {
+	for i := range t.Visibility {
+		rows += int(t.Visibility[i][Fees].Undated)
+	}
+	return rows
 }

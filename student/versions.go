@@ -48,18 +48,16 @@ func (h *History) compare(f, g *Fact) int {
 }
 
 // prune moves the versions worth keeping to the front and counts them. It keeps the last undated
-// one, the last dated one before each term's start, an attribute's first, and a status's last
-// "enrolled" and last retraction, and an invoice's changes. No later arrival can make a dropped version matter again.
+// one, the last dated one before each term's start, the firsts, and a status's last "enrolled" and
+// last retraction. No later arrival can make a dropped version matter again.
 func (h *History) prune(versions []Fact) int {
-	kind, first := versions[0].Kind, -1
-	if kind == KindGroup || kind == KindAttribute {
-		first = firstDated(versions)
-	}
+	kind := versions[0].Kind
+	first, firstPaid := firsts(versions)
 	var undated, dated, enrolled, retracted bool // seen among later versions
 	var nextTime int64
 	kept := len(versions)
 	for i := len(versions) - 1; i >= 0; i-- {
-		v, keep := versions[i], i == first
+		v, keep := versions[i], i == first || i == firstPaid
 		if v.Undated {
 			keep, undated = keep || !undated, true
 		} else {
@@ -70,10 +68,6 @@ func (h *History) prune(versions []Fact) int {
 			keep = keep || v.Code == Enrolled && !enrolled || v.Code == Retracted && !retracted
 			enrolled, retracted = enrolled || v.Code == Enrolled, retracted || v.Code == Retracted
 		}
-		// Scoring reads invoices as of a term's start, which may yet be declared or corrected.
-		if kind == KindInvoice && !v.Undated {
-			keep = keep || i == 0 || !v.sameValue(&versions[i-1])
-		}
 		if keep {
 			kept--
 			versions[kept] = v
@@ -82,12 +76,26 @@ func (h *History) prune(versions []Fact) int {
 	return copy(versions, versions[kept:])
 }
 
-// firstDated finds the earliest dated version that has a value, or -1.
-func firstDated(versions []Fact) int {
+// firsts finds the early versions that rules ask for, or -1: an attribute's first, and when an invoice
+// was raised and first paid. Those two keep arrears right if a term's start is declared or moved later.
+func firsts(versions []Fact) (first, firstPaid int) {
+	switch versions[0].Kind {
+	case KindGroup, KindAttribute:
+		return firstDated(versions, hasValue), -1
+	case KindInvoice:
+		return firstDated(versions, hasValue), firstDated(versions, func(v *Fact) bool { return !hasValue(v) || v.Weight <= 0 })
+	}
+	return -1, -1
+}
+
+func hasValue(v *Fact) bool { return v.Code != Retracted }
+
+// firstDated finds the earliest dated version of some sort, or -1.
+func firstDated(versions []Fact, wanted func(*Fact) bool) int {
 	first := -1
 	for i := range versions {
 		v := &versions[i]
-		if !v.Undated && v.Code != Retracted && (first < 0 || v.Time == versions[first].Time) {
+		if !v.Undated && wanted(v) && (first < 0 || v.Time == versions[first].Time) {
 			first = i
 		}
 	}

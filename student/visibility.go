@@ -1,8 +1,8 @@
 package student
 
 // Visibility counts, for each feed, the facts that a row would use, and how many of them are dated
-// after its term's start and so hidden from fitting.
-type Visibility [FeedCount]struct{ Facts, Hidden int32 }
+// after its term's start and so hidden from fitting. Undated is 1 if all its invoices lack a time.
+type Visibility [FeedCount]struct{ Facts, Hidden, Undated int32 }
 
 // Visibility measures what dates hide from the AtStart view of Periods()[period].
 func (h *History) Visibility(period int) (v Visibility) {
@@ -27,6 +27,9 @@ func (h *History) Visibility(period int) (v Visibility) {
 			if invoice.Value < today {
 				v[Fees].Facts = 1
 			}
+		}
+		if (moment{cutoff: Newest, datedOnly: true}).count(h.invoices) == 0 {
+			v[Fees].Undated = 1
 		}
 		if then.count(h.invoices) == 0 {
 			v[Fees].Hidden = v[Fees].Facts

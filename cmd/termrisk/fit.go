@@ -4,6 +4,10 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -72,6 +76,9 @@ func kindsHelp() string {
 }
 
 func saveModel(path string, model *scoring.Model) error {
+	if _, err := os.Stat(path); err == nil && slices.Contains([]string{".csv", ".tsv", ".xlsx", ".yaml"}, strings.ToLower(filepath.Ext(path))) {
+		return fmt.Errorf("--out: %s looks like data, not a model, so it was left alone", path)
+	}
 	text, err := model.Marshal()
 	if err != nil {
 		return err

@@ -74,6 +74,10 @@ func loadTable(cmd *cobra.Command, folder *dataset.Folder) (*student.Table, erro
 	if dropped := live.DropExpiredTerms(table, wholeFrom); dropped > 0 {
 		cmd.PrintErrf("Left out %d rows from before %s: retention has expired the students who left then.\n", dropped, table.Rules.Calendar.Terms[wholeFrom].ID)
 	}
+	if rows := table.UndatedInvoices(); rows > 0 {
+		cmd.PrintErrf("%d rows have no months_in_arrears because their invoices have no time: today's balance would give the outcome away. "+
+			"Add a time column, or send months_in_arrears for each term.\n", rows)
+	}
 	if term := table.HalfRegistered; term != student.NoTerm {
 		cmd.PrintErrf("%s has so few continuing students that registration seems unfinished, so the term before it stays censored.\n",
 			table.Rules.Calendar.Terms[term].ID)

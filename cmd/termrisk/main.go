@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -41,6 +42,7 @@ func newRoot() *cobra.Command {
 		Long: `termrisk reads enrolment, grade, attendance and fee events from Kafka, keeps each student's
 state in Redis, rescores the hazard of leaving at every term boundary, and publishes flag changes.
 The same work runs on a folder of files. To see it all, run: termrisk demo`,
+		Version:       version(),
 		SilenceUsage:  true,
 		SilenceErrors: true,
 	}
@@ -56,4 +58,12 @@ The same work runs on a folder of files. To see it all, run: termrisk demo`,
 		root.AddCommand(command())
 	}
 	return root
+}
+
+// version is the tag or commit that the binary was built from.
+func version() string {
+	if build, ok := debug.ReadBuildInfo(); ok && build.Main.Version != "" {
+		return build.Main.Version
+	}
+	return "(devel)"
 }

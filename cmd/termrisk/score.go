@@ -48,6 +48,9 @@ ranks them by hazard, flags as the configuration says, and gives each student's 
 		if len(roster) == 0 {
 			return fmt.Errorf("the roster is empty: nobody is enrolled in %s", *termID)
 		}
+		for _, doubt := range model.Doubts(roster, term, folder.Now) {
+			cmd.PrintErrln("Warning:", doubt)
+		}
 		return printRanking(cmd.OutOrStdout(), rules.Calendar.Terms[term].ID, model.Rank(roster, folder.Config.Policy))
 	}
 	return cmd

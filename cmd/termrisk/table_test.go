@@ -160,6 +160,8 @@ func TestATermIsSettledOnlyWhenItsRosterIsFinal(t *testing.T) {
 	require.Equal(t, map[string]bool{"T2": true, "T3": true}, censoredTerms(t, half))
 	require.Contains(t, half.stderr, "registration seems unfinished")
 
+	require.Equal(t, map[string]bool{"T2": true, "T3": true, "T4": true}, censoredTerms(t, table(calendar, 200, 180, 162, 20, 1)), "two terms at once")
+
 	recent := fmt.Sprintf("terms: [{id: T0, starts: 2020-01-13}, {id: T1, starts: %s}]\n", time.Now().AddDate(0, 0, -10).Format(time.DateOnly))
 	require.Equal(t, map[string]bool{"T0": true, "T1": true}, censoredTerms(t, table(recent, 10, 9)))
 	require.Equal(t, map[string]bool{"T1": true}, censoredTerms(t, table(recent+"census_days: 7", 10, 9)))
@@ -253,4 +255,24 @@ func TestTableOfPublicData(t *testing.T) {
 		}
 		require.Equal(t, want, counts, name)
 	}
+}
+
+func TestDataThatIsQuietlyAbsentIsPointedOut(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "college")
+	model := filepath.Join(dir, "model.json")
+	run(t, "simulate", "--students", "400", "--seed", "1", "--out", dir)
+	run(t, "fit", "--data", dir, "--out", model)
+	score := []string{"score", "--data", dir, "--model", model, "--term", "2024-FA"}
+	require.Empty(t, run(t, score...).stderr)
+
+	for file, column := range map[string]string{"enrolment.csv": "entry_marks", "fees.csv": "time"} {
+		text, err := os.ReadFile(filepath.Join(dir, file))
+		require.NoError(t, err)
+		require.NoError(t, os.WriteFile(filepath.Join(dir, file), []byte(strings.Replace(string(text), column, "other", 1)), 0o600))
+	}
+	require.NoError(t, os.Remove(filepath.Join(dir, "grades.csv")))
+	warnings := run(t, score...).stderr
+	require.Contains(t, warnings, "the grades feed covers 0%")
+	require.Contains(t, warnings, "the model uses entry_marks, and nobody")
+	require.Contains(t, run(t, "table", "--data", dir).stderr, "because their invoices have no time")
 }

@@ -33,6 +33,8 @@ type View struct {
 	OpenedAt  time.Time
 	Runs      []*Run // oldest first
 	Answers   map[string]*Answer
+	// Overtaken is the requests that were held when another run completed.
+	Overtaken map[string]bool
 	// Pending is the requests to open a term that are untried or held.
 	Pending []*Command
 
@@ -49,7 +51,7 @@ type View struct {
 func newView(entries []Entry, commands []*Command, control, controlStart kafkaio.Offsets) *View {
 	v := &View{
 		Entries: entries, Control: control, ControlStart: controlStart,
-		Models: map[string]*Model{}, Answers: map[string]*Answer{}, erasedUntil: map[string]int64{},
+		Models: map[string]*Model{}, Answers: map[string]*Answer{}, Overtaken: map[string]bool{}, erasedUntil: map[string]int64{},
 	}
 	journalled, started := map[string]*Command{}, map[string]bool{}
 	for i := range entries {
@@ -112,6 +114,9 @@ func (v *View) apply(e *Entry) {
 		v.Answers[e.Answered.Request] = e.Answered
 		if v.Run != nil && v.Run.Request == e.Answered.Request && !e.Answered.Held() {
 			v.Open, v.OpenedAt = v.Run, e.Time
+			for request, answer := range v.Answers {
+				v.Overtaken[request] = answer.Held()
+			}
 		}
 	}
 	v.Accepted = append(v.Accepted, e.Accepted...)

@@ -1,7 +1,6 @@
 package ledger_test
 
 import (
-	"fmt"
 	"math/rand/v2"
 	"slices"
 	"testing"
@@ -59,15 +58,6 @@ func randomFacts(random *rand.Rand, names *student.Names, n int) []student.Fact 
 	return facts
 }
 
-// Which of an invoice's equal versions are kept may depend on order, so those are compared by what they give.
-func withoutInvoices(facts []student.Fact) []student.Fact {
-	return slices.DeleteFunc(slices.Clone(facts), func(f student.Fact) bool { return f.Kind == student.KindInvoice })
-}
-
-func careers(history *student.History) string {
-	return fmt.Sprint(history.Career("a", student.Latest), history.Career("a", student.AtStart))
-}
-
 // Merging drops versions for good, so it must never drop one that a later arrival makes relevant.
 func TestALedgerDependsOnlyOnTheSetOfFacts(t *testing.T) {
 	for seed := range uint64(300) {
@@ -75,7 +65,7 @@ func TestALedgerDependsOnlyOnTheSetOfFacts(t *testing.T) {
 		codec, history := ledger.NewCodec(names), student.NewHistory(rules(), names)
 		facts := randomFacts(random, names, 1+random.IntN(400))
 		history.Load(facts)
-		whole, rows := withoutInvoices(history.Facts()), careers(history)
+		whole := codec.Encode(nil, history.Facts())
 
 		facts = append(facts, facts[:len(facts)/3]...)
 		random.Shuffle(len(facts), func(i, j int) { facts[i], facts[j] = facts[j], facts[i] })
@@ -86,8 +76,7 @@ func TestALedgerDependsOnlyOnTheSetOfFacts(t *testing.T) {
 			history.Load(append(before, part...))
 			stored = codec.Encode(nil, history.Facts())
 		}
-		require.Equal(t, whole, withoutInvoices(history.Facts()), "seed %d", seed)
-		require.Equal(t, rows, careers(history), "seed %d", seed)
+		require.Equal(t, whole, stored, "seed %d", seed)
 	}
 }
 
