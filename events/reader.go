@@ -20,12 +20,13 @@ type Reader struct {
 	rules  *student.Rules
 	names  *student.Names
 
-	lastTerm int // feeds stay in one term for long stretches
-	times    timeParser
-	record   Record
-	problem  *Problem // the first in this record
-	shared   student.Fact
-	facts    []student.Fact
+	lastNames [FirstAttribute + 1]student.Name // a field often has the same text as in the record before
+	lastTerm  int                              // feeds stay in one term for long stretches
+	times     timeParser
+	record    Record
+	problem   *Problem // the first in this record
+	shared    student.Fact
+	facts     []student.Fact
 }
 
 // NewReader returns a reader that interns texts in names.

@@ -53,7 +53,13 @@ func (r *Reader) text(field Field) []byte {
 	return nil
 }
 
-func (r *Reader) name(field Field) student.Name { return r.names.Intern(r.text(field)) }
+func (r *Reader) name(field Field) student.Name {
+	last := &r.lastNames[min(field, FirstAttribute)]
+	if int(*last) >= r.names.Len() || r.names.Text(*last) != string(r.record[field]) {
+		*last = r.names.Intern(r.text(field))
+	}
+	return *last
+}
 
 // word returns the position of the field's value among words, in any letter case.
 func (r *Reader) word(field Field, words []string) student.Code {
