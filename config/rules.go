@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 	_ "time/tzdata" // the binary must not need the host's zone files
+	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
 
@@ -81,7 +82,7 @@ func (f *file) calendar() (*student.Calendar, error) {
 	return student.NewCalendar(terms, zone, f.CensusDays.value), nil
 }
 
-var attributePattern = regexp.MustCompile(`^\pL[\pL\pN_]{0,63}$`)
+var attributePattern = regexp.MustCompile(`^\pL[\pL\pN_]*$`)
 
 func (f *file) attributes() (attributes []student.Attribute, err error) {
 	err = eachPair(&f.Attributes, func(key, value *yaml.Node) error {
@@ -90,7 +91,7 @@ func (f *file) attributes() (attributes []student.Attribute, err error) {
 			return err
 		}
 		switch {
-		case !attributePattern.MatchString(key.Value):
+		case !attributePattern.MatchString(key.Value) || utf8.RuneCountInString(key.Value) > 64:
 			return errorAt(key.Line, "attribute %q must be named with up to 64 letters, digits and underscores", key.Value)
 		case isReserved(key.Value):
 			return errorAt(key.Line, "attribute %s has the name of a built-in field, covariate or domain", key.Value)

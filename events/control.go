@@ -47,7 +47,6 @@ func ReadControl(value []byte, rules *student.Rules) (Control, *Problem) {
 	if problem := new(JSONParser).Parse(value, r.Fields, r.record); problem != nil {
 		return Control{}, problem
 	}
-	r.trim()
 	c := Control{Action: Action(actionWords[r.word(actionField, actionWords)])}
 	if c.Action != OpenTerm {
 		r.require(StudentID)

@@ -3,6 +3,8 @@
 package events
 
 import (
+	"bytes"
+
 	"termrisk/student"
 )
 
@@ -126,3 +128,12 @@ func (f *Fields) Lacking(has func(Field) bool) Field {
 
 // NewRecord returns an empty record with room for these fields.
 func (f *Fields) NewRecord() Record { return make(Record, len(f.names)) }
+
+// Trim drops the spaces around a value, such as the padding of a fixed-width column. Every way into a
+// Record uses it, so that one id is one student everywhere.
+func Trim(text []byte) []byte {
+	if n := len(text); n > 0 && text[0]-'!' <= '~'-'!' && text[n-1]-'!' <= '~'-'!' {
+		return text
+	}
+	return bytes.TrimSpace(text)
+}

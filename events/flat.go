@@ -31,7 +31,7 @@ func (p *JSONParser) parseFlat(value []byte, fields *Fields, record Record) bool
 			}
 		}
 		if field != NoField {
-			record[field] = text
+			record[field] = Trim(text)
 		}
 		if at = skipSpace(value, at); at == len(value) || value[at] != ',' {
 			return at < len(value) && value[at] == '}' && skipSpace(value, at+1) == len(value)

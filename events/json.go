@@ -37,7 +37,7 @@ func (p *JSONParser) Parse(value []byte, fields *Fields, record Record) (problem
 		}
 		switch v.Type() {
 		case fastjson.TypeString:
-			record[field], _ = v.StringBytes()
+			record[field] = Trim(v.GetStringBytes())
 		case fastjson.TypeNull:
 		case fastjson.TypeObject, fastjson.TypeArray:
 			problem = &Problem{Cause: Unreadable, Field: fields.Name(field), What: "must be a single value, not an object or a list"}

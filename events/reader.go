@@ -38,7 +38,6 @@ func NewReader(feed student.Feed, rules *student.Rules, names *student.Names) *R
 // are valid until the next call.
 func (r *Reader) Facts(record Record, arrival Arrival) ([]student.Fact, *Problem) {
 	r.record, r.problem, r.facts, r.shared = record, nil, r.facts[:0], student.Fact{}
-	r.trim()
 	r.require(StudentID)
 	r.text(StudentID)
 	r.readTime(arrival)

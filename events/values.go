@@ -19,16 +19,6 @@ func (r *Reader) fail(cause Cause, field Field, what string) {
 	}
 }
 
-// trim drops the padding of fixed-width columns, as reading a file does, so that one id is one student everywhere.
-func (r *Reader) trim() {
-	for _, field := range r.Fields.All {
-		// Outside printable ASCII, a byte may belong to a space.
-		if text := r.record[field]; len(text) > 0 && (text[0]-'!' > '~'-'!' || text[len(text)-1]-'!' > '~'-'!') {
-			r.record[field] = bytes.TrimSpace(text)
-		}
-	}
-}
-
 func (r *Reader) has(field Field) bool { return len(r.record[field]) > 0 }
 
 func (r *Reader) require(field Field) bool {

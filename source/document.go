@@ -58,7 +58,7 @@ func (d *document) fetch(m *mapper, c *change) (problem *events.Problem) {
 				problem = &events.Problem{Cause: events.Unreadable, Field: in.path, What: fault}
 			}
 		}
-		m.values[i] = trim(text)
+		m.values[i] = events.Trim(text)
 	}
 	return problem
 }

@@ -147,7 +147,7 @@ func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.P
 	}
 	for input, column := range r.file.columns {
 		if column >= 0 {
-			m.values[input] = trim(row.Cells[column])
+			m.values[input] = events.Trim(row.Cells[column])
 		}
 	}
 	if !m.keeps(m.values, false) {
@@ -159,7 +159,7 @@ func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.P
 	switch {
 	case problem == nil:
 		return r.reading[:], nil
-	case slices.EqualFunc(row.Cells, r.file.Header, func(cell []byte, name string) bool { return string(trim(cell)) == name }):
+	case slices.EqualFunc(row.Cells, r.file.Header, func(cell []byte, name string) bool { return string(events.Trim(cell)) == name }):
 		return nil, nil // the header again, in files that were joined or a report with pages
 	case problem.What == events.NotUTF8:
 		problem.What += "; save the file as UTF-8, or set files.encoding (to windows-1252, say)"

@@ -131,7 +131,6 @@ var identifying = []events.Field{events.StudentID, events.Term, events.Course, e
 
 // fill makes the record from the values. Of a delete, only the fields that identify the fact must make sense.
 func (m *mapper) fill(isDelete bool) *events.Problem {
-	clear(m.Record)
 	m.made, m.speller.made = m.made[:0], m.speller.made[:0]
 	for i := range m.rules {
 		r := &m.rules[i]
@@ -201,12 +200,4 @@ func (m *mapper) gather(r *rule) []byte {
 func (m *mapper) keep(text string) []byte {
 	m.made = append(m.made, text...)
 	return m.made[len(m.made)-len(text):]
-}
-
-// trim is bytes.TrimSpace, with a test that the compiler can inline for the usual case.
-func trim(text []byte) []byte {
-	if n := len(text); n > 0 && text[0]-'!' < 94 && text[n-1]-'!' < 94 {
-		return text
-	}
-	return bytes.TrimSpace(text)
 }

@@ -80,7 +80,7 @@ func (r *messageReader) apply(m *mapper, c *change) *events.Problem {
 	if !m.keeps(m.values, retracts && c.kind != replaced) {
 		return nil
 	}
-	if problem == nil {
+	if clear(m.Record); problem == nil { // an envelope sets fields that have no rule
 		problem = m.fill(retracts)
 	}
 	if problem == nil {

@@ -10,7 +10,7 @@ import (
 )
 
 // chunkBytes is also the most that one row may have.
-const chunkBytes = 2 << 20
+const chunkBytes = 8 << 20
 
 var chunkBuffers = sync.Pool{New: func() any { return new([chunkBytes]byte) }}
 

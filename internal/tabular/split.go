@@ -1,6 +1,10 @@
 package tabular
 
-import "bytes"
+import (
+	"bytes"
+	"encoding/binary"
+	"math/bits"
+)
 
 var newline, quote = []byte{'\n'}, []byte{'"'}
 
@@ -39,10 +43,22 @@ func (s *splitter) next() (cells [][]byte, fault string) {
 		return s.nextQuoted()
 	}
 	cells, line := s.cells[:0], s.takeLine()
-	for end := bytes.IndexByte(line, s.separator); end >= 0; end = bytes.IndexByte(line, s.separator) {
-		cells, line = append(cells, line[:end]), line[end+1:]
+	// Cells are too short for IndexByte to pay, so look at eight bytes at a time.
+	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
+	from, at, separators := 0, 0, ones*uint64(s.separator)
+	for ; at+8 <= len(line); at += 8 {
+		x := binary.LittleEndian.Uint64(line[at:]) ^ separators
+		for zeros := ^((x&lows + lows) | x | lows); zeros != 0; zeros &= zeros - 1 {
+			end := at + bits.TrailingZeros64(zeros)/8
+			cells, from = append(cells, line[from:end]), end+1
+		}
 	}
-	cells = append(cells, line)
+	for ; at < len(line); at++ {
+		if line[at] == s.separator {
+			cells, from = append(cells, line[from:at]), at+1
+		}
+	}
+	cells = append(cells, line[from:])
 	s.cells = cells
 	return cells, ""
 }

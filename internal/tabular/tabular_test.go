@@ -33,7 +33,7 @@ func read(t *testing.T, name string, content []byte, options Options) (rows []st
 }
 
 func TestQuotedLineBreaksAndStrayQuotesDoNotConfuseChunks(t *testing.T) {
-	const count = 120_000
+	const count = 320_000
 	text := []byte("id,note,size\n")
 	for i := range count {
 		text = fmt.Appendf(text, "%d,\"one,\n\"\"two\"\"\",5\" disk\n", i)
@@ -55,7 +55,7 @@ func TestBrokenFilesAreRefused(t *testing.T) {
 	for name, c := range map[string][2]string{
 		"cut.csv.gz":   {packed.String()[:packed.Len()-30], "cut short"},
 		"plain.csv.gz": {"id,n\n1,2\n3,4\n", "cannot unpack"},
-		"open.csv":     {"id,n\n1,\"" + strings.Repeat("x\n", chunkBytes), "line 2: a row is over 2 MiB, or a quote is never closed"},
+		"open.csv":     {"id,n\n1,\"" + strings.Repeat("x\n", chunkBytes), "line 2: a row is over 8 MiB, or a quote is never closed"},
 		"empty.csv":    {"\n", "is empty"},
 		"cut.json":     {`[{"id":1},{"id":2}`, "record 3|cut short"},
 		"text.xlsx":    {"id,n\n", "not an Excel workbook"},
