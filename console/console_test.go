@@ -210,7 +210,7 @@ func TestWhoSeesWhat(t *testing.T) {
 func TestAWeakGateIsRefused(t *testing.T) {
 	for settings, cause := range map[string]string{
 		"{token: short}":                     "at least 20 characters",
-		"{token_file: /dev/null}":            "at least 20 characters",
+		"{token_file: /dev/null}":            "is empty",
 		"{proxy: {user_header: X-User}}":     "needs a secret",
 		"{proxy: {secret: " + token + "}}":   "needs user_header",
 		"{audit_topic: campus.risk.changes}": "two purposes",

@@ -105,8 +105,8 @@ func TestAnAddressWhereNothingListensGivesOneClearError(t *testing.T) {
 	require.NoError(t, listener.Close())
 	bed := testbed.New(t, testbed.SmallCollege)
 	for variable, value := range map[string][2]string{
-		"TERMRISK_KAFKA_BROKERS": {closed, "cannot reach Kafka at " + closed},
-		"TERMRISK_REDIS_URL":     {"redis://:hunter2@" + closed, "cannot reach Redis at " + closed},
+		"TERMRISK_KAFKA_BROKERS": {closed, "cannot connect to Kafka at " + closed},
+		"TERMRISK_REDIS_URL":     {"redis://:hunter2@" + closed, "cannot connect to Redis at " + closed},
 	} {
 		t.Setenv(variable, value[0])
 		err := try(t, "serve", "--config", bed.ConfigPath).err
