@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -181,23 +182,22 @@ terms:
   - {id: S1, starts: %s, optional: true}
   - {id: T2, starts: %s, trigger: event}
 grades: {numeric: {min: 0, max: 4, pass: 1}}
-covariates: [gpa]`, day(2), day(3), day(4)))
+covariates: [gpa]`, day(-3), day(-2), day(-1)))
 	model := testbed.SmallModel(t, bed.Config.Rules, 0)
-	replica := bed.Serve(model)
+	earlier, err := consumers.NewService(t.Context(), bed.Config, model, zap.NewNop())
+	require.NoError(t, err)
+	earlier.SetClock(func() time.Time { return time.Now().AddDate(0, 0, -5) })
+	ctx, stop := context.WithCancel(t.Context())
+	var running sync.WaitGroup
+	running.Go(func() { earlier.Run(ctx) })
 	bed.Class(16, "T0", "T1", byNumber)
 	bed.Class(16, "T1", "T2", byNumber)
 	require.Nil(t, bed.Settle().OpenTerm, "T0 started before the deployment, and T1 has not started")
-	replica.Stop()
+	stop()
+	running.Wait()
 
-	later, err := consumers.NewService(t.Context(), bed.Config, model, zap.NewNop())
-	require.NoError(t, err)
-	later.SetClock(func() time.Time { return time.Now().AddDate(0, 0, 5) })
-	ctx, stop := context.WithCancel(t.Context())
-	go func() {
-		defer stop()
-		bed.Await(func(s *consumers.Status) bool { return s.OpenTerm != nil && s.Lag == 0 })
-	}()
-	later.Run(ctx)
+	bed.Serve(model)
+	bed.Await(func(s *consumers.Status) bool { return s.OpenTerm != nil && s.Lag == 0 })
 	requests := bed.Read(bed.Config.Kafka.Topics.Control)
 	require.Len(t, requests, 1)
 	require.JSONEq(t, `{"action":"open_term","term":"T1"}`, string(requests[0].Value))
