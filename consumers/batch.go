@@ -33,6 +33,8 @@ type batch struct {
 	read     map[string]int
 	rejected map[events.Cause]int
 
+	records, rejectCount int
+
 	partition kafkaio.Partition
 	starts    [ledger.Shards]int64
 	count     int // of records from this partition
@@ -57,6 +59,7 @@ func (b *batch) begin(view *journal.View, progress *state.Progress) {
 	if b.names.Len() > namesWorthKeeping {
 		b.names.Reset()
 	}
+	b.records, b.rejectCount = 0, 0
 	clear(b.read)
 	clear(b.rejected)
 	b.view, b.progress, b.open, b.tooMany, b.unread = view, progress, b.openTerm(), *b.full.Load(), 0
@@ -96,9 +99,16 @@ func (b *batch) from(p kafkaio.Partition) {
 	}
 }
 
+// errBatchFull ends a batch before b.message. A fetch's size alone does not bound one: records can compress a hundredfold.
+var errBatchFull = errors.New("the batch is full")
+
 func (b *batch) add(ctx context.Context, decoder events.Decoder, m *events.Message) error {
-	b.message = m
+	const mostRecords, mostRejects = 1_000_000, 50_000
+	if b.message = m; b.records >= mostRecords || b.rejectCount >= mostRejects {
+		return errBatchFull
+	}
 	b.count++
+	b.records++
 	err := decoder.Decode(ctx, m, b.emit)
 	if err != nil {
 		if problem, ok := errors.AsType[*events.Problem](err); ok {
@@ -143,6 +153,7 @@ func (b *batch) reject(offset int64, problem *events.Problem) {
 		b.rejects[shard].add(&b.spelt)
 		b.parts[shard].Rejected++
 		b.rejected[problem.Cause]++
+		b.rejectCount++
 	}
 }
 

@@ -191,3 +191,16 @@ func TestAStudentWithTooManyFactsGetsNoMore(t *testing.T) {
 	bed.Settle()
 	require.Equal(t, ids(1, 2, 3), bed.Hear().Flagged, "an exit still counts")
 }
+
+func TestAFloodOfRejectsLosesNoneAndNothingAmongThem(t *testing.T) {
+	bed, replica := openCollege(t)
+	replica.Stop() // so that it meets them all in one fetch
+	values := slices.Repeat([]string{"x"}, 60_000)
+	values[50_000], values[50_001] = testbed.Grade(id(8), "T0", 0), testbed.Grade(id(9), "T0", 0)
+	bed.Send(bed.Config.Kafka.Topics.Grades, values...)
+	bed.Serve(nil)
+	require.EqualValues(t, len(values)-2, bed.Settle().Rejected)
+	heard := bed.Hear()
+	require.Len(t, heard.Rejects, len(values)-2)
+	require.Equal(t, ids(0, 1, 2, 3, 8, 9), heard.Flagged)
+}

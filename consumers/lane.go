@@ -2,6 +2,7 @@ package consumers
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"termrisk/consumers/journal"
@@ -149,7 +150,9 @@ func (l *lane) apply(ctx context.Context, view *journal.View, fetched []kafkaio.
 		}
 		decoder := l.decoders[f.Partition.Topic]
 		next, err := l.reader.Each(f, func(m *events.Message) error { return b.add(ctx, decoder, m) })
-		if err != nil {
+		if errors.Is(err, errBatchFull) {
+			next = b.message.Offset
+		} else if err != nil {
 			return err
 		}
 		b.advance(next, f.Stable)

@@ -43,7 +43,7 @@ const (
 )
 
 const (
-	mergeAtBytes = 32 << 20
+	mergeAtBytes = 16 << 20 // about two million facts, which take 120 MB unpacked
 	mergeAtAge   = 30 * time.Second
 	quietAfter   = 300 * time.Millisecond
 	backlogEnds  = time.Second

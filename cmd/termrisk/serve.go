@@ -2,6 +2,8 @@ package main
 
 import (
 	"fmt"
+	"os"
+	"runtime/debug"
 
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
@@ -46,6 +48,9 @@ or holds runs until one is pushed. The console is at /console/ on http.listen.`,
 			return nil //nolint:nilerr // a stop while starting is a clean stop
 		} else if err != nil {
 			return err
+		}
+		if os.Getenv("GOGC") == "" {
+			debug.SetGCPercent(40) // the heap is mostly bytes without pointers, which cost little to collect often
 		}
 		server.Run(cmd.Context())
 		return nil
