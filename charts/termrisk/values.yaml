@@ -43,7 +43,7 @@ service:
 # No CPU limit, so that a boundary can use what the node has spare.
 resources:
   requests: {cpu: 250m, memory: 512Mi}
-  limits: {memory: 1Gi}
+  limits: {memory: 2Gi}
 
 # Timings only; the chart supplies the routes.
 startupProbe: {periodSeconds: 2, failureThreshold: 90}
