@@ -46,7 +46,7 @@ refuses() {
 check_manifests() {
   helm lint --strict --quiet "$chart"
   render >"$work/default"
-  has "$work/default" 'kind: PodDisruptionBudget' 'runAsNonRoot: true' 'readOnlyRootFilesystem: true' 'path: /readyz' 'path: /healthz' 'memory: 1Gi'
+  has "$work/default" 'kind: PodDisruptionBudget' 'runAsNonRoot: true' 'readOnlyRootFilesystem: true' 'path: /readyz' 'path: /healthz' 'memory: 2Gi'
   if grep -E 'monitoring.coreos.com|--model' "$work/default"; then fail "the defaults need what a cluster may not have"; fi
   for values in full secure; do
     helm lint --strict --quiet "$chart" -f "$chart/ci/$values-values.yaml"
