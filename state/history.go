@@ -27,11 +27,16 @@ func (s *Store) AppendHistory(ctx context.Context, chunks map[int][]byte) error 
 }
 
 // History returns the chunks of each of some pages, oldest first.
-func (s *Store) History(ctx context.Context, pages ...int) (chunks [][][]byte, err error) {
+func (s *Store) History(ctx context.Context, pages ...int) ([][][]byte, error) {
+	return s.HistoryTails(ctx, pages, 0)
+}
+
+// HistoryTails is History with only the last chunks of each page, or all of them if last is 0.
+func (s *Store) HistoryTails(ctx context.Context, pages []int, last int) (chunks [][][]byte, err error) {
 	err = s.do("reading the history", func() error {
 		pipe := s.client.Pipeline()
 		for _, page := range pages {
-			pipe.Do(ctx, "LRANGE", s.historyKey(page), 0, -1)
+			pipe.Do(ctx, "LRANGE", s.historyKey(page), -last, -1)
 		}
 		replies, err := pipe.Exec(ctx)
 		for _, reply := range replies {

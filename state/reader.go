@@ -2,8 +2,6 @@ package state
 
 import (
 	"context"
-
-	"github.com/redis/go-redis/v9"
 )
 
 // Peek returns all of a shard's pages and where it stood at that moment. Unlike Take it changes nothing.
@@ -16,23 +14,6 @@ func (s *Store) Peek(ctx context.Context, shard int) (taken Taken, err error) {
 		return err
 	})
 	return taken, err
-}
-
-// HistoryTails is History with only the last chunks of each page.
-func (s *Store) HistoryTails(ctx context.Context, pages []int, last int) (chunks [][][]byte, err error) {
-	err = s.do("reading the history", func() error {
-		pipe := s.client.Pipeline()
-		for _, page := range pages {
-			pipe.Do(ctx, "LRANGE", s.historyKey(page), -last, -1)
-		}
-		replies, err := pipe.Exec(ctx)
-		for _, reply := range replies {
-			list, _ := reply.(*redis.Cmd).Slice()
-			chunks = append(chunks, eachAsBytes(list))
-		}
-		return err
-	})
-	return chunks, err
 }
 
 // SwapChunk replaces one chunk of a page's history, if it is still there, with others or none. It
