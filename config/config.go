@@ -15,6 +15,7 @@ import (
 	"github.com/caarlos0/env/v11"
 	"go.yaml.in/yaml/v3"
 
+	"termrisk/internal/connection"
 	"termrisk/scoring"
 	"termrisk/student"
 )
@@ -24,8 +25,9 @@ type Config struct {
 	Namespace string
 	Rules     *student.Rules
 	Policy    scoring.Policy
-	Kafka     Kafka
-	Redis     Redis
+	Kafka     connection.Kafka
+	Topics    Topics
+	Redis     connection.Redis
 	HTTP      HTTP
 	Console   Console
 	Retention Retention
@@ -115,7 +117,10 @@ func parse(text []byte, dir string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Config{Namespace: f.Namespace, Rules: rules, Policy: policy, Kafka: f.Kafka, Redis: f.Redis, HTTP: f.HTTP, Console: f.Console, Retention: f.Retention, SchemaRegistry: f.SchemaRegistry}
+	c := &Config{
+		Namespace: f.Namespace, Rules: rules, Policy: policy, Kafka: f.Kafka.Kafka, Topics: f.Kafka.Topics, Redis: f.Redis,
+		HTTP: f.HTTP, Console: f.Console, Retention: f.Retention, SchemaRegistry: f.SchemaRegistry,
+	}
 	if c.Files, err = f.Files.over(Files{}); err != nil {
 		return nil, err
 	}

@@ -7,53 +7,24 @@ import (
 	"net"
 	"slices"
 	"strings"
+
+	"termrisk/internal/connection"
 )
 
 // Connections is the part of the file that TERMRISK_* variables can override.
 type Connections struct {
-	Namespace string    `yaml:"namespace" env:"NAMESPACE"`
-	Kafka     Kafka     `yaml:"kafka" envPrefix:"KAFKA_"`
-	Redis     Redis     `yaml:"redis" envPrefix:"REDIS_"`
-	HTTP      HTTP      `yaml:"http" envPrefix:"HTTP_"`
-	Console   Console   `yaml:"console" envPrefix:"CONSOLE_"`
-	Retention Retention `yaml:"retention" envPrefix:"RETENTION_"`
+	Namespace string           `yaml:"namespace" env:"NAMESPACE"`
+	Kafka     kafkaSection     `yaml:"kafka" envPrefix:"KAFKA_"`
+	Redis     connection.Redis `yaml:"redis" envPrefix:"REDIS_"`
+	HTTP      HTTP             `yaml:"http" envPrefix:"HTTP_"`
+	Console   Console          `yaml:"console" envPrefix:"CONSOLE_"`
+	Retention Retention        `yaml:"retention" envPrefix:"RETENTION_"`
 }
 
-// Kafka says how to reach the brokers, and what the topics are.
-type Kafka struct {
-	Brokers []string `yaml:"brokers" env:"BROKERS"`
-	TLS     TLS      `yaml:"tls" envPrefix:"TLS_"`
-	SASL    SASL     `yaml:"sasl" envPrefix:"SASL_"`
-	Topics  Topics   `yaml:"topics"`
-	// Group is where offsets are mirrored for lag tools.
-	Group string `yaml:"group" env:"GROUP"`
-	// Partitions and Replication are for topics that termrisk creates. Replication 0 is up to 3, as the brokers allow.
-	Partitions  int    `yaml:"partitions" env:"PARTITIONS"`
-	Replication int    `yaml:"replication" env:"REPLICATION"`
-	Compression string `yaml:"compression" env:"COMPRESSION"`
-}
-
-// SASL is a Kafka login.
-type SASL struct {
-	Mechanism string `yaml:"mechanism" env:"MECHANISM"`
-	Login     `yaml:",inline"`
-}
-
-// Redis says how to reach the state store.
-type Redis struct {
-	URL   string `yaml:"url" env:"URL"`
-	Login `yaml:",inline"`
-	TLS   TLS `yaml:"tls" envPrefix:"TLS_"`
-	// Cluster lists nodes of a Redis Cluster, which replace the URL's host.
-	Cluster  []string `yaml:"cluster" env:"CLUSTER"`
-	Sentinel Sentinel `yaml:"sentinel" envPrefix:"SENTINEL_"`
-}
-
-// Sentinel finds the master, which replaces the URL's host.
-type Sentinel struct {
-	Master    string   `yaml:"master" env:"MASTER"`
-	Addresses []string `yaml:"addresses" env:"ADDRESSES"`
-	Login     `yaml:",inline"`
+// kafkaSection is the file's kafka key.
+type kafkaSection struct {
+	connection.Kafka `yaml:",inline"`
+	Topics           Topics `yaml:"topics"`
 }
 
 // HTTP is where the service answers probes and scrapes.
@@ -61,18 +32,11 @@ type HTTP struct {
 	Listen string `yaml:"listen" env:"LISTEN"`
 }
 
-// Retention says when the records of students who are long gone leave Redis.
-type Retention struct {
-	Years int `yaml:"years" env:"YEARS"` // 0 keeps everyone
-	// ExpiredBefore says that the data lacks the students last seen before this term. Export writes it.
-	ExpiredBefore string `yaml:"expired_before"`
-}
-
 func defaultConnections() Connections {
 	return Connections{
 		Namespace: "campus",
-		Kafka:     Kafka{Brokers: []string{"127.0.0.1:9092"}, Partitions: 6, Compression: "snappy"},
-		Redis:     Redis{URL: "redis://127.0.0.1:6379/0"},
+		Kafka:     kafkaSection{Kafka: connection.Kafka{Brokers: []string{"127.0.0.1:9092"}, Partitions: 6, Compression: "snappy"}},
+		Redis:     connection.Redis{URL: "redis://127.0.0.1:6379/0"},
 		HTTP:      HTTP{Listen: "127.0.0.1:8080"},
 	}
 }

@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+
+	"termrisk/internal/connection"
 )
 
 // Console says who may see student data over HTTP. With no token and no proxy, nobody may.
@@ -39,7 +41,7 @@ func (c Console) Secrets() (token, proxy string, err error) {
 
 func longSecret(key, text, file string) (string, error) {
 	const shortest = 20 // too long to guess, so sign-in needs no rate limit
-	secret, err := Login{Password: text, PasswordFile: file}.Secret()
+	secret, err := connection.Login{Password: text, PasswordFile: file}.Secret()
 	if err != nil {
 		return "", fmt.Errorf("%s_file: %w", key, errors.Unwrap(err))
 	}

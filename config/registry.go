@@ -3,13 +3,15 @@ package config
 import (
 	"errors"
 	"net/url"
+
+	"termrisk/internal/connection"
 )
 
 // SchemaRegistry says where the schemas of Avro records are.
 type SchemaRegistry struct {
-	URL   string `yaml:"url" env:"URL"`
-	Login `yaml:",inline"`
-	TLS   TLS `yaml:"tls" envPrefix:"TLS_"`
+	URL              string `yaml:"url" env:"URL"`
+	connection.Login `yaml:",inline"`
+	TLS              connection.TLS `yaml:"tls" envPrefix:"TLS_"`
 }
 
 func (r *SchemaRegistry) check() error {

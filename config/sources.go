@@ -56,7 +56,7 @@ type source struct {
 
 func (s *source) check(c *Config, tables *tableFiles) (checked Source, err error) {
 	line := max(s.Feed.line, s.Topic.line, s.File.line, s.Fields.Line)
-	topics, feeds := c.Kafka.Topics, c.Kafka.Topics.Feeds()
+	topics, feeds := c.Topics, c.Topics.Feeds()
 	_, badPattern := filepath.Match(s.File.value, "")
 	switch topic := s.Topic.value; {
 	case s.Feed.value == "" || topic == "" && s.File.value == "":

@@ -44,14 +44,14 @@ func (a *auditor) record(r *request, shown bool, students ...string) (err error)
 		return nil
 	}
 	now := time.Now()
-	value, _ := json.Marshal(view{1, events.Stamp(now), r.viewer.Name, r.RemoteAddr, r.URL.Path, students, shown}) // plain data cannot fail
+	value, _ := json.Marshal(view{1, events.FormatTime(now), r.viewer.Name, r.RemoteAddr, r.URL.Path, students, shown}) // plain data cannot fail
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	if a.writer == nil {
 		a.writer, err = a.kafka.TopicWriter(r.Context(), a.topic)
 	}
 	if err == nil {
-		a.writer.Add(a.topic, &events.Message{Key: []byte(r.viewer.Name), Value: value, Time: now.UnixNano()})
+		a.writer.Add(a.topic, &kafkaio.Message{Key: []byte(r.viewer.Name), Value: value, Time: now.UnixNano()})
 		err = a.writer.Flush(r.Context())
 	}
 	if err != nil {

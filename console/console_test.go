@@ -71,7 +71,7 @@ func serve(t *testing.T, settings string) *site {
 			records = append(records, string(record))
 		}
 	}
-	b.Send(b.Config.Kafka.Topics.Enrolment, records...)
+	b.Send(b.Config.Topics.Enrolment, records...)
 	r := live.NewReader(b.Deployment())
 	table, _, err := r.Table(ctx, time.Now())
 	require.NoError(t, err)

@@ -8,8 +8,9 @@ import (
 	"slices"
 	"time"
 
-	"termrisk/consumers/history"
-	"termrisk/student/ledger"
+	"termrisk/state/codec/history"
+	"termrisk/state/codec/ledger"
+	"termrisk/student"
 )
 
 // archivist collects the history of the pages that a judge works on. In a tenure's first pass it
@@ -63,7 +64,7 @@ func (a *archivist) beginPage(i int) error {
 func (a *archivist) offer(entry *history.Entry, news bool) {
 	if a.latest != nil {
 		last := a.latest[entry.Student]
-		news = news || last.run != a.run || last.Sequence != entry.Sequence || !bytes.Equal(last.Packed, entry.Packed)
+		news = news || last.run != a.run || last.Flag != entry.Flag || !bytes.Equal(last.Packed, entry.Packed)
 		delete(a.latest, entry.Student)
 	}
 	if !news {
@@ -79,7 +80,7 @@ func (a *archivist) endPage(number int, said *said) {
 	for _, id := range slices.Sorted(maps.Keys(a.latest)) { // those who are not on the roster
 		if entry := (history.Entry{Student: id, Hazard: math.NaN()}); len(a.latest[id].Packed) > 0 {
 			if st := said.pages[number][id]; st != nil {
-				entry.Sequence = st.sequence
+				entry.Flag = student.FlagAfter(st.sequence)
 			}
 			a.offer(&entry, true)
 		}

@@ -11,8 +11,8 @@ import (
 	"termrisk/events"
 	"termrisk/internal/kafkaio"
 	"termrisk/state"
+	"termrisk/state/codec/ledger"
 	"termrisk/student"
-	"termrisk/student/ledger"
 )
 
 // batch sorts one fetch's records by shard. Shards may stand at different offsets after a failure,
@@ -38,8 +38,8 @@ type batch struct {
 	partition kafkaio.Partition
 	starts    [ledger.Shards]int64
 	count     int // of records from this partition
-	message   *events.Message
-	spelt     events.Message
+	message   *kafkaio.Message
+	spelt     kafkaio.Message
 }
 
 func newBatch(s *Service, names *student.Names) *batch {
@@ -102,7 +102,7 @@ func (b *batch) from(p kafkaio.Partition) {
 // errBatchFull ends a batch before b.message. A fetch's size alone does not bound one: records can compress a hundredfold.
 var errBatchFull = errors.New("the batch is full")
 
-func (b *batch) add(ctx context.Context, decoder events.Decoder, m *events.Message) error {
+func (b *batch) add(ctx context.Context, decoder events.Decoder, m *kafkaio.Message) error {
 	const mostRecords, mostRejects = 1_000_000, 50_000
 	if b.message = m; b.records >= mostRecords || b.rejectCount >= mostRejects {
 		return errBatchFull
@@ -149,7 +149,7 @@ func (b *batch) reject(offset int64, problem *events.Problem) {
 	p := b.partition
 	shard := int((crc32.ChecksumIEEE([]byte(p.Topic)) + uint32(p.Index)) % ledger.Shards)
 	if offset >= b.starts[shard] {
-		(&events.Reject{Topic: p.Topic, TopicID: p.TopicID, Partition: p.Index, Offset: offset, Cause: problem.Cause, Error: problem.Error()}).Spell(&b.spelt)
+		(&events.Reject{Topic: p.Topic, TopicID: p.TopicID, Partition: p.Index, Offset: offset, Cause: problem.Cause, Error: problem.Error()}).Encode(&b.spelt)
 		b.rejects[shard].add(&b.spelt)
 		b.parts[shard].Rejected++
 		b.rejected[problem.Cause]++

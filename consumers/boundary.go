@@ -12,6 +12,7 @@ import (
 
 	"termrisk/consumers/journal"
 	"termrisk/events"
+	"termrisk/internal/kafkaio"
 	"termrisk/scoring"
 	"termrisk/state"
 )
@@ -56,17 +57,17 @@ func (t *tenure) runBoundary(ctx context.Context, a *attempt, snapshot *snapshot
 	if err != nil {
 		return t.hold(ctx, request, "", scoring.Hold{Rule: "model", Detail: err.Error()})
 	}
-	scores, boundary, err := snapshot.weigh(model, calendar.Find(request.Term), t.now())
+	scores, boundary, err := snapshot.weigh(model, calendar.Find(request.Term))
 	if err != nil {
 		return err
 	}
-	if holds := model.Holds(boundary); len(holds) > 0 && !request.Force {
+	if holds := model.Plan(t.Config.Policy, boundary, t.now()).Holds; len(holds) > 0 && !request.Force {
 		return t.hold(ctx, request, model.ID, holds...)
 	}
 
 	run := &journal.Run{Request: request.ID(), Term: request.Term, Model: model.ID, Thresholds: t.Config.Policy.Freeze(scores, model)}
-	for term, rows := range snapshot.summary.Rows[:boundary.Term+1] {
-		if rows > 0 || term == boundary.Term {
+	for term, rows := range snapshot.summary.Rows[:boundary.Moment.Term+1] {
+		if rows > 0 || term == boundary.Moment.Term {
 			run.Terms = append(run.Terms, calendar.Terms[term].ID)
 		}
 	}
@@ -114,7 +115,7 @@ func (t *tenure) completeRun(ctx context.Context, snapshot *snapshot) error {
 func (t *tenure) hold(ctx context.Context, request *journal.Command, model string, holds ...scoring.Hold) error {
 	id, details := request.ID()+"-held", make([]string, len(holds))
 	for i, hold := range holds {
-		id, details[i] = id+"-"+hold.Rule, hold.Detail
+		id, details[i] = id+"-"+string(hold.Rule), hold.Detail
 	}
 	if last := t.Journal.View().Answers[request.ID()]; last != nil && last.Held() && last.Run.ID == id {
 		return nil
@@ -139,12 +140,12 @@ func (t *tenure) holdForGaps(ctx context.Context, metas *state.Metas) error {
 
 // announce publishes a run's record, unless it is out already.
 func (t *tenure) announce(ctx context.Context, record *events.Run) error {
-	if record.Time = events.Stamp(t.now()); t.said.runs[record.ID] {
+	if record.Time = events.FormatTime(t.now()); t.said.runs[record.ID] {
 		return nil
 	}
-	m, w := &events.Message{Time: t.now().UnixNano()}, t.post.writer(0)
-	record.Spell(m, t.Config.Namespace)
-	w.Add(t.Config.Kafka.Topics.Runs, m)
+	m, w := &kafkaio.Message{Time: t.now().UnixNano()}, t.post.writer(0)
+	record.Encode(m, t.Config.Namespace)
+	w.Add(t.Config.Topics.Runs, m)
 	t.said.runs[record.ID] = true
 	return w.Flush(ctx)
 }

@@ -62,8 +62,8 @@ func TestABoundaryFlagsTheTopAndPublishesOnlyDifferences(t *testing.T) {
 			if gpa == 0 {
 				gpa = 2 + float64(n)/10
 			}
-			bed.Send(bed.Config.Kafka.Topics.Grades, testbed.Grade(id(n), "T1", gpa))
-			bed.Send(bed.Config.Kafka.Topics.Enrolment, testbed.Status(id(n), "T2", "enrolled"))
+			bed.Send(bed.Config.Topics.Grades, testbed.Grade(id(n), "T1", gpa))
+			bed.Send(bed.Config.Topics.Enrolment, testbed.Status(id(n), "T2", "enrolled"))
 		}
 	}
 	bed.Settle()
@@ -99,7 +99,7 @@ func TestATieGoesByIDAndSaysSo(t *testing.T) {
 
 func TestOpeningATermAgainChangesNothingUnlessForced(t *testing.T) {
 	bed, _ := openCollege(t)
-	bed.Send(bed.Config.Kafka.Topics.Grades, testbed.Grade(id(9), "T0", 0.1))
+	bed.Send(bed.Config.Topics.Grades, testbed.Grade(id(9), "T0", 0.1))
 	bed.Settle()
 	for _, term := range []string{"T1", "T0"} {
 		_, fresh, err := bed.Deployment().OpenTerm(t.Context(), term, term == "T0")
@@ -117,7 +117,7 @@ func TestOpeningATermAgainChangesNothingUnlessForced(t *testing.T) {
 
 func TestARunIsHeldUntilItsDataIsThere(t *testing.T) {
 	bed, _ := openCollege(t)
-	topics := bed.Config.Kafka.Topics
+	topics := bed.Config.Topics
 	heldFor := func(reason string) {
 		t.Helper()
 		status := bed.Await(func(s *consumers.Status) bool { return len(s.Held) == 1 && strings.HasPrefix(s.Held[0].Detail, reason) })
@@ -151,7 +151,7 @@ func TestARunIsHeldUntilItsDataIsThere(t *testing.T) {
 func TestAFeedOfAbsencesAloneIsNotReadAsNobodyAttending(t *testing.T) {
 	bed, replica := smallCollege(t)
 	for n := range 16 {
-		bed.Send(bed.Config.Kafka.Topics.Attendance, fmt.Sprintf(`{"student_id":%q,"term":"T0","meeting":"1","status":"absent"}`, id(n)))
+		bed.Send(bed.Config.Topics.Attendance, fmt.Sprintf(`{"student_id":%q,"term":"T0","meeting":"1","status":"absent"}`, id(n)))
 	}
 	require.Contains(t, bed.OpenTerm("T1", false).Detail, "set attendance.records to absences")
 
@@ -198,7 +198,7 @@ covariates: [gpa]`, day(-3), day(-2), day(-1)))
 
 	bed.Serve(model)
 	bed.Await(func(s *consumers.Status) bool { return s.OpenTerm != nil && s.Lag == 0 })
-	requests := bed.Read(bed.Config.Kafka.Topics.Control)
+	requests := bed.Read(bed.Config.Topics.Control)
 	require.Len(t, requests, 1)
 	require.JSONEq(t, `{"action":"open_term","term":"T1"}`, string(requests[0].Value))
 }
@@ -208,7 +208,7 @@ func TestANewModelWaitsForTheNextBoundary(t *testing.T) {
 	old, next := bed.Settle().Model, testbed.SmallModel(t, bed.Config.Rules, 9)
 	replica.Stop()
 	bed.Serve(next)
-	bed.Send(bed.Config.Kafka.Topics.Grades, testbed.Grade(id(9), "T0", 0.1))
+	bed.Send(bed.Config.Topics.Grades, testbed.Grade(id(9), "T0", 0.1))
 	status := bed.Settle()
 	require.Equal(t, []string{old, next.ID}, []string{status.Model, status.NextModel})
 	require.Equal(t, old, bed.Hear().Of(id(9))[0].Model)

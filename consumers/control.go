@@ -12,12 +12,12 @@ import (
 
 func addControl(w *kafkaio.Writer, cfg *config.Config, c events.Control, now time.Time) {
 	// One key for all, so that they keep their order however many partitions there are.
-	w.Add(cfg.Kafka.Topics.Control, &events.Message{Key: []byte("termrisk"), Value: c.Marshal(), Time: now.UnixNano()})
+	w.Add(cfg.Topics.Control, &kafkaio.Message{Key: []byte("termrisk"), Value: c.Marshal(), Time: now.UnixNano()})
 }
 
 // Send publishes a control record, and returns the id that the journal will know it by.
 func (d *Deployment) Send(ctx context.Context, c events.Control) (id string, err error) {
-	w, err := d.Kafka.TopicWriter(ctx, d.Config.Kafka.Topics.Control)
+	w, err := d.Kafka.TopicWriter(ctx, d.Config.Topics.Control)
 	if err != nil {
 		return "", err
 	}

@@ -59,5 +59,5 @@ func (d *Deployment) Close() {
 
 // inputs lists the topics that a boundary waits for.
 func (d *Deployment) inputs() []string {
-	return append([]string{d.Config.Kafka.Topics.Control}, source.Topics(d.Config)...)
+	return append([]string{d.Config.Topics.Control}, source.Topics(d.Config)...)
 }

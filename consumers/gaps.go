@@ -83,7 +83,7 @@ func (d *Deployment) AcceptGaps(ctx context.Context) ([]journal.Gap, error) {
 
 // Write adds an operator's decisions to the journal.
 func (d *Deployment) Write(ctx context.Context, entries ...journal.Entry) error {
-	w, err := d.Kafka.TopicWriter(ctx, d.Config.Kafka.Topics.Journal)
+	w, err := d.Kafka.TopicWriter(ctx, d.Config.Topics.Journal)
 	if err == nil {
 		_, err = d.Journal.Write(ctx, w, time.Now(), entries...)
 	}

@@ -30,7 +30,7 @@ func TestStateAndFlagsDoNotDependOnOrderRepeatsOrKeys(t *testing.T) {
 	for seed := range uint64(4) {
 		bed := testbed.New(t, college.YAML)
 		replica := bed.Serve(model)
-		random, topics := rand.New(rand.NewPCG(seed, 0)), bed.Config.Kafka.Topics.Feeds()
+		random, topics := rand.New(rand.NewPCG(seed, 0)), bed.Config.Topics.Feeds()
 		var records []*kgo.Record
 		require.NoError(t, college.Messages(t.Context(), func(feed student.Feed, _, value []byte) error {
 			for range 1 + random.IntN(2)*random.IntN(3) {
@@ -105,7 +105,7 @@ func TestOfTwoVersionsWithOneTimeTheLaterRecordWins(t *testing.T) {
 	}
 	for _, points := range [][]int{{1, 2}, {4, 3, 1}, {2}} {
 		for _, p := range points {
-			bed.Send(bed.Config.Kafka.Topics.Grades, dated(p))
+			bed.Send(bed.Config.Topics.Grades, dated(p))
 		}
 		bed.OpenTerm("T1", true)
 		require.Equal(t, float64(points[len(points)-1])/2, bed.Hear().Scores[id(0)].Covariates["gpa"])
@@ -114,7 +114,7 @@ func TestOfTwoVersionsWithOneTimeTheLaterRecordWins(t *testing.T) {
 
 func TestAbortedRecordsNeverCountAndABoundaryWaitsForAnOpenTransaction(t *testing.T) {
 	bed, _ := smallCollege(t)
-	grades := bed.Config.Kafka.Topics.Grades
+	grades := bed.Config.Topics.Grades
 	begin := func(name string, n int) func(kgo.TransactionEndTry) {
 		producer, err := kgo.NewClient(kgo.SeedBrokers(bed.Config.Kafka.Brokers...), kgo.TransactionalID(bed.Config.Namespace+name))
 		require.NoError(t, err)
@@ -143,7 +143,7 @@ func TestAbortedRecordsNeverCountAndABoundaryWaitsForAnOpenTransaction(t *testin
 func TestABoundaryIncludesPartitionsAddedJustBeforeIt(t *testing.T) {
 	bed, _ := smallCollege(t)
 	bed.Settle()
-	topics := bed.Config.Kafka.Topics
+	topics := bed.Config.Topics
 	_, err := kadm.NewClient(bed.Kafka).UpdatePartitions(t.Context(), 5, topics.Grades, topics.Control)
 	require.NoError(t, err)
 	producer, err := kgo.NewClient(kgo.SeedBrokers(bed.Config.Kafka.Brokers...), kgo.RecordPartitioner(kgo.ManualPartitioner()))
@@ -174,7 +174,7 @@ func TestOffsetsAreMirroredForLagTools(t *testing.T) {
 
 func TestAStudentWithTooManyFactsGetsNoMore(t *testing.T) {
 	bed, _ := openCollege(t)
-	topics := bed.Config.Kafka.Topics
+	topics := bed.Config.Topics
 	var marks []string
 	for meeting := range student.MaxFacts + 1 {
 		marks = append(marks, fmt.Sprintf(`{"student_id":%q,"term":"T1","meeting":"%d","status":"present"}`, id(0), meeting))
@@ -197,7 +197,7 @@ func TestAFloodOfRejectsLosesNoneAndNothingAmongThem(t *testing.T) {
 	replica.Stop() // so that it meets them all in one fetch
 	values := slices.Repeat([]string{"x"}, 60_000)
 	values[50_000], values[50_001] = testbed.Grade(id(8), "T0", 0), testbed.Grade(id(9), "T0", 0)
-	bed.Send(bed.Config.Kafka.Topics.Grades, values...)
+	bed.Send(bed.Config.Topics.Grades, values...)
 	bed.Serve(nil)
 	require.EqualValues(t, len(values)-2, bed.Settle().Rejected)
 	heard := bed.Hear()

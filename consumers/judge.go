@@ -9,13 +9,13 @@ import (
 
 	"github.com/zeebo/xxh3"
 
-	"termrisk/consumers/history"
 	"termrisk/events"
 	"termrisk/internal/kafkaio"
 	"termrisk/scoring"
 	"termrisk/state"
+	"termrisk/state/codec/history"
+	"termrisk/state/codec/roster"
 	"termrisk/student"
-	"termrisk/student/roster"
 )
 
 // judge is one goroutine of a pass. It updates said as it goes: if publishing then fails, the whole
@@ -28,7 +28,7 @@ type judge struct {
 	row     student.Row
 
 	at            string // the time of its changes
-	change, score events.Message
+	change, score kafkaio.Message
 	changes       parcel
 	flagsChanged  bool
 	archive       *archivist
@@ -44,7 +44,7 @@ func newJudge(p *pass, w *kafkaio.Writer) *judge {
 // them, so that whoever sends them sends the same bytes. It returns the parcel's name, if there is one.
 func (j *judge) publish(ctx context.Context, pages []page) (name string, err error) {
 	now := j.now()
-	j.at, j.change.Time, j.score.Time, j.changes = events.Stamp(now), now.UnixNano(), now.UnixNano(), j.changes[:0]
+	j.at, j.change.Time, j.score.Time, j.changes = events.FormatTime(now), now.UnixNano(), now.UnixNano(), j.changes[:0]
 	if err := j.archive.begin(ctx, j.pass, pages, now); err != nil {
 		return "", err
 	}
@@ -71,7 +71,7 @@ func (j *judge) publish(ctx context.Context, pages []page) (name string, err err
 }
 
 func (j *judge) judgePage(p *page) (err error) {
-	if j.entries, err = roster.ReadPage(j.entries[:0], p.content, j.term, j.term); err != nil {
+	if j.entries, err = roster.ReadMoment(j.entries[:0], p.content, student.BoundaryOf(j.term)); err != nil {
 		return err
 	}
 	for n := range j.entries {
@@ -115,24 +115,19 @@ func (j *judge) judgePage(p *page) (err error) {
 // judge publishes what is new about the student in j.row.
 func (j *judge) judge(st *standing, entry *roster.Entry, score scoring.Score) {
 	verdict := j.run.Thresholds.Judge(score)
-	if verdict.Flagged != st.raised {
+	if t, changes := scoring.NextFlag(student.FlagAfter(st.sequence), scoring.Situation{OnRoster: true, Verdict: verdict, AtBoundary: j.boundary, HadScore: st.scored}); changes {
 		explanation := j.scorer.Explain(&j.row, verdict.WonOnTie)
-		change := events.Change{Raised: verdict.Flagged, Cause: events.Correction, Explanation: &explanation}
-		if j.boundary {
-			change.Cause = events.TermBoundary
-		} else if !st.scored {
-			change.Cause = events.LateEnrolment
-		}
+		change := events.Change{Transition: t, Explanation: &explanation}
 		j.announce(st, score, &change)
 	}
 	m := &j.score
 	m.Value = j.scores.Append(m.Value[:0], events.Score{Row: &j.row, Hazard: score.Hazard, Flagged: verdict.Flagged})
 	digest := xxh3.Hash(m.Value)
 	news := !st.scored || digest != st.digest
-	j.archive.offer(&history.Entry{Student: score.Student, Sequence: st.sequence, Index: score.Index, Hazard: score.Hazard, Packed: entry.Packed}, news || j.boundary)
+	j.archive.offer(&history.Entry{Student: score.Student, Flag: student.FlagAfter(st.sequence), Index: score.Index, Hazard: score.Hazard, Packed: entry.Packed}, news || j.boundary)
 	if news {
 		m.Key = append(m.Key[:0], score.Student...)
-		j.writer.Add(j.Config.Kafka.Topics.Scores, m)
+		j.writer.Add(j.Config.Topics.Scores, m)
 		st.scored, st.hazard, st.digest, st.publishedAt = true, score.Hazard, digest, m.Time
 		if st.group != score.Group {
 			st.group = unique.Make(score.Group).Value() // a copy, which does not keep the page alive
@@ -143,33 +138,33 @@ func (j *judge) judge(st *standing, entry *roster.Entry, score scoring.Score) {
 // dismiss takes flag and score from a student who is off the roster.
 func (j *judge) dismiss(id string, st *standing) {
 	erased := j.view.Bars([]byte(id), st.publishedAt) // since the last score, even if it is lifted already
-	if st.raised {
-		change := events.Change{Cause: events.NotEnrolled}
+	if t, changes := scoring.NextFlag(student.FlagAfter(st.sequence), scoring.Situation{Erased: erased}); changes {
+		change := events.Change{Transition: t}
 		if erased {
-			change.Cause, st.group, st.hazard = events.Erased, "", math.NaN()
+			st.group, st.hazard = "", math.NaN()
 		}
 		j.announce(st, scoring.Score{Student: id, Group: st.group, Hazard: math.NaN()}, &change)
 	}
 	if st.scored {
-		j.writer.Add(j.Config.Kafka.Topics.Scores, &events.Message{Key: []byte(id), Time: j.score.Time})
+		j.writer.Add(j.Config.Topics.Scores, &kafkaio.Message{Key: []byte(id), Time: j.score.Time})
 	}
 	if st.scored && !erased {
-		j.archive.offer(&history.Entry{Student: id, Sequence: st.sequence, Hazard: math.NaN()}, true)
+		j.archive.offer(&history.Entry{Student: id, Flag: student.FlagAfter(st.sequence), Hazard: math.NaN()}, true)
 	}
 	*st = standing{sequence: st.sequence, hazard: math.NaN(), sealed: j.view.Bars([]byte(id), 0)}
 	j.flagsChanged = j.flagsChanged || st.sealed && st.sequence > 0
 }
 
 func (j *judge) announce(st *standing, score scoring.Score, c *events.Change) {
-	c.Student, c.Sequence, c.Group, c.Hazard, c.PreviousHazard = score.Student, st.sequence+1, score.Group, score.Hazard, st.hazard
+	c.Student, c.Group, c.Hazard, c.PreviousHazard = score.Student, score.Group, score.Hazard, st.hazard
 	c.Term, c.Model, c.Run, c.Time, c.Threshold = j.run.Term, j.run.Model, j.run.Request, j.at, math.NaN()
 	if threshold := j.run.Thresholds.For(score); threshold != nil {
 		c.Threshold = threshold.Hazard
 	}
-	c.Spell(&j.change, j.Config.Namespace)
+	c.Encode(&j.change, j.Config.Namespace)
 	j.changes.add(&j.change)
-	j.writer.Add(j.Config.Kafka.Topics.Changes, &j.change)
-	j.said.setFlag(st, c.Sequence, c.Raised)
-	j.said.countChange(c.Raised)
+	j.writer.Add(j.Config.Topics.Changes, &j.change)
+	j.said.setFlag(st, c.To.Sequence, c.To.IsRaised())
+	j.said.countChange(c.To.IsRaised())
 	j.flagsChanged = true
 }

@@ -149,7 +149,7 @@ func (l *lane) apply(ctx context.Context, view *journal.View, fetched []kafkaio.
 			continue
 		}
 		decoder := l.decoders[f.Partition.Topic]
-		next, err := l.reader.Each(f, func(m *events.Message) error { return b.add(ctx, decoder, m) })
+		next, err := l.reader.Each(f, func(m *kafkaio.Message) error { return b.add(ctx, decoder, m) })
 		if errors.Is(err, errBatchFull) {
 			next = b.message.Offset
 		} else if err != nil {

@@ -38,7 +38,7 @@ func acceptGaps(t *testing.T, bed *testbed.Bed) {
 
 func TestRecordsThatExpiredUnreadStopScoringUntilAccepted(t *testing.T) {
 	bed, replica := openCollege(t)
-	topics := bed.Config.Kafka.Topics
+	topics := bed.Config.Topics
 	replica.Stop()
 	lost := &kgo.Record{Topic: topics.Grades, Key: []byte("k"), Value: []byte(testbed.Grade(id(8), "T0", 0))}
 	bed.Produce(lost)
@@ -69,7 +69,7 @@ func TestRecordsThatExpiredUnreadStopScoringUntilAccepted(t *testing.T) {
 func TestWhatExpiredBeforeTheDeploymentIsNoGap(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t, testbed.SmallCollege)
-	grades := bed.Config.Kafka.Topics.Grades
+	grades := bed.Config.Topics.Grades
 	_, err := kadm.NewClient(bed.Kafka).CreateTopic(t.Context(), 1, 1, nil, grades)
 	require.NoError(t, err)
 	bed.Send(grades, "long gone")
@@ -81,7 +81,7 @@ func TestWhatExpiredBeforeTheDeploymentIsNoGap(t *testing.T) {
 
 func TestATopicThatWasMadeAgainIsAGap(t *testing.T) {
 	bed, replica := openCollege(t)
-	grades, admin := bed.Config.Kafka.Topics.Grades, kadm.NewClient(bed.Kafka)
+	grades, admin := bed.Config.Topics.Grades, kadm.NewClient(bed.Kafka)
 	replica.Stop()
 	_, err := admin.DeleteTopic(t.Context(), grades)
 	require.NoError(t, err)
@@ -103,7 +103,7 @@ func TestATopicThatWasMadeAgainIsAGap(t *testing.T) {
 
 func TestSequencesOutliveTheChangesTopicButNotRedisToo(t *testing.T) {
 	bed, replica := openCollege(t)
-	topics := bed.Config.Kafka.Topics
+	topics := bed.Config.Topics
 	bed.Settle()
 	replica.Stop()
 	expire(t, bed, topics.Changes)
@@ -121,7 +121,7 @@ func TestSequencesOutliveTheChangesTopicButNotRedisToo(t *testing.T) {
 
 func TestErasuresAndRunsOutliveTheControlTopic(t *testing.T) {
 	bed, replica := openCollege(t)
-	topics := bed.Config.Kafka.Topics
+	topics := bed.Config.Topics
 	bed.Send(topics.Control, fmt.Sprintf(`{"action":"erase","student_id":%q}`, id(0)))
 	bed.Settle()
 	replica.Stop()
@@ -138,7 +138,7 @@ func TestErasuresAndRunsOutliveTheControlTopic(t *testing.T) {
 func TestAStaleScoreFromElsewhereIsPutRight(t *testing.T) {
 	bed, _ := openCollege(t)
 	right := bed.Hear().Scores[id(0)]
-	bed.Produce(&kgo.Record{Topic: bed.Config.Kafka.Topics.Scores, Key: []byte(id(0)), Value: []byte(`{"hazard":0.999}`)})
+	bed.Produce(&kgo.Record{Topic: bed.Config.Topics.Scores, Key: []byte(id(0)), Value: []byte(`{"hazard":0.999}`)})
 	require.Eventually(t, func() bool { return bed.Hear().Scores[id(0)].Hazard == right.Hazard }, testbed.Patience, testbed.Patience/200)
 	require.Len(t, bed.Hear().Changes, 4)
 }

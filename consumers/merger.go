@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"termrisk/state"
-	"termrisk/student/ledger"
-	"termrisk/student/roster"
+	"termrisk/state/codec/ledger"
+	"termrisk/state/codec/roster"
 )
 
 // merger decides when this replica's shards are merged. A merge rewrites the ledger of every student
@@ -145,7 +145,7 @@ func (m *merger) due(w *watchedShard, meta *state.Meta) job {
 	now, floor := m.now(), max(m.openTerm(), 0)
 	backlog := now.Sub(w.behindAt) < backlogEnds
 	switch {
-	case w.summary.Stamp != m.stamp || w.summary.Floor > floor:
+	case w.summary.RulesHash != m.stamp || w.summary.Floor > floor:
 		return remakePages
 	case meta.Merged >= meta.Appended:
 	case meta.Wanted > meta.Merged, meta.InboxBytes >= mergeAtBytes, now.Sub(w.waitingSince) >= mergeAtAge:

@@ -19,7 +19,7 @@ func lastCause(heard *testbed.Heard, n int) string {
 
 func TestCorrectionsLateEnrolmentsAndExits(t *testing.T) {
 	bed, _ := openCollege(t)
-	topics := bed.Config.Kafka.Topics
+	topics := bed.Config.Topics
 	bed.Send(topics.Grades,
 		testbed.Grade(id(9), "T0", 0.1), testbed.Grade(id(0), "T0", 4), testbed.Grade(id(12), "T0", 2),
 		testbed.Grade(id(10), "T0", 0.75), // ties with the threshold, and ranks after it
@@ -55,14 +55,14 @@ func TestEarlierHistoryMakesAnUnknownTermIndexKnown(t *testing.T) {
 	bed.OpenTerm("T2", false)
 	require.Zero(t, bed.Hear().Scores[id(5)].TermIndex)
 
-	bed.Send(bed.Config.Kafka.Topics.Enrolment, testbed.Status("someone else", "T0", "enrolled"))
+	bed.Send(bed.Config.Topics.Enrolment, testbed.Status("someone else", "T0", "enrolled"))
 	bed.Settle()
 	require.Equal(t, 2, bed.Hear().Scores[id(5)].TermIndex)
 }
 
 func TestAnErasedStudentStaysErasedUntilLifted(t *testing.T) {
 	bed, _ := openCollege(t)
-	topics := bed.Config.Kafka.Topics
+	topics := bed.Config.Topics
 	control := func(action string) {
 		time.Sleep(2 * time.Millisecond) // Kafka's timestamps order it among the records
 		bed.Send(topics.Control, fmt.Sprintf(`{"action":%q,"student_id":%q}`, action, id(0)))
@@ -96,7 +96,7 @@ func TestAnErasedStudentStaysErasedUntilLifted(t *testing.T) {
 
 func TestBadRecordsAreRejectedAndTheRestGoOn(t *testing.T) {
 	bed, _ := smallCollege(t)
-	topics := bed.Config.Kafka.Topics
+	topics := bed.Config.Topics
 	bad := []struct{ topic, value, cause, says string }{
 		{topics.Grades, `secret{`, "unreadable", "not one JSON object"},
 		{topics.Grades, `{"student_id":"secret","term":"T0","grade":3}`, "missing_field", "course is missing"},
@@ -140,14 +140,14 @@ func TestAChangeOfRulesReachesHistory(t *testing.T) {
 	bed := testbed.New(t, letters("{X: 4}"))
 	replica := bed.Serve(testbed.SmallModel(t, bed.Config.Rules, 0))
 	bed.Class(16, "T0", "T1", byNumber)
-	bed.Send(bed.Config.Kafka.Topics.Grades, fmt.Sprintf(`{"student_id":%q,"term":"T0","course":"C1","grade":"X"}`, id(9)))
+	bed.Send(bed.Config.Topics.Grades, fmt.Sprintf(`{"student_id":%q,"term":"T0","course":"C1","grade":"X"}`, id(9)))
 	bed.OpenTerm("T1", false)
 	replica.Stop()
 
 	// The scale is corrected, and the calendar gains a term at each end.
 	bed.Configure(strings.NewReplacer("terms:", "terms:\n  - {id: OLD, starts: 2019-08-26}", "grades:", "  - {id: NEW, starts: 2099-08-24}\ngrades:").Replace(letters("{X: 0.1}")))
 	bed.Serve(nil)
-	bed.Send(bed.Config.Kafka.Topics.Enrolment, testbed.Status(id(0), "NEW", "enrolled"))
+	bed.Send(bed.Config.Topics.Enrolment, testbed.Status(id(0), "NEW", "enrolled"))
 	require.Zero(t, bed.Settle().Rejected)
 	heard := bed.Hear()
 	require.Equal(t, ids(0, 1, 2, 3, 9), heard.Flagged)

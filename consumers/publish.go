@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"termrisk/config"
-	"termrisk/events"
 	"termrisk/internal/kafkaio"
 	"termrisk/student"
 )
@@ -24,12 +23,12 @@ func Publish(ctx context.Context, cfg *config.Config, records Records) (counts [
 	if err := kafka.Create(ctx, feedTopics(cfg)); err != nil {
 		return counts, err
 	}
-	topics := cfg.Kafka.Topics.Feeds()
+	topics := cfg.Topics.Feeds()
 	w, err := kafka.TopicWriter(ctx, topics[:]...)
 	if err != nil {
 		return counts, err
 	}
-	m, last := events.Message{Time: time.Now().UnixNano()}, student.FeedCount
+	m, last := kafkaio.Message{Time: time.Now().UnixNano()}, student.FeedCount
 	err = records(ctx, func(feed student.Feed, id, value []byte) error {
 		if feed != last || w.Pending() > flushAtBytes/4 { // feeds reach Kafka in the order given
 			if err := w.Flush(ctx); err != nil {

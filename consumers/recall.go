@@ -14,21 +14,20 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"termrisk/consumers/journal"
-	"termrisk/events"
 	"termrisk/internal/kafkaio"
 	"termrisk/state"
-	"termrisk/student/ledger"
+	"termrisk/state/codec/ledger"
 )
 
 func (t *tenure) outputs() []string {
-	topics := t.Config.Kafka.Topics
+	topics := t.Config.Topics
 	return []string{topics.Changes, topics.Scores, topics.Runs, topics.Rejects}
 }
 
 // recall begins a tenure: it reads what subscribers were told, and tells them what the last scorer
 // had decided and not yet sent. From then on only differences are published.
 func (t *tenure) recall(ctx context.Context) error {
-	topics := t.Config.Kafka.Topics
+	topics := t.Config.Topics
 	view, err := t.Journal.Sync(ctx)
 	if err != nil {
 		return err
@@ -54,8 +53,8 @@ func (t *tenure) recall(ctx context.Context) error {
 	if view.Run != nil {
 		r.run = view.Run.Request
 	}
-	readers := map[string]func(*events.Message) bool{topics.Changes: r.change, topics.Scores: r.score, topics.Runs: r.runRecord, topics.Rejects: r.reject}
-	err = t.Kafka.NewReader().ReadTo(ctx, from, ends, func(p kafkaio.Partition, m *events.Message) error {
+	readers := map[string]func(*kafkaio.Message) bool{topics.Changes: r.change, topics.Scores: r.score, topics.Runs: r.runRecord, topics.Rejects: r.reject}
+	err = t.Kafka.NewReader().ReadTo(ctx, from, ends, func(p kafkaio.Partition, m *kafkaio.Message) error {
 		r.partition = p.Index
 		readers[p.Topic](m)
 		return nil
@@ -86,9 +85,9 @@ func (t *tenure) settleWithRedis(ctx context.Context, view *journal.View, r *rec
 	}
 	write, w := state.Write{Flags: map[int][]byte{}, Posted: slices.Sorted(maps.Keys(outbox))}, t.post.writer(0)
 	for _, name := range write.Posted {
-		err := unpackParcel([]byte(outbox[name]), t.now().UnixNano(), func(m *events.Message) error {
+		err := unpackParcel([]byte(outbox[name]), t.now().UnixNano(), func(m *kafkaio.Message) error {
 			if r.change(m) {
-				w.Add(t.Config.Kafka.Topics.Changes, m)
+				w.Add(t.Config.Topics.Changes, m)
 			}
 			return nil
 		})
@@ -126,7 +125,7 @@ func (t *tenure) settleWithRedis(ctx context.Context, view *journal.View, r *rec
 func (t *tenure) enrol(ctx context.Context, view *journal.View) error {
 	var entries []journal.Entry
 	if view.Deployed == nil {
-		starts, err := t.Kafka.TopicEdges(ctx, kafkaio.Start, append(t.inputs(), t.Config.Kafka.Topics.Changes)...)
+		starts, err := t.Kafka.TopicEdges(ctx, kafkaio.Start, append(t.inputs(), t.Config.Topics.Changes)...)
 		if err != nil {
 			return err
 		}
@@ -155,17 +154,17 @@ type recollection struct {
 }
 
 // parse returns nil, on which every getter gives zero, for a record that is not ours.
-func (r *recollection) parse(m *events.Message) *fastjson.Value {
+func (r *recollection) parse(m *kafkaio.Message) *fastjson.Value {
 	value, _ := r.parser.ParseBytes(m.Value)
 	return value
 }
 
-func (r *recollection) standing(m *events.Message) *standing {
+func (r *recollection) standing(m *kafkaio.Message) *standing {
 	id := string(m.Key)
 	return r.of(ledger.PageOf(id), id)
 }
 
-func (r *recollection) change(m *events.Message) bool {
+func (r *recollection) change(m *kafkaio.Message) bool {
 	v := r.parse(m)
 	raised := string(v.GetStringBytes("change")) == "raised"
 	news := r.setFlag(r.standing(m), v.GetInt64("sequence"), raised)
@@ -175,7 +174,7 @@ func (r *recollection) change(m *events.Message) bool {
 	return news
 }
 
-func (r *recollection) score(m *events.Message) bool {
+func (r *recollection) score(m *kafkaio.Message) bool {
 	st := r.standing(m)
 	if st.partition != r.partition && m.Time < st.publishedAt { // from before partitions were added
 		return false
@@ -189,9 +188,9 @@ func (r *recollection) score(m *events.Message) bool {
 	return true
 }
 
-func (r *recollection) runRecord(m *events.Message) bool {
+func (r *recollection) runRecord(m *kafkaio.Message) bool {
 	r.runs[string(r.parse(m).GetStringBytes("id"))] = true
 	return true
 }
 
-func (r *recollection) reject(m *events.Message) bool { return r.noteReject(r.parse(m)) }
+func (r *recollection) reject(m *kafkaio.Message) bool { return r.noteReject(r.parse(m)) }

@@ -14,8 +14,8 @@ import (
 	"termrisk/events"
 	"termrisk/scoring"
 	"termrisk/state"
-	"termrisk/student/ledger"
-	"termrisk/student/roster"
+	"termrisk/state/codec/ledger"
+	"termrisk/state/codec/roster"
 )
 
 // flushAtBytes bounds what a writer holds before it sends.
@@ -104,7 +104,7 @@ func (t *tenure) reconcile(ctx context.Context, s *snapshot, announce func() err
 // sequences, so it too waits if the gap is in risk.changes.
 func (t *tenure) dismissErased(ctx context.Context) error {
 	view := t.Journal.View()
-	inChanges := slices.ContainsFunc(t.gaps, func(gap journal.Gap) bool { return gap.Partition.Topic == t.Config.Kafka.Topics.Changes })
+	inChanges := slices.ContainsFunc(t.gaps, func(gap journal.Gap) bool { return gap.Partition.Topic == t.Config.Topics.Changes })
 	if view.Run == nil || view == t.dismissedAt || inChanges {
 		return nil
 	}

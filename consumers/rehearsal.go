@@ -3,14 +3,13 @@ package consumers
 import (
 	"context"
 	"errors"
-	"time"
 
 	"termrisk/consumers/journal"
 	"termrisk/internal/parallel"
 	"termrisk/scoring"
 	"termrisk/state"
-	"termrisk/student/ledger"
-	"termrisk/student/roster"
+	"termrisk/state/codec/ledger"
+	"termrisk/state/codec/roster"
 )
 
 // ErrOtherRules means that the pages in Redis cannot be read under this configuration.
@@ -26,7 +25,7 @@ func (d *Deployment) Summary(ctx context.Context, view *journal.View) (*roster.S
 }
 
 func (d *Deployment) usableSummary(view *journal.View, metas *state.Metas) (*roster.Summary, error) {
-	summary, err := sumShards(d.Config.Rules, roster.Stamp(d.Config.Rules), view, metas)
+	summary, err := sumShards(d.Config.Rules, roster.RulesHash(d.Config.Rules), view, metas)
 	if err == nil && summary == nil {
 		err = ErrOtherRules
 	}
@@ -64,10 +63,10 @@ func (d *Deployment) Rehearse(ctx context.Context) (*Rehearsal, error) {
 }
 
 // Weigh scores a term's roster as its boundary would.
-func (r *Rehearsal) Weigh(model *scoring.Model, term int, now time.Time) ([]scoring.Score, scoring.Boundary, error) {
+func (r *Rehearsal) Weigh(model *scoring.Model, term int) ([]scoring.Score, scoring.Roster, error) {
 	s := &snapshot{summary: r.Summary}
 	for number, content := range r.Pages {
 		s.pages = append(s.pages, page{number: number, content: content})
 	}
-	return s.weigh(model, term, now)
+	return s.weigh(model, term)
 }

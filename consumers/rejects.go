@@ -7,7 +7,7 @@ import (
 
 	"github.com/valyala/fastjson"
 
-	"termrisk/events"
+	"termrisk/internal/kafkaio"
 	"termrisk/state"
 )
 
@@ -23,10 +23,10 @@ func (t *tenure) publishRejects(ctx context.Context, metas *state.Metas) (more b
 		parcels, err := t.desk.Shards().Rejects(ctx, shard)
 		count := 0
 		for i := 0; err == nil && i < len(parcels); i++ {
-			err = unpackParcel(parcels[i], t.now().UnixNano(), func(m *events.Message) error {
+			err = unpackParcel(parcels[i], t.now().UnixNano(), func(m *kafkaio.Message) error {
 				reject, err := parser.ParseBytes(m.Value)
 				if count++; t.said.noteReject(reject) {
-					w.Add(t.Config.Kafka.Topics.Rejects, m)
+					w.Add(t.Config.Topics.Rejects, m)
 				}
 				if w.Pending() > flushAtBytes {
 					return w.Flush(ctx)

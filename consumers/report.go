@@ -9,7 +9,7 @@ import (
 	"termrisk/consumers/journal"
 	"termrisk/internal/kafkaio"
 	"termrisk/state"
-	"termrisk/student/ledger"
+	"termrisk/state/codec/ledger"
 )
 
 // report is what the scorer keeps in Redis for status and for its successor.
@@ -42,7 +42,7 @@ func (t *tenure) writeReport(ctx context.Context, posted []string) error {
 	if len(t.gaps) == 0 { // or the next scorer would not see that changes are missing
 		r.Changes = kafkaio.Offsets{}
 		for p, end := range t.post.ends {
-			if p.Topic == t.Config.Kafka.Topics.Changes {
+			if p.Topic == t.Config.Topics.Changes {
 				r.Changes[p] = end
 			}
 		}

@@ -22,7 +22,7 @@ func (t *tenure) nextRequest(ctx context.Context, metas *state.Metas) (*journal.
 		term, held := calendar.Find(request.Term), view.Answers[request.ID()] != nil
 		superseded := held && slices.ContainsFunc(view.Pending[i+1:], func(later *journal.Command) bool { return later.Term == request.Term })
 		// A request that is far ahead of its term, and that another has overtaken, was a slip of the keyboard.
-		tooEarly := view.Overtaken[request.ID()] && strings.Contains(view.Answers[request.ID()].Run.ID, scoring.TooEarly)
+		tooEarly := view.Overtaken[request.ID()] && strings.Contains(view.Answers[request.ID()].Run.ID, string(scoring.TooEarly))
 		if superseded || tooEarly || term < open || term == open && !request.Force || term < calendar.Find(view.Deployed.Floor) {
 			moot = append(moot, journal.Entry{Answered: &journal.Answer{Request: request.ID()}})
 		} else if !held || retryDue && !t.retry.tried[request.ID()] {

@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 
 	"termrisk/internal/wire"
-	"termrisk/student/ledger"
+	"termrisk/state/codec/ledger"
 )
 
 // standing is what subscribers have been told of one student.

@@ -24,7 +24,7 @@ func TestEveryTopicIsAsTheAsyncAPIFileSays(t *testing.T) {
 	bed.Publish(college)
 	bed.OpenTerm("2024-SP", false)
 	bed.OpenTerm("2024-FA", false)
-	topics, bad := bed.Config.Kafka.Topics, `{"student_id":"nobody"}`
+	topics, bad := bed.Config.Topics, `{"student_id":"nobody"}`
 	bed.Send(topics.Fees, bad)
 	bed.Send(topics.Control, `{"action":"erase","student_id":"`+bed.Hear().Flagged[0]+`"}`)
 	bed.Settle()

@@ -17,8 +17,8 @@ import (
 	"termrisk/config"
 	"termrisk/scoring"
 	"termrisk/state"
+	"termrisk/state/codec/roster"
 	"termrisk/student"
-	"termrisk/student/roster"
 )
 
 // Service is one replica.
@@ -56,7 +56,7 @@ func NewService(ctx context.Context, cfg *config.Config, model *scoring.Model, l
 	}
 	s := &Service{
 		Deployment: d, model: model, log: log,
-		member: state.NewToken(), stamp: roster.Stamp(cfg.Rules), now: time.Now, workers: runtime.GOMAXPROCS(0),
+		member: state.NewToken(), stamp: roster.RulesHash(cfg.Rules), now: time.Now, workers: runtime.GOMAXPROCS(0),
 	}
 	s.metrics = newMetrics(d)
 	s.roll.Store(&state.Roll{})

@@ -85,7 +85,7 @@ func (w *world) outcome() []string {
 // play is the scenario. Between two calls of settle no student gets two records that move their flag,
 // so there is one right answer.
 func (w *world) play() {
-	topics, id := w.Config.Kafka.Topics, testbed.ID
+	topics, id := w.Config.Topics, testbed.ID
 	erase := func(action string, n int) string { return fmt.Sprintf(`{"action":%q,"student_id":%q}`, action, id(n)) }
 
 	w.Class(16, "T0", "T1", func(n int) float64 { return float64(n) / 4 })

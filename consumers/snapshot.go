@@ -4,15 +4,14 @@ import (
 	"context"
 	"maps"
 	"slices"
-	"time"
 
 	"termrisk/consumers/journal"
 	"termrisk/internal/parallel"
 	"termrisk/scoring"
 	"termrisk/state"
+	"termrisk/state/codec/ledger"
+	"termrisk/state/codec/roster"
 	"termrisk/student"
-	"termrisk/student/ledger"
-	"termrisk/student/roster"
 )
 
 // snapshot is pages taken from the shards, with where the shards stood.
@@ -78,7 +77,7 @@ func sumShards(rules *student.Rules, stamp string, view *journal.View, metas *st
 	}
 	for shard := range metas {
 		summary, err := roster.ReadSummary(metas[shard].Summary, rules, stamp)
-		if err != nil || summary.Stamp != stamp || summary.Floor > open {
+		if err != nil || summary.RulesHash != stamp || summary.Floor > open {
 			return nil, err
 		}
 		sum.Add(summary)
@@ -93,11 +92,11 @@ func sumShards(rules *student.Rules, stamp string, view *journal.View, metas *st
 }
 
 // weigh scores a term's roster, and gathers what the holds look at.
-func (s *snapshot) weigh(model *scoring.Model, term int, now time.Time) ([]scoring.Score, scoring.Boundary, error) {
+func (s *snapshot) weigh(model *scoring.Model, term int) ([]scoring.Score, scoring.Roster, error) {
 	scores, coverage, err := s.score(model, term)
-	boundary := scoring.Boundary{Term: term, Roster: len(scores), Coverage: coverage, Now: now}
+	boundary := scoring.Roster{Moment: student.BoundaryOf(term), Scores: scores, Coverage: coverage}
 	if before := model.Rules().Calendar.Previous(term); before >= 0 {
-		boundary.RosterBefore = s.summary.Rosters[before]
+		boundary.SizeBefore = s.summary.Rosters[before]
 	}
 	return scores, boundary, err
 }
@@ -111,7 +110,7 @@ func (s *snapshot) score(model *scoring.Model, term int) ([]scoring.Score, scori
 		scorer := model.NewScorer()
 		return func(i int) (err error) {
 			p := &s.pages[i]
-			entries, err = roster.ReadPage(entries[:0], p.content, term, term)
+			entries, err = roster.ReadMoment(entries[:0], p.content, student.BoundaryOf(term))
 			p.scores = make([]scoring.Score, len(entries))
 			for n := 0; err == nil && n < len(entries); n++ {
 				if err = entries[n].Unpack(&row, firstTerm); err == nil {

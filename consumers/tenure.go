@@ -9,7 +9,7 @@ import (
 	"termrisk/consumers/journal"
 	"termrisk/scoring"
 	"termrisk/state"
-	"termrisk/student/ledger"
+	"termrisk/state/codec/ledger"
 )
 
 // tenure is one unbroken spell as the scorer.

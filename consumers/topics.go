@@ -18,14 +18,14 @@ var (
 
 // feedTopics are the native inputs. They keep everything, because Redis is rebuilt from them.
 func feedTopics(cfg *config.Config) (topics []kafkaio.Topic) {
-	for _, name := range cfg.Kafka.Topics.Feeds() {
+	for _, name := range cfg.Topics.Feeds() {
 		topics = append(topics, kafkaio.Topic{Name: name, Settings: keepAll})
 	}
 	return topics
 }
 
 func allTopics(cfg *config.Config) []kafkaio.Topic {
-	t := cfg.Kafka.Topics
+	t := cfg.Topics
 	return append(feedTopics(cfg),
 		kafkaio.Topic{Name: t.Control, Partitions: 1, Settings: keepAll},
 		kafkaio.Topic{Name: t.Journal, Partitions: 1, Settings: keepAll},
@@ -39,7 +39,7 @@ func allTopics(cfg *config.Config) []kafkaio.Topic {
 // checkTopics refuses missing rights and a journal that could lose or reorder decisions, and warns of
 // other topics that will not keep what a rebuild needs.
 func checkTopics(ctx context.Context, d *Deployment, log *zap.Logger) error {
-	t := d.Config.Kafka.Topics
+	t := d.Config.Topics
 	own := []string{t.Control, t.Journal, t.Changes, t.Scores, t.Runs, t.Rejects} // read back on every takeover
 	written := own
 	if console := d.Config.Console; console != (config.Console{AuditTopic: console.AuditTopic}) {

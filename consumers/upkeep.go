@@ -123,10 +123,10 @@ func (t *tenure) publishScorecard(ctx context.Context) error {
 		return err
 	}
 	if id := card.ID(); !t.said.runs[id] {
-		m, w := &events.Message{Time: t.now().UnixNano()}, t.post.writer(0)
-		(&events.Run{ID: id, Term: card.Term, Status: journal.Measured, Time: events.Stamp(t.now())}).Spell(m, t.Config.Namespace)
+		m, w := &kafkaio.Message{Time: t.now().UnixNano()}, t.post.writer(0)
+		(&events.Run{ID: id, Term: card.Term, Status: journal.Measured, Time: events.FormatTime(t.now())}).Encode(m, t.Config.Namespace)
 		m.Value = card.Record
-		w.Add(t.Config.Kafka.Topics.Runs, m)
+		w.Add(t.Config.Topics.Runs, m)
 		if err := w.Flush(ctx); err != nil {
 			return err
 		}

@@ -3,13 +3,12 @@ package consumers
 import (
 	"bytes"
 	"context"
-	"math"
 	"slices"
 
 	"termrisk/state"
+	"termrisk/state/codec/ledger"
+	"termrisk/state/codec/roster"
 	"termrisk/student"
-	"termrisk/student/ledger"
-	"termrisk/student/roster"
 )
 
 // workspace folds a shard's inbox into its ledgers, and keeps its pages in step with them. Folding
@@ -17,7 +16,7 @@ import (
 type workspace struct {
 	*Service
 	names   *student.Names
-	pile    *ledger.Pile
+	pile    *ledger.FactsByStudent
 	codec   *ledger.Codec
 	history *student.History
 	facts   []student.Fact
@@ -31,7 +30,7 @@ type workspace struct {
 func newWorkspace(s *Service) *workspace {
 	names := student.NewNames(s.Config.Rules)
 	return &workspace{
-		Service: s, names: names, pile: ledger.NewPile(names), codec: ledger.NewCodec(names), history: student.NewHistory(s.Config.Rules, names),
+		Service: s, names: names, pile: ledger.NewFactsByStudent(names), codec: ledger.NewCodec(names), history: student.NewHistory(s.Config.Rules, names),
 	}
 }
 
@@ -126,7 +125,7 @@ func (w *workspace) mergeSome(ctx context.Context, shard int, pages []touchedPag
 }
 
 func (w *workspace) mergePage(page touchedPage, ids []string, ledgers [][]byte, content []byte, write *state.Merge) (err error) {
-	if w.entries, err = roster.ReadPage(w.entries[:0], content, w.summary.Floor, math.MaxInt); err != nil {
+	if w.entries, err = roster.ReadFrom(w.entries[:0], content, w.summary.Floor); err != nil {
 		return err
 	}
 	if len(w.entries) > 0 {
@@ -183,7 +182,7 @@ func (w *workspace) appendRows(entries []roster.Entry, id string) []roster.Entry
 		if period.OnRoster && period.Term >= w.summary.Floor {
 			row, from := w.history.Row(id, i, student.Latest), len(w.rows)
 			w.rows = roster.Pack(w.rows, &row)
-			entries = append(entries, roster.Entry{Student: id, Term: period.Term, Packed: w.rows[from:]})
+			entries = append(entries, roster.Entry{Student: id, Moment: period.Moment, Packed: w.rows[from:]})
 		}
 	}
 	return entries

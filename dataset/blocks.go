@@ -8,8 +8,8 @@ import (
 	"termrisk/events"
 	"termrisk/internal/parallel"
 	"termrisk/source"
+	"termrisk/state/codec/ledger"
 	"termrisk/student"
-	"termrisk/student/ledger"
 )
 
 // blocks is a folder's facts, packed by chunk and shard.
@@ -57,7 +57,7 @@ func (f *Folder) histories(ctx context.Context, b *blocks, visit func(shard int,
 	var surveys [ledger.Shards]*Survey
 	err := parallel.Try(ledger.Shards, func() func(int) error {
 		names := student.NewNames(f.Config.Rules)
-		pile, history := ledger.NewPile(names), student.NewHistory(f.Config.Rules, names)
+		pile, history := ledger.NewFactsByStudent(names), student.NewHistory(f.Config.Rules, names)
 		return func(shard int) error {
 			if err := pile.Load(b.take(shard)); err != nil {
 				return err

@@ -10,8 +10,8 @@ import (
 	"termrisk/events"
 	"termrisk/internal/tabular"
 	"termrisk/source"
+	"termrisk/state/codec/ledger"
 	"termrisk/student"
-	"termrisk/student/ledger"
 )
 
 // Checkup is how a folder, or a sample of a topic, reads.

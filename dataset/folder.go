@@ -11,8 +11,8 @@ import (
 	"termrisk/config"
 	"termrisk/events"
 	"termrisk/source"
+	"termrisk/state/codec/ledger"
 	"termrisk/student"
-	"termrisk/student/ledger"
 )
 
 // Folder is a data folder and how to read it.

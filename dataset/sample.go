@@ -7,19 +7,20 @@ import (
 
 	"termrisk/config"
 	"termrisk/events"
+	"termrisk/internal/kafkaio"
 	"termrisk/source"
 	"termrisk/student"
 )
 
 // Sampler gives some of a topic's messages to visit.
-type Sampler func(ctx context.Context, topic string, visit func(partition int, message *events.Message) error) error
+type Sampler func(ctx context.Context, topic string, visit func(partition int, message *kafkaio.Message) error) error
 
 // CheckTopics reads a sample of each topic as the service would. List may be nil.
 func CheckTopics(ctx context.Context, cfg *config.Config, topics []string, sample Sampler, list ListProblem) (*Checkup, error) {
 	c := &Checkup{rules: cfg.Rules, list: list}
 	for _, topic := range topics {
 		in, reader := c.addInput(topic, "a sample of the topic", source.Of(cfg, topic)...), source.NewTopicReader(cfg, topic, student.NewNames(cfg.Rules))
-		err := sample(ctx, topic, func(partition int, message *events.Message) error {
+		err := sample(ctx, topic, func(partition int, message *kafkaio.Message) error {
 			readings, err := reader.Read(ctx, message)
 			if problem, bad := errors.AsType[*events.Problem](err); bad {
 				c.noteProblem(in, fmt.Sprintf("%s, partition %d, offset %d", topic, partition, message.Offset), problem)

@@ -20,7 +20,7 @@ func sampleOf(careers ...string) *Sample {
 		for term, letter := range career {
 			if outcome, ok := map[rune]student.Outcome{'s': student.Stayed, 'l': student.Left, 'g': student.Graduated}[letter]; ok {
 				index++
-				rows = append(rows, &student.Row{Student: fmt.Sprintf("%05d", who), Period: student.Period{Term: term}, Index: index, Outcome: outcome, Continuing: index > 1})
+				rows = append(rows, &student.Row{Student: fmt.Sprintf("%05d", who), Period: student.Period{Moment: student.BoundaryOf(term)}, Index: index, Outcome: outcome, Continuing: index > 1})
 			}
 		}
 	}

@@ -3,28 +3,15 @@ package events
 import (
 	"context"
 
+	"termrisk/internal/kafkaio"
 	"termrisk/student"
 )
-
-// Header is a Kafka record header.
-type Header struct {
-	Key   string
-	Value []byte
-}
-
-// Message is a Kafka record.
-type Message struct {
-	Key, Value []byte // a nil Value is a tombstone
-	Headers    []Header
-	Offset     int64
-	Time       int64 // the Kafka timestamp, in Unix nanoseconds
-}
 
 // Decoder reads the messages of one input topic. It is not safe for concurrent use.
 type Decoder interface {
 	// Decode passes what a message says to emit, which must not keep its arguments. A *Problem
 	// rejects the message, and nothing was emitted; any other error is passing, and it is tried again.
-	Decode(ctx context.Context, message *Message, emit func(id []byte, facts []student.Fact)) error
+	Decode(ctx context.Context, message *kafkaio.Message, emit func(id []byte, facts []student.Fact)) error
 }
 
 // NewDecoder returns the decoder of a feed's native format.
@@ -43,7 +30,7 @@ type NativeDecoder struct {
 var tombstone = &Problem{Cause: Unreadable, What: `has no value; to retract a fact, send it with "deleted": true`}
 
 // Decode emits once, or gives a *Problem.
-func (d *NativeDecoder) Decode(_ context.Context, message *Message, emit func([]byte, []student.Fact)) error {
+func (d *NativeDecoder) Decode(_ context.Context, message *kafkaio.Message, emit func([]byte, []student.Fact)) error {
 	if message.Value == nil {
 		return tombstone
 	}

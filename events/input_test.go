@@ -13,6 +13,7 @@ import (
 
 	"termrisk/config"
 	"termrisk/events"
+	"termrisk/internal/kafkaio"
 	"termrisk/student"
 )
 
@@ -33,7 +34,7 @@ attributes: {entry_marks: {type: number, domain: academic}, sex: {type: category
 }
 
 func (in input) decode(t testing.TB, value []byte) (id string, facts []student.Fact, problem *events.Problem) {
-	err := in.decoder.Decode(t.Context(), &events.Message{Value: value, Time: arrived.UnixNano()}, func(i []byte, f []student.Fact) {
+	err := in.decoder.Decode(t.Context(), &kafkaio.Message{Value: value, Time: arrived.UnixNano()}, func(i []byte, f []student.Fact) {
 		id, facts = string(i), append(facts, f...)
 	})
 	problem, isProblem := errors.AsType[*events.Problem](err)
@@ -162,9 +163,9 @@ func FuzzNativeRecords(f *testing.F) {
 }
 
 func BenchmarkNativeDecoder(b *testing.B) {
-	in, messages := newInput(b, student.Attendance), make([]events.Message, 4096)
+	in, messages := newInput(b, student.Attendance), make([]kafkaio.Message, 4096)
 	for i := range messages {
-		messages[i] = events.Message{Time: arrived.UnixNano(), Value: fmt.Appendf(nil,
+		messages[i] = kafkaio.Message{Time: arrived.UnixNano(), Value: fmt.Appendf(nil,
 			`{"student_id":"S%09d","term":"2024-FA","time":"2024-09-%02dT09:%02d:00Z","course":"CRS-%d","meeting":"2024-09-%02[2]d","status":"%[5]s"}`,
 			i*7919, 1+i/200, i%60, 1000+i*31%200, student.MarkWords[1+i*i%7%4])}
 	}

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"time"
 
+	"termrisk/internal/kafkaio"
 	"termrisk/scoring"
 	"termrisk/student"
 )
@@ -62,24 +63,10 @@ func (o object) value(name string, valueType student.ValueType, v student.Value)
 	return o.number(name, v.Number)
 }
 
-// ChangeCause is why a flag changed.
-type ChangeCause string
-
-// The causes of a change.
-const (
-	TermBoundary  ChangeCause = "term_boundary"
-	Correction    ChangeCause = "correction"
-	LateEnrolment ChangeCause = "late_enrolment"
-	NotEnrolled   ChangeCause = "not_enrolled"
-	Erased        ChangeCause = "erased"
-)
-
 // Change is a record of risk.changes. Its numbers are NaN where there are none.
 type Change struct {
-	Student                           string
-	Sequence                          int64
-	Raised                            bool
-	Cause                             ChangeCause
+	Student string
+	scoring.Transition
 	Term, Group                       string
 	Hazard, PreviousHazard, Threshold float64
 	Explanation                       *scoring.Explanation // nil for a student off the roster
@@ -87,20 +74,18 @@ type Change struct {
 	Time                              string // RFC 3339
 }
 
-// Spell fills a message with the change, reusing its memory.
-func (c *Change) Spell(m *Message, namespace string) {
+// Encode fills a message with the change, reusing its memory.
+func (c *Change) Encode(m *kafkaio.Message, namespace string) {
 	// The id is a digest, so that a header never carries a user's text.
 	digest := sha256.Sum256([]byte(namespace + "\x00" + c.Student))
-	id, verb := hex.EncodeToString(digest[:12])+"-"+strconv.FormatInt(c.Sequence, 10), "cleared"
-	if c.Raised {
-		verb = "raised"
-	}
-	o := openObject(m.Value[:0]).text("id", id).text("student_id", c.Student).integer("sequence", c.Sequence).
+	id := hex.EncodeToString(digest[:12]) + "-" + strconv.FormatInt(c.To.Sequence, 10)
+	verb := c.To.State.String()
+	o := openObject(m.Value[:0]).text("id", id).text("student_id", c.Student).integer("sequence", c.To.Sequence).
 		text("change", verb).text("cause", string(c.Cause)).text("term", c.Term).text("group", c.Group).
 		number("hazard", c.Hazard).number("previous_hazard", c.PreviousHazard).number("threshold", c.Threshold)
 	m.Value = o.explanation(c.Explanation).text("model", c.Model).text("run", c.Run).text("time", c.Time).close()
 	m.Key = append(m.Key[:0], c.Student...)
-	m.setCloudEvent(namespace, "termrisk.flag."+verb, id, c.Time)
+	setCloudEvent(m, namespace, "termrisk.flag."+verb, id, c.Time)
 }
 
 func (o object) explanation(e *scoring.Explanation) object {
@@ -123,33 +108,37 @@ func (o object) explanation(e *scoring.Explanation) object {
 }
 
 // setCloudEvent sets the headers of CloudEvents' binary mode, reusing their memory.
-func (m *Message) setCloudEvent(namespace, eventType, id, at string) {
+func setCloudEvent(m *kafkaio.Message, namespace, eventType, id, at string) {
 	headers := [...][2]string{
 		{"ce_specversion", "1.0"}, {"ce_id", id}, {"ce_source", "/termrisk/" + namespace},
 		{"ce_type", eventType}, {"ce_time", at}, {"content-type", "application/json"},
 	}
 	if len(m.Headers) != len(headers) {
-		m.Headers = make([]Header, len(headers))
+		m.Headers = make([]kafkaio.Header, len(headers))
 	}
 	for i, header := range headers {
 		m.Headers[i].Key, m.Headers[i].Value = header[0], append(m.Headers[i].Value[:0], header[1]...)
 	}
 }
 
-// Stamp spells a moment as output records do.
-func Stamp(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
+// FormatTime writes a time as output records do.
+func FormatTime(t time.Time) string { return t.UTC().Format("2006-01-02T15:04:05.000Z") }
 
-// The statuses of a run.
+// RunStatus is what a record of risk.runs announces.
+type RunStatus string
+
+// The statuses.
 const (
-	Completed = "completed"
-	Held      = "held"
+	Completed RunStatus = "completed"
+	Held      RunStatus = "held"
+	Measured  RunStatus = "measured" // the record is a scorecard
 )
 
 // Run is a record of risk.runs.
 type Run struct {
-	ID     string `json:"id"`
-	Term   string `json:"term"`
-	Status string `json:"status"`
+	ID     string    `json:"id"`
+	Term   string    `json:"term"`
+	Status RunStatus `json:"status"`
 	scoring.Tally
 	Raised  int    `json:"raised"`
 	Cleared int    `json:"cleared"`
@@ -158,11 +147,11 @@ type Run struct {
 	Time    string `json:"time"`
 }
 
-// Spell fills a message with the run.
-func (r *Run) Spell(m *Message, namespace string) {
+// Encode fills a message with the run.
+func (r *Run) Encode(m *kafkaio.Message, namespace string) {
 	m.Key = []byte(r.Term)
 	m.Value, _ = json.Marshal(r) // its numbers are finite
-	m.setCloudEvent(namespace, "termrisk.run."+r.Status, r.ID, r.Time)
+	setCloudEvent(m, namespace, "termrisk.run."+string(r.Status), r.ID, r.Time)
 }
 
 // Reject is a record of risk.rejects.
@@ -175,8 +164,8 @@ type Reject struct {
 	Error     string `json:"error"`
 }
 
-// Spell fills a message with the reject, reusing its memory. Its key keeps a partition's rejects in order.
-func (r *Reject) Spell(m *Message) {
+// Encode fills a message with the reject, reusing its memory. Its key keeps a partition's rejects in order.
+func (r *Reject) Encode(m *kafkaio.Message) {
 	m.Key = strconv.AppendInt(append(append(m.Key[:0], r.Topic...), '/'), int64(r.Partition), 10)
 	m.Value = openObject(m.Value[:0]).text("topic", r.Topic).text("topic_id", r.TopicID).integer("partition", int64(r.Partition)).
 		integer("offset", r.Offset).text("cause", string(r.Cause)).text("error", r.Error).close()

@@ -13,7 +13,7 @@ import (
 
 	"termrisk/config"
 	"termrisk/dataset"
-	"termrisk/events"
+	"termrisk/internal/kafkaio"
 	"termrisk/source"
 	"termrisk/student"
 )
@@ -95,7 +95,7 @@ func sameOnTheTopic(t *testing.T, folder *dataset.Folder, s config.Source) {
 	for values := json.NewDecoder(bytes.NewReader(text)); values.More(); {
 		var value json.RawMessage
 		require.NoError(t, values.Decode(&value))
-		readings, err := reader.Read(t.Context(), &events.Message{Value: value, Time: folder.Now.UnixNano()})
+		readings, err := reader.Read(t.Context(), &kafkaio.Message{Value: value, Time: folder.Now.UnixNano()})
 		require.NoError(t, err)
 		for _, r := range readings {
 			fromTopic = append(fromTopic, string(r.Native(nil)))

@@ -52,7 +52,7 @@ type Remnant struct{ Topic, Holds, Kept string }
 
 // Remnants lists what an erasure cannot reach, since Kafka deletes no single record.
 func (r *Reader) Remnants(ctx context.Context) (remnants []Remnant) {
-	topics := r.Config.Kafka.Topics
+	topics := r.Config.Topics
 	for _, topic := range source.Topics(r.Config) {
 		remnants = append(remnants, Remnant{Topic: topic, Holds: "the records that were sent; termrisk ignores them"})
 	}

@@ -15,8 +15,8 @@ import (
 
 	"termrisk/consumers"
 	"termrisk/consumers/journal"
+	"termrisk/state/codec/ledger"
 	"termrisk/student"
-	"termrisk/student/ledger"
 )
 
 // Exported is what an export wrote.

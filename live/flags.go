@@ -9,11 +9,11 @@ import (
 	"github.com/zeebo/xxh3"
 
 	"termrisk/consumers"
-	"termrisk/consumers/history"
 	"termrisk/consumers/journal"
 	"termrisk/internal/parallel"
 	"termrisk/scoring"
-	"termrisk/student/ledger"
+	"termrisk/state/codec/history"
+	"termrisk/state/codec/ledger"
 )
 
 // ErrRebuilding means that Redis was lost, and the service has not yet caught up.
@@ -188,7 +188,7 @@ func (r *Reader) flagsIn(newestFirst []*history.Chunk) (flags []flag, err error)
 	superseded := map[string]bool{}
 	for n, chunk := range newestFirst {
 		for _, entry := range chunk.Entries {
-			if entry.Flagged() && !superseded[entry.Student] {
+			if entry.Flag.IsRaised() && !superseded[entry.Student] {
 				kept := entry
 				row, err := chunk.Row(&kept, r.rules)
 				if err != nil {

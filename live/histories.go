@@ -7,8 +7,8 @@ import (
 
 	"termrisk/consumers/journal"
 	"termrisk/internal/parallel"
+	"termrisk/state/codec/ledger"
 	"termrisk/student"
-	"termrisk/student/ledger"
 )
 
 // loader puts students' facts together from their ledgers and what still waits in the inbox. The inbox
@@ -16,7 +16,7 @@ import (
 type loader struct {
 	*Reader
 	names   *student.Names
-	pile    *ledger.Pile
+	pile    *ledger.FactsByStudent
 	codec   *ledger.Codec
 	history *student.History
 	facts   []student.Fact
@@ -25,7 +25,7 @@ type loader struct {
 
 func (r *Reader) newLoader() *loader {
 	names := student.NewNames(r.rules)
-	return &loader{Reader: r, names: names, pile: ledger.NewPile(names), codec: ledger.NewCodec(names), history: student.NewHistory(r.rules, names)}
+	return &loader{Reader: r, names: names, pile: ledger.NewFactsByStudent(names), codec: ledger.NewCodec(names), history: student.NewHistory(r.rules, names)}
 }
 
 // readInbox unpacks only the blocks that mention some text, which every block does if it is empty.

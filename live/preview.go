@@ -13,9 +13,9 @@ import (
 	"termrisk/consumers/journal"
 	"termrisk/events"
 	"termrisk/scoring"
+	"termrisk/state/codec/ledger"
+	"termrisk/state/codec/roster"
 	"termrisk/student"
-	"termrisk/student/ledger"
-	"termrisk/student/roster"
 )
 
 // PreviewOptions says what to rehearse.
@@ -148,12 +148,12 @@ func (p *preview) assume(ctx context.Context, view *journal.View) error {
 		}
 		l.history.Load(append(l.facts, enrolled))
 		row, page := l.history.Row(id, l.periodIn(p.Term), student.Latest), ledger.PageOf(id)
-		added[page] = append(added[page], roster.Entry{Student: id, Term: p.Term, Packed: roster.Pack(nil, &row)})
+		added[page] = append(added[page], roster.Entry{Student: id, Moment: row.Moment, Packed: roster.Pack(nil, &row)})
 		return nil
 	})
 	for page := 0; err == nil && page < len(added); page++ {
 		p.result.Assumed += len(added[page])
-		if added[page], err = roster.ReadPage(added[page], p.Pages[page], p.Term, p.Term); err == nil {
+		if added[page], err = roster.ReadMoment(added[page], p.Pages[page], student.BoundaryOf(p.Term)); err == nil {
 			p.Pages[page] = roster.AppendPage(nil, added[page])
 		}
 	}
@@ -161,7 +161,7 @@ func (p *preview) assume(ctx context.Context, view *journal.View) error {
 }
 
 func (p *preview) held(model, why string) *Outcome {
-	run := events.Run{ID: "preview", Term: p.rules.Calendar.Terms[p.Term].ID, Status: events.Held, Model: model, Detail: why, Time: events.Stamp(p.Now)}
+	run := events.Run{ID: "preview", Term: p.rules.Calendar.Terms[p.Term].ID, Status: events.Held, Model: model, Detail: why, Time: events.FormatTime(p.Now)}
 	return &Outcome{Run: run, Feeds: []FeedCoverage{}, Changes: []Change{}}
 }
 
@@ -169,14 +169,14 @@ func (p *preview) rehearse(model *scoring.Model) (*Outcome, error) {
 	if err := p.fitToServe(model); err != nil {
 		return p.held(model.ID, err.Error()), nil
 	}
-	scores, boundary, err := p.Weigh(model, p.Term, p.Now)
+	scores, boundary, err := p.Weigh(model, p.Term)
 	if err != nil {
 		return nil, err
 	}
 	var details []string
 	rules := map[string]bool{}
-	for _, hold := range model.Holds(boundary) {
-		details, rules[hold.Rule] = append(details, hold.Detail), true
+	for _, hold := range model.Plan(p.Config.Policy, boundary, p.Now).Holds {
+		details, rules[string(hold.Rule)] = append(details, hold.Detail), true
 	}
 	o := p.held(model.ID, strings.Join(details, "; "))
 	if p.result.RosterIsThin = rules["empty_roster"] || rules["small_roster"]; len(details) == 0 {
@@ -198,7 +198,7 @@ func (p *preview) findChanges(o *Outcome, scorer *scoring.Scorer) (err error) {
 	}
 	var entries []roster.Entry
 	for _, page := range p.Pages {
-		if entries, err = roster.ReadPage(entries, page, p.Term, p.Term); err != nil {
+		if entries, err = roster.ReadMoment(entries, page, student.BoundaryOf(p.Term)); err != nil {
 			return err
 		}
 	}

@@ -7,12 +7,12 @@ import (
 	"time"
 
 	"termrisk/consumers"
-	"termrisk/consumers/history"
 	"termrisk/consumers/journal"
 	"termrisk/state"
+	"termrisk/state/codec/history"
+	"termrisk/state/codec/ledger"
+	"termrisk/state/codec/roster"
 	"termrisk/student"
-	"termrisk/student/ledger"
-	"termrisk/student/roster"
 )
 
 // horizon is the term that was under way retention.years before the open term began. Students with no
@@ -71,12 +71,12 @@ func (l *loader) expireShard(ctx context.Context, shard, horizon int) (expired i
 	if err != nil {
 		return 0, err
 	}
-	meta, stamp := metas[shard], roster.Stamp(l.rules)
+	meta, stamp := metas[shard], roster.RulesHash(l.rules)
 	summary, err := roster.ReadSummary(meta.Summary, l.rules, stamp)
 	switch {
 	case err != nil || meta.Version == "":
 		return 0, err
-	case summary.Stamp != stamp:
+	case summary.RulesHash != stamp:
 		return 0, consumers.ErrOtherRules
 	case meta.Merged < meta.Appended || summary.Floor < horizon: // its pages may still hold their rows
 		return 0, state.ErrConflict

@@ -5,9 +5,9 @@ import (
 	"math"
 	"time"
 
-	"termrisk/consumers/history"
 	"termrisk/consumers/journal"
 	"termrisk/scoring"
+	"termrisk/state/codec/history"
 	"termrisk/student"
 )
 
@@ -65,9 +65,9 @@ type published struct {
 func (r *Reader) recompute(view *journal.View, p published, audience Audience) (s Score, err error) {
 	run := view.RunOf(p.chunk.Run)
 	if run == nil {
-		return s, fmt.Errorf("the history names a run that %s lacks; was the topic deleted?", r.Config.Kafka.Topics.Journal)
+		return s, fmt.Errorf("the history names a run that %s lacks; was the topic deleted?", r.Config.Topics.Journal)
 	}
-	s = Score{Student: p.Student, Term: run.Term, Time: p.chunk.Time.UTC(), Boundary: p.chunk.Boundary, Flagged: p.Flagged(), Model: run.Model, Reasons: []Reason{}}
+	s = Score{Student: p.Student, Term: run.Term, Time: p.chunk.Time.UTC(), Boundary: p.chunk.Boundary, Flagged: p.Flag.IsRaised(), Model: run.Model, Reasons: []Reason{}}
 	if len(p.Packed) == 0 {
 		s.Reproduced = !s.Flagged
 		return s, nil

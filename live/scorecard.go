@@ -10,12 +10,12 @@ import (
 	"strings"
 	"time"
 
-	"termrisk/consumers/history"
 	"termrisk/consumers/journal"
 	"termrisk/evaluation"
 	"termrisk/events"
+	"termrisk/state/codec/history"
+	"termrisk/state/codec/ledger"
 	"termrisk/student"
-	"termrisk/student/ledger"
 )
 
 // Scorecard is the record on risk.runs that says how a run turned out.
@@ -68,7 +68,7 @@ func (r *Reader) measure(ctx context.Context, view *journal.View, run *journal.R
 	stored := &journal.Scorecard{Run: run.Request, Term: run.Term}
 	card := Scorecard{
 		ID: stored.ID(), Term: run.Term, Status: journal.Measured, Run: run.Request, Model: run.Model,
-		Scored: run.Tally.Scored, Flagged: run.Tally.Flagged, Time: events.Stamp(now),
+		Scored: run.Tally.Scored, Flagged: run.Tally.Flagged, Time: events.FormatTime(now),
 	}
 	var err error
 	if card.RunResult, card.Detail, err = r.judge(ctx, view, run, now); err != nil {
@@ -122,28 +122,11 @@ func (r *Reader) judge(ctx context.Context, view *journal.View, run *journal.Run
 
 // outcomes decides a term's rows as student.Table would, without keeping the rows of any other.
 func (r *Reader) outcomes(ctx context.Context, view *journal.View, term int, now time.Time) (map[string]student.Outcome, error) {
-	summary, err := r.Summary(ctx, view)
-	if err != nil {
-		return nil, err
-	}
-	calendar, sizes := r.rules.Calendar, summary.Rows
-	settled := func(term int) bool { return term < len(sizes) && sizes[term] > 0 && now.After(calendar.Census(term)) }
-	lastSettled := func(before int) int {
-		for before--; before >= 0 && !settled(before); {
-			before--
-		}
-		return before
-	}
-	if !settled(calendar.Next(term)) {
-		return nil, errUnsettled
-	}
-	newest, rates, periods, l := lastSettled(len(sizes)), make([]float64, len(sizes)), map[string]student.Period{}, r.newLoader()
+	counts, periods, l := student.NewTermCounts(r.rules.Calendar), map[string]student.Period{}, r.newLoader()
 	for shard := range ledger.Shards {
 		err := l.each(ctx, view, shard, func(id string) error {
 			for _, p := range l.history.Periods() {
-				if settled(calendar.Next(p.Term)) && p.OutcomeGiven(newest).Departed() {
-					rates[p.Term] += 1 / float64(max(sizes[p.Term], 1))
-				}
+				counts.Add(&p)
 				if p.Term == term {
 					periods[id] = p
 				}
@@ -154,14 +137,13 @@ func (r *Reader) outcomes(ctx context.Context, view *journal.View, term int, now
 			return nil, err
 		}
 	}
-	if before := calendar.Previous(newest); before > summary.FirstTerm() && student.LooksHalfRegistered(rates[:before], rates[before]) {
-		if newest = lastSettled(newest); term == before {
-			return nil, errUnsettled
-		}
+	settlement := counts.Settle(now)
+	if !settlement.HasOutcomes(term) {
+		return nil, errUnsettled
 	}
 	outcomes := make(map[string]student.Outcome, len(periods))
 	for id, p := range periods {
-		outcomes[id] = p.OutcomeGiven(newest)
+		outcomes[id] = settlement.Outcome(&p)
 	}
 	return outcomes, nil
 }
@@ -189,7 +171,7 @@ func (r *Reader) addBoundaryScores(scores map[string]judged, run *journal.Run, s
 	chunk, err := history.Read(stored)
 	for i := 0; err == nil && chunk.Boundary && chunk.Run == run.Request && i < len(chunk.Entries); i++ {
 		if entry := &chunk.Entries[i]; len(entry.Packed) > 0 {
-			s := judged{hazard: entry.Hazard, flagged: entry.Flagged()}
+			s := judged{hazard: entry.Hazard, flagged: entry.Flag.IsRaised()}
 			s.row, err = chunk.Row(entry, r.rules)
 			scores[entry.Student] = s
 		}

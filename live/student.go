@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"termrisk/consumers"
-	"termrisk/consumers/history"
 	"termrisk/consumers/journal"
+	"termrisk/state/codec/history"
+	"termrisk/state/codec/ledger"
 	"termrisk/student"
-	"termrisk/student/ledger"
 )
 
 // Why there is no record.
@@ -121,7 +121,7 @@ func (r *Reader) addScores(s *Student, view *journal.View, chunks [][]byte, audi
 
 // repeats reports whether a scorer that took over said the same again.
 func (p published) repeats(before published) bool {
-	return before.Entry != nil && p.chunk.Run == before.chunk.Run && p.Sequence == before.Sequence && p.Index == before.Index && bytes.Equal(p.Packed, before.Packed)
+	return before.Entry != nil && p.chunk.Run == before.chunk.Run && p.Flag == before.Flag && p.Index == before.Index && bytes.Equal(p.Packed, before.Packed)
 }
 
 func (l *loader) addTerms(ctx context.Context, s *Student, view *journal.View, audience Audience) error {

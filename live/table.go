@@ -7,8 +7,8 @@ import (
 	"time"
 
 	"termrisk/consumers"
+	"termrisk/state/codec/ledger"
 	"termrisk/student"
-	"termrisk/student/ledger"
 )
 
 // Table builds the person-periods from everything published so far, as a folder of the same records

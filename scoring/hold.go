@@ -3,106 +3,121 @@ package scoring
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"termrisk/student"
 )
 
-// Coverage counts continuing students, and those among them who have each feed.
-type Coverage struct {
-	Continuing    int
-	WithFeed      [student.FeedCount]int
-	NeverAttended int
-}
+// HoldRule names a kind of hold. The names are published, in the id of a held run.
+type HoldRule string
 
-// Add counts one row.
-func (c *Coverage) Add(row *student.Row) {
-	if !row.Continuing {
-		return
-	}
-	if c.Continuing++; row.Covariates[student.AttendanceRate] == 0 {
-		c.NeverAttended++
-	}
-	for feed, has := range row.HasFeed {
-		if has {
-			c.WithFeed[feed]++
-		}
-	}
-}
+// The rules, besides ShortFeed's.
+const (
+	EmptyRoster  HoldRule = "empty_roster"
+	SmallRoster  HoldRule = "small_roster"
+	TooEarly     HoldRule = "too_early"
+	AbsencesOnly HoldRule = "absences_only"
+	// These two leave nothing to score with, so they cannot be forced.
+	NoModel  HoldRule = "model"
+	InputGap HoldRule = "gap"
+)
 
-// Merge adds other counts to these.
-func (c *Coverage) Merge(other Coverage) {
-	c.Continuing, c.NeverAttended = c.Continuing+other.Continuing, c.NeverAttended+other.NeverAttended
-	for feed, count := range other.WithFeed {
-		c.WithFeed[feed] += count
-	}
-}
-
-// Share is the share of continuing students who have a feed, or 0 if there are none.
-func (c *Coverage) Share(feed student.Feed) float64 {
-	return float64(c.WithFeed[feed]) / float64(max(c.Continuing, 1))
-}
+// ShortFeed is the rule that a feed covers far fewer students than it did in training.
+func ShortFeed(feed student.Feed) HoldRule { return HoldRule("short_" + feed.String()) }
 
 // Hold is a reason not to run a boundary yet.
 type Hold struct {
-	Rule   string // one of a few fixed words
+	Rule   HoldRule
 	Detail string
 }
 
-// TooEarly is the rule that holds a term which starts over 30 days from now.
-const TooEarly = "too_early"
+// Holds is all the reasons that a run has to wait.
+type Holds []Hold
 
-// Boundary is what the holds look at.
-type Boundary struct {
-	Term                 int
-	Roster, RosterBefore int
-	Coverage             Coverage
-	Now                  time.Time
+// HeldBy returns a single hold.
+func HeldBy(rule HoldRule, detail string) Holds { return Holds{{Rule: rule, Detail: detail}} }
+
+// Has reports whether a rule is among them.
+func (h Holds) Has(rule HoldRule) bool {
+	return slices.ContainsFunc(h, func(hold Hold) bool { return hold.Rule == rule })
 }
 
-// Holds lists the reasons to doubt that a boundary's data is all there.
-func (m *Model) Holds(b Boundary) (holds []Hold) {
-	const daysEarly, coverageDrop = 30, 0.20
-	hold := func(rule, format string, args ...any) {
-		holds = append(holds, Hold{rule, fmt.Sprintf(format, args...)})
+// Stop reports whether they keep a run from going ahead.
+func (h Holds) Stop(forced bool) bool {
+	return len(h) > 0 && !forced || h.Has(NoModel) || h.Has(InputGap)
+}
+
+// Detail joins their explanations.
+func (h Holds) Detail() string {
+	details := make([]string, len(h))
+	for i, hold := range h {
+		details[i] = hold.Detail
 	}
-	calendar := m.rules.Calendar
-	term := calendar.Terms[b.Term]
-	if b.Roster == 0 {
-		hold("empty_roster", "the roster is empty: nobody is enrolled in %s", term.ID)
-	} else if 2*b.Roster < b.RosterBefore {
-		hold("small_roster", "the roster of %d is under half of the %d in %s", b.Roster, b.RosterBefore, calendar.Terms[calendar.Previous(b.Term)].ID)
+	return strings.Join(details, "; ")
+}
+
+// holds lists the reasons to doubt that a roster's data is all there.
+func (m *Model) holds(r *Roster, now time.Time) Holds {
+	return slices.Concat(m.holdThinRoster(r), m.holdEarlyTerm(r, now), m.holdShortFeeds(r), m.holdAbsencesOnly(r))
+}
+
+func (m *Model) holdThinRoster(r *Roster) Holds {
+	calendar, size := m.rules.Calendar, len(r.Scores)
+	switch {
+	case size == 0:
+		return HeldBy(EmptyRoster, "the roster is empty: nobody is enrolled in "+calendar.Terms[r.Moment.Term].ID)
+	case 2*size < r.SizeBefore:
+		before := calendar.Terms[calendar.Previous(r.Moment.Term)]
+		return HeldBy(SmallRoster, fmt.Sprintf("the roster of %d is under half of the %d in %s", size, r.SizeBefore, before.ID))
 	}
-	if term.Starts.After(b.Now.AddDate(0, 0, daysEarly)) {
-		hold(TooEarly, "%s starts on %s, over %d days from now", term.ID, term.Starts.Format(time.DateOnly), daysEarly)
+	return nil
+}
+
+func (m *Model) holdEarlyTerm(r *Roster, now time.Time) Holds {
+	const daysEarly = 30
+	term := m.rules.Calendar.Terms[r.Moment.Term]
+	if !term.Starts.After(now.AddDate(0, 0, daysEarly)) {
+		return nil
 	}
-	for feed := student.Grades; feed < student.FeedCount && b.Coverage.Continuing > 0; feed++ {
-		if have, trained := b.Coverage.Share(feed), m.Training.Coverage[feed.String()]; trained-have > coverageDrop+1e-12 {
-			hold("short_"+feed.String(), "the %s feed covers %.0f%% of continuing students, against %.0f%% in the model's training data", feed, 100*have, 100*trained)
+	return HeldBy(TooEarly, fmt.Sprintf("%s starts on %s, over %d days from now", term.ID, term.Starts.Format(time.DateOnly), daysEarly))
+}
+
+func (m *Model) holdShortFeeds(r *Roster) (holds Holds) {
+	const coverageDrop = 0.20
+	if r.Coverage.Continuing == 0 {
+		return nil
+	}
+	for feed := student.Grades; feed < student.FeedCount; feed++ {
+		have, trained := r.Coverage.Share(feed), m.Training.Coverage[feed.String()]
+		if trained-have > coverageDrop+1e-12 {
+			detail := fmt.Sprintf("the %s feed covers %.0f%% of continuing students, against %.0f%% in the model's training data", feed, 100*have, 100*trained)
+			holds = append(holds, Hold{Rule: ShortFeed(feed), Detail: detail})
 		}
-	}
-	// One student's facts cannot show that a feed leaves out who was there. A roster's can.
-	const enoughStudents, nearlyAll = 10, 0.8 // not all, as such feeds often have late arrivals too
-	marked := b.Coverage.WithFeed[student.Attendance]
-	if m.rules.Attendance.Records == "" && marked >= enoughStudents && float64(b.Coverage.NeverAttended) > nearlyAll*float64(marked) {
-		hold("absences_only", "%d of the %d students with attendance records never attended, so the feed seems to send absences only: "+
-			"set attendance.records to absences, or to all if it does send every meeting", b.Coverage.NeverAttended, marked)
 	}
 	return holds
 }
 
-// Doubts lists what suggests that a roster's data is incomplete: whatever would hold its run, and any
-// attribute that the model leans on and nobody has.
-func (m *Model) Doubts(roster []*student.Row, term int, now time.Time) (doubts []string) {
-	b := Boundary{Term: term, Roster: len(roster), Now: now}
-	for _, row := range roster {
-		b.Coverage.Add(row)
+// One student's facts cannot show that a feed leaves out who was there. A roster's can.
+func (m *Model) holdAbsencesOnly(r *Roster) Holds {
+	const enoughStudents, nearlyAll = 10, 0.8 // not all, as such feeds often have late arrivals too
+	marked, never := r.Coverage.WithFeed[student.Attendance], r.Coverage.NeverAttended
+	if m.rules.Attendance.Records != "" || marked < enoughStudents || float64(never) <= nearlyAll*float64(marked) {
+		return nil
 	}
-	for _, hold := range m.Holds(b) {
+	return HeldBy(AbsencesOnly, fmt.Sprintf("%d of the %d students with attendance records never attended, so the feed seems to send absences only: "+
+		"set attendance.records to absences, or to all if it does send every meeting", never, marked))
+}
+
+// Doubts lists what suggests that the rows of a plan are incomplete: whatever would hold its run, and
+// any attribute that the model leans on and nobody has.
+func (m *Model) Doubts(plan *Plan, rows []*student.Row) (doubts []string) {
+	for _, hold := range plan.Holds {
 		doubts = append(doubts, hold.Detail+", so the service would hold this run.")
 	}
 	for _, in := range m.Inputs {
-		if in.attribute >= 0 && len(in.Means) > 0 && !slices.ContainsFunc(roster, func(row *student.Row) bool { return !in.Value(row).Missing() }) {
+		hasValue := func(row *student.Row) bool { return !in.Value(row).Missing() }
+		if in.attribute >= 0 && len(in.Means) > 0 && !slices.ContainsFunc(rows, hasValue) {
 			doubts = append(doubts, "the model uses "+in.Name+", and nobody on the roster has a value for it.")
 		}
 	}

@@ -19,19 +19,14 @@ type Ranked struct {
 	Explanation
 }
 
-// Rank scores, flags and explains a roster, and returns it in order of rank.
-func (m *Model) Rank(roster []*student.Row, policy Policy) []Ranked {
-	scores := make([]Score, len(roster))
-	for i, hazard := range m.Hazards(roster) {
-		scores[i] = ScoreOf(roster[i], hazard)
-	}
-	thresholds := policy.Freeze(scores, m)
-	ranked := make([]Ranked, len(roster))
-	parallel.Spans(len(roster), spanRows, func(from, to int) {
+// Rank flags and explains the rows that a plan was made from, and returns them in order of rank.
+func (m *Model) Rank(plan *Plan, rows []*student.Row) []Ranked {
+	ranked := make([]Ranked, len(rows))
+	parallel.Spans(len(rows), spanRows, func(from, to int) {
 		scorer := m.NewScorer()
 		for i := from; i < to; i++ {
-			verdict := thresholds.Judge(scores[i])
-			ranked[i] = Ranked{scores[i], verdict, scorer.Explain(roster[i], verdict.WonOnTie)}
+			verdict := plan.Thresholds.Judge(plan.Scores[i])
+			ranked[i] = Ranked{plan.Scores[i], verdict, scorer.Explain(rows[i], verdict.WonOnTie)}
 		}
 	})
 	slices.SortFunc(ranked, func(a, b Ranked) int { return ByRank(a.Score, b.Score) })

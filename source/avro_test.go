@@ -14,6 +14,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"termrisk/events"
+	"termrisk/internal/kafkaio"
 )
 
 const rowSchema = `{"type":"record","name":"Value","namespace":"sis","fields":[
@@ -34,8 +35,8 @@ func avroChange() []byte {
 
 const avroRecord = `{"student_id":"12345678901234567","time":"2024-09-03T14:00:00Z","invoice":"I","due_date":"2024-09-03","outstanding":27.1}`
 
-func framed(id byte, payload []byte) events.Message {
-	return events.Message{Value: append([]byte{0, 0, 0, 0, id}, payload...)}
+func framed(id byte, payload []byte) kafkaio.Message {
+	return kafkaio.Message{Value: append([]byte{0, 0, 0, 0, id}, payload...)}
 }
 
 type fakeRegistry struct {
@@ -77,7 +78,7 @@ func TestConfluentFraming(t *testing.T) {
 	in.gives(framed(1, avroChange()), avroRecord)
 	in.gives(framed(1, avroChange()), avroRecord)
 	assert.EqualValues(t, 2, in.requests.Load(), "the schema and its reference, once")
-	in.gives(withHeaders(events.Message{Value: avroChange()}, "__value_schema_id", "\x010123456789abcdef"), avroRecord)
+	in.gives(withHeaders(kafkaio.Message{Value: avroChange()}, "__value_schema_id", "\x010123456789abcdef"), avroRecord)
 
 	inJSON := framed(2, []byte(`{"who":12345678901234567,"nr":"I","posted":true,"owed":27.1,"due":"2024-09-03","changed":"2024-09-03T14:00:00Z"}`))
 	in.gives(inJSON, avroRecord)

@@ -8,6 +8,7 @@ import (
 	"github.com/valyala/fastjson"
 
 	"termrisk/events"
+	"termrisk/internal/kafkaio"
 )
 
 // Paths that start with these look outside the record.
@@ -19,7 +20,7 @@ const (
 
 // document is the message at hand, in which paths are looked up.
 type document struct {
-	message *events.Message
+	message *kafkaio.Message
 	key     *fastjson.Value // nil unless it is JSON or Avro, and wanted
 	made    []byte
 }

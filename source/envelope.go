@@ -9,6 +9,7 @@ import (
 
 	"termrisk/config"
 	"termrisk/events"
+	"termrisk/internal/kafkaio"
 )
 
 // change is one record, out of its envelope.
@@ -134,7 +135,7 @@ func unwrapDebezium(changes []change, c change, each string) ([]change, *events.
 	return spread(changes, c, each), nil
 }
 
-func header(headers []events.Header, key string) []byte {
+func header(headers []kafkaio.Header, key string) []byte {
 	for i := len(headers) - 1; i >= 0; i-- { // in Kafka the last one counts
 		if headers[i].Key == key {
 			return headers[i].Value

@@ -10,6 +10,7 @@ import (
 
 	"termrisk/config"
 	"termrisk/events"
+	"termrisk/internal/kafkaio"
 	"termrisk/internal/tabular"
 	"termrisk/student"
 )
@@ -118,7 +119,7 @@ type RowReader struct {
 	file     *File
 	mapper   *mapper
 	messages *messageReader // for JSON, where a row is a message
-	message  events.Message
+	message  kafkaio.Message
 	arrival  events.Arrival
 	reading  [1]Reading
 }
@@ -140,7 +141,7 @@ func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.P
 	case row.Fault != "":
 		return nil, &events.Problem{Cause: events.Unreadable, What: row.Fault}
 	case r.messages != nil:
-		r.message = events.Message{Value: row.Cells[0], Time: r.arrival.Time}
+		r.message = kafkaio.Message{Value: row.Cells[0], Time: r.arrival.Time}
 		readings, err := r.messages.Read(context.Background(), &r.message) // with no registry, nothing waits or fails in passing
 		problem, _ = errors.AsType[*events.Problem](err)
 		return readings, problem

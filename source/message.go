@@ -9,6 +9,7 @@ import (
 
 	"termrisk/config"
 	"termrisk/events"
+	"termrisk/internal/kafkaio"
 	"termrisk/student"
 )
 
@@ -36,7 +37,7 @@ func newMessageReader(cfg *config.Config, topic string, names *student.Names) *m
 	return r
 }
 
-func (r *messageReader) Read(ctx context.Context, message *events.Message) ([]Reading, error) {
+func (r *messageReader) Read(ctx context.Context, message *kafkaio.Message) ([]Reading, error) {
 	r.readings, r.replaced, r.document.message = r.readings[:0], r.replaced[:0], message
 	value, err := r.value.unpack(ctx, message.Value, message.Headers)
 	if _, bad := errors.AsType[*events.Problem](err); bad && r.skipsByHeaders() {

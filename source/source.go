@@ -8,12 +8,13 @@ import (
 
 	"termrisk/config"
 	"termrisk/events"
+	"termrisk/internal/kafkaio"
 	"termrisk/student"
 )
 
 // Topics lists every topic that facts are read from, each once: the native ones, then the sources'.
 func Topics(cfg *config.Config) []string {
-	feeds := cfg.Kafka.Topics.Feeds()
+	feeds := cfg.Topics.Feeds()
 	topics := feeds[:]
 	for _, s := range cfg.Sources {
 		if s.Topic != "" && !slices.Contains(topics, s.Topic) {
@@ -21,6 +22,11 @@ func Topics(cfg *config.Config) []string {
 		}
 	}
 	return topics
+}
+
+// TopicsAndControl is Topics after the control topic: everything that a boundary waits for.
+func TopicsAndControl(cfg *config.Config) []string {
+	return append([]string{cfg.Topics.Control}, Topics(cfg)...)
 }
 
 // Of lists the sources that read a topic.
@@ -54,7 +60,7 @@ func NewDecoder(cfg *config.Config, topic string, names *student.Names) events.D
 type TopicReader interface {
 	// Read gives a message's records, which are valid until the next call. A *events.Problem rejects
 	// the whole message; any other error is passing.
-	Read(ctx context.Context, message *events.Message) ([]Reading, error)
+	Read(ctx context.Context, message *kafkaio.Message) ([]Reading, error)
 }
 
 // NewTopicReader returns a reader for one of Topics, which is not safe for concurrent use.
@@ -70,7 +76,7 @@ type nativeReader struct {
 	aliases config.Aliases
 }
 
-func (n nativeReader) Read(ctx context.Context, message *events.Message) (readings []Reading, err error) {
+func (n nativeReader) Read(ctx context.Context, message *kafkaio.Message) (readings []Reading, err error) {
 	err = n.decoder.Decode(ctx, message, func(id []byte, facts []student.Fact) {
 		n.decoder.Record[events.StudentID] = n.aliases.Canonical(id)
 		readings = []Reading{{Reader: n.decoder.Reader, Record: n.decoder.Record, Facts: facts}}
@@ -80,7 +86,7 @@ func (n nativeReader) Read(ctx context.Context, message *events.Message) (readin
 
 type mappedDecoder struct{ *messageReader }
 
-func (d mappedDecoder) Decode(ctx context.Context, message *events.Message, emit func([]byte, []student.Fact)) error {
+func (d mappedDecoder) Decode(ctx context.Context, message *kafkaio.Message, emit func([]byte, []student.Fact)) error {
 	readings, err := d.Read(ctx, message)
 	for i := range readings {
 		emit(readings[i].Record[events.StudentID], readings[i].Facts)
@@ -93,7 +99,7 @@ type aliasDecoder struct {
 	emit, rename func([]byte, []student.Fact) // rename is made once, to spare an allocation a message
 }
 
-func (d *aliasDecoder) Decode(ctx context.Context, message *events.Message, emit func([]byte, []student.Fact)) error {
+func (d *aliasDecoder) Decode(ctx context.Context, message *kafkaio.Message, emit func([]byte, []student.Fact)) error {
 	d.emit = emit
 	return d.native.Decode(ctx, message, d.rename)
 }

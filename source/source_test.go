@@ -12,6 +12,7 @@ import (
 
 	"termrisk/config"
 	"termrisk/events"
+	"termrisk/internal/kafkaio"
 	"termrisk/source"
 	"termrisk/student"
 )
@@ -39,7 +40,7 @@ func newTopic(t testing.TB, yaml string) topic {
 }
 
 // read gives a message's records in the native format.
-func (t topic) read(m events.Message) (records []string, err error) {
+func (t topic) read(m kafkaio.Message) (records []string, err error) {
 	m.Time = arrived.UnixNano()
 	readings, err := t.reader.Read(t.Context(), &m)
 	for _, r := range readings {
@@ -48,14 +49,14 @@ func (t topic) read(m events.Message) (records []string, err error) {
 	return records, err
 }
 
-func (t topic) gives(m events.Message, want ...string) {
+func (t topic) gives(m kafkaio.Message, want ...string) {
 	t.Helper()
 	records, err := t.read(m)
 	assert.NoError(t, err)
 	assert.Equal(t, want, records)
 }
 
-func (t topic) rejects(m events.Message, says string) {
+func (t topic) rejects(m kafkaio.Message, says string) {
 	t.Helper()
 	records, err := t.read(m)
 	assert.Empty(t, records)
@@ -65,13 +66,13 @@ func (t topic) rejects(m events.Message, says string) {
 	assert.NotContains(t, problem.Error(), "SECRET")
 }
 
-func value(format string, args ...any) events.Message {
-	return events.Message{Value: fmt.Appendf(nil, format, args...)}
+func value(format string, args ...any) kafkaio.Message {
+	return kafkaio.Message{Value: fmt.Appendf(nil, format, args...)}
 }
 
-func withHeaders(m events.Message, pairs ...string) events.Message {
+func withHeaders(m kafkaio.Message, pairs ...string) kafkaio.Message {
 	for i := 0; i < len(pairs); i += 2 {
-		m.Headers = append(m.Headers, events.Header{Key: pairs[i], Value: []byte(pairs[i+1])})
+		m.Headers = append(m.Headers, kafkaio.Header{Key: pairs[i], Value: []byte(pairs[i+1])})
 	}
 	return m
 }
@@ -91,7 +92,7 @@ sources:
     course: [$key.school, "http://example.edu/ext.course"]
     grade: {from: given, out_of: max}
     credits: {value: 3}`)
-	message := func(sensor, second string) events.Message {
+	message := func(sensor, second string) kafkaio.Message {
 		const item = `{"type":"graded","object":{"Assignees":[12345678901234567]},"http://example.edu/ext.course":" BIO ","given":0.57,"max":1}`
 		m := withHeaders(value(`{"sensor":%q,"data":[%s,%s]}`, sensor, item, second), "term", "2248")
 		m.Key = []byte(`{"school":7}`)
@@ -115,8 +116,8 @@ func TestAliasesReachNativeTopics(t *testing.T) {
 
 func TestATombstoneRetractsTheFactThatItsKeyNames(t *testing.T) {
 	in := newTopic(t, "sources: [{feed: grades, topic: t, where: {kind: final}, fields: {student_id: id, term: term, course: course, grade: mark}}]")
-	in.gives(events.Message{Key: []byte(`{"id":"S","term":"FA","course":"C"}`)}, `{"student_id":"S","term":"FA","course":"C","deleted":true}`)
-	in.rejects(events.Message{Key: []byte("SECRET")}, "student_id is missing from this delete")
+	in.gives(kafkaio.Message{Key: []byte(`{"id":"S","term":"FA","course":"C"}`)}, `{"student_id":"S","term":"FA","course":"C","deleted":true}`)
+	in.rejects(kafkaio.Message{Key: []byte("SECRET")}, "student_id is missing from this delete")
 }
 
 func TestCloudEventsInEitherMode(t *testing.T) {
@@ -143,7 +144,7 @@ sources:
 
 func TestDebezium(t *testing.T) {
 	in := newTopic(t, invoices)
-	change := func(op, before, after string) events.Message {
+	change := func(op, before, after string) kafkaio.Message {
 		return value(`{"op":%q,"before":%s,"after":%s,"source":{"ts_ms":1735787045000},"ts_ms":1738000000000}`, op, before, after)
 	}
 	row := func(nr string, owed int, posted bool) string {
@@ -159,7 +160,7 @@ func TestDebezium(t *testing.T) {
 	in.gives(change("u", row("I", 9, true), row("I", 9, false)), retracted)
 	in.gives(change("d", row("I", 9, true), "null"), retracted)
 	in.gives(change("d", `{"who":"S","nr":"I"}`, "null"), `{"student_id":"S","time":"2025-01-02T03:04:05Z","invoice":"I","deleted":true}`)
-	in.gives(events.Message{Key: []byte(`{"who":"S","nr":"I"}`)})
+	in.gives(kafkaio.Message{Key: []byte(`{"who":"S","nr":"I"}`)})
 	in.gives(change("m", "null", "null"))
 	// The database's clock showed 14:00, in New York.
 	in.gives(change("r", "null", row("I", 5, true)), `{"student_id":"S","time":"2024-09-03T18:00:00Z","invoice":"I","due_date":"2024-09-03","outstanding":5}`)
@@ -248,16 +249,16 @@ func FuzzMessages(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		for _, in := range topics {
 			in.TB = t
-			records, _ := in.read(events.Message{Value: data})
+			records, _ := in.read(kafkaio.Message{Value: data})
 			for _, record := range records {
 				native := events.NewDecoder(in.config.Sources[0].Feed, in.config.Rules, student.NewNames(in.config.Rules))
-				require.NoError(t, native.Decode(t.Context(), &events.Message{Value: []byte(record), Time: arrived.UnixNano()}, func([]byte, []student.Fact) {}))
+				require.NoError(t, native.Decode(t.Context(), &kafkaio.Message{Value: []byte(record), Time: arrived.UnixNano()}, func([]byte, []student.Fact) {}))
 			}
 		}
 	})
 }
 
-func benchmark(b *testing.B, in topic, m events.Message) {
+func benchmark(b *testing.B, in topic, m kafkaio.Message) {
 	decoder := source.NewDecoder(in.config, "t", student.NewNames(in.config.Rules))
 	m.Time = arrived.UnixNano()
 	for b.Loop() {

@@ -7,6 +7,7 @@ import (
 	"github.com/valyala/fastjson"
 
 	"termrisk/events"
+	"termrisk/internal/kafkaio"
 )
 
 // unpacker turns a message's key or value into plain JSON values: it takes off the Confluent
@@ -19,7 +20,7 @@ type unpacker struct {
 }
 
 // unpack gives nil for a tombstone. The value is valid until the next call.
-func (u *unpacker) unpack(ctx context.Context, data []byte, headers []events.Header) (*fastjson.Value, error) {
+func (u *unpacker) unpack(ctx context.Context, data []byte, headers []kafkaio.Header) (*fastjson.Value, error) {
 	if data == nil {
 		return nil, nil
 	}
@@ -53,7 +54,7 @@ func (u *unpacker) unpack(ctx context.Context, data []byte, headers []events.Hea
 }
 
 // unpackKey gives nil for a key that is plain text.
-func (u *unpacker) unpackKey(ctx context.Context, message *events.Message) (*fastjson.Value, error) {
+func (u *unpacker) unpackKey(ctx context.Context, message *kafkaio.Message) (*fastjson.Value, error) {
 	key, err := u.unpack(ctx, message.Key, message.Headers)
 	if _, bad := errors.AsType[*events.Problem](err); bad && (len(message.Key) == 0 || message.Key[0] != 0) {
 		return nil, nil

@@ -10,11 +10,10 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/maintnotifications"
 
-	"termrisk/config"
-	"termrisk/internal/dial"
+	"termrisk/internal/connection"
 )
 
-func clientOptions(settings config.Redis) (*redis.UniversalOptions, error) {
+func clientOptions(settings connection.Redis) (*redis.UniversalOptions, error) {
 	// The library's error may quote the password. Its options after "?" can turn verification off, and
 	// a bare "?" or "#" in a password would make the part before it the address.
 	url, err := redis.ParseURL(settings.URL)
@@ -47,7 +46,7 @@ func clientOptions(settings config.Redis) (*redis.UniversalOptions, error) {
 	return options, nil
 }
 
-func login(settings config.Login, urlUsername, urlPassword string) (username, password string, err error) {
+func login(settings connection.Login, urlUsername, urlPassword string) (username, password string, err error) {
 	password, err = settings.Secret()
 	username, password = cmp.Or(settings.Username, urlUsername), cmp.Or(password, urlPassword)
 	if err == nil && username != "" && password == "" { // the library would quietly be the default user
@@ -74,7 +73,7 @@ func (s *Store) explain(err error, options *redis.UniversalOptions) error {
 	case says("MOVED"):
 		return errors.New("it is a node of a Redis Cluster; list it under redis.cluster")
 	}
-	if err = dial.Explain(err, "redis", options.TLSConfig != nil); says("\n") { // a line for each sentinel
+	if err = connection.Explain(err, "redis", options.TLSConfig != nil); says("\n") { // a line for each sentinel
 		return errors.New(strings.ReplaceAll(err.Error(), "\n", "; "))
 	}
 	return err

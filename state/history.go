@@ -6,7 +6,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"termrisk/student/ledger"
+	"termrisk/state/codec/ledger"
 )
 
 func (s *Store) historyKey(page int) string {

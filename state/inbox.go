@@ -7,7 +7,7 @@ import (
 	"math/rand/v2"
 
 	"termrisk/internal/wire"
-	"termrisk/student/ledger"
+	"termrisk/state/codec/ledger"
 )
 
 // What may wait in a shard before ingest must pause. Kafka is the better place for a backlog.

@@ -8,7 +8,7 @@ import (
 
 	"github.com/redis/go-redis/v9"
 
-	"termrisk/student/ledger"
+	"termrisk/state/codec/ledger"
 )
 
 // Meta is where a shard stands.

@@ -3,7 +3,7 @@ package state
 import (
 	"context"
 
-	"termrisk/student/ledger"
+	"termrisk/state/codec/ledger"
 )
 
 // Shards is the scorer's fenced way to the shards. Whatever it has returned is either still in Redis,

@@ -8,7 +8,7 @@ import (
 
 	"termrisk/internal/testbed"
 	"termrisk/state"
-	"termrisk/student/ledger"
+	"termrisk/state/codec/ledger"
 )
 
 func open(t *testing.T) (*testbed.Bed, *state.Store) {

@@ -14,8 +14,8 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/redis/go-redis/v9/logging"
 
-	"termrisk/config"
-	"termrisk/student/ledger"
+	"termrisk/internal/connection"
+	"termrisk/state/codec/ledger"
 )
 
 // format is the version of the layout of keys.
@@ -51,7 +51,7 @@ func (s *Store) keys(shard int, names ...string) []string {
 func init() { logging.Disable() } // its failures reach us as errors
 
 // Open connects, or says why it cannot.
-func Open(ctx context.Context, namespace string, settings config.Redis) (*Store, error) {
+func Open(ctx context.Context, namespace string, settings connection.Redis) (*Store, error) {
 	options, err := clientOptions(settings)
 	if err != nil {
 		return nil, err

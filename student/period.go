@@ -28,7 +28,7 @@ func (c Code) exit() Outcome {
 // Period is a term in which a student has a row, as far as their own facts can tell. Which term
 // the data starts in, and which are settled, depends on everyone: see IndexGiven and OutcomeGiven.
 type Period struct {
-	Term int
+	Moment // at which the row is taken
 	// Count is the term_index, provided that the student's first term is in the data.
 	Count int
 	// CountedFrom is the term that Count starts in, or NoTerm if it goes back to a given term_index.
@@ -85,7 +85,7 @@ func (h *History) findPeriods() {
 			count++
 		}
 		if t.hasRow {
-			h.periods = append(h.periods, Period{Term: t.term, Count: count, CountedFrom: countedFrom, at: at})
+			h.periods = append(h.periods, Period{Moment: BoundaryOf(t.term), Count: count, CountedFrom: countedFrom, at: at})
 		}
 	}
 	for i := range h.periods {

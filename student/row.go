@@ -13,7 +13,7 @@ const (
 	AtStart
 )
 
-// Row is one student in one term.
+// Row is one student at one moment.
 type Row struct {
 	Student string
 	Period
@@ -30,7 +30,7 @@ type Row struct {
 // college: see Period.
 func (h *History) Row(id string, period int, view View) Row {
 	row := Row{Student: id, Period: h.periods[period], Continuing: period > 0}
-	start := h.rules.Calendar.starts[row.Term]
+	start := h.rules.Calendar.TimeOf(row.Moment).UnixNano()
 	known, invoicesKnown := now, moment{cutoff: start}
 	if view == AtStart {
 		// An undated invoice is today's balance, which gives the outcome away.

@@ -28,10 +28,7 @@ type Table struct {
 	Rules      *Rules
 	Rows       []Row
 	Visibility []Visibility // of each row
-	// FirstTerm is the first term with a row and LastSettled the newest settled one, or NoTerm.
-	FirstTerm, LastSettled int
-	// HalfRegistered is the first of the newest terms that was left unsettled for its small roster, or NoTerm.
-	HalfRegistered int
+	Settlement
 }
 
 // NewTable settles the terms as of today, and gives each row its term_index and outcome.
@@ -51,66 +48,35 @@ func NewTable(rules *Rules, careers []Career, today time.Time) *Table {
 }
 
 func (t *Table) settle(today time.Time) {
-	calendar, sizes := t.Rules.Calendar, t.sizes()
-	t.FirstTerm, t.HalfRegistered = slices.IndexFunc(sizes, func(n int) bool { return n > 0 }), NoTerm
-	settled := make([]bool, len(sizes)+1)
-	for term, size := range sizes {
-		settled[term] = size > 0 && today.After(calendar.Census(term))
-	}
-	rates := t.decide(settled, sizes)
-	if t.LastSettled == NoTerm {
-		return
-	}
-	// An export taken during registration lacks most of the newest term, and everyone would seem to have left.
-	before := calendar.Previous(t.LastSettled)
-	if before <= t.FirstTerm {
-		return
-	}
-	// A few early registrations for the term after must not make that one the yardstick.
-	const enoughRows = 100
-	if earlier := calendar.Previous(before); earlier > t.FirstTerm && sizes[earlier] >= enoughRows &&
-		LooksHalfRegistered(rates[:earlier], min(rates[earlier], rates[before])) {
-		t.HalfRegistered = before
-	} else if LooksHalfRegistered(rates[:before], rates[before]) {
-		t.HalfRegistered = t.LastSettled
-	} else {
-		return
-	}
-	clear(settled[t.HalfRegistered:])
-	t.decide(settled, sizes)
-}
-
-// decide sets indexes and outcomes for one choice of settled terms, and returns each term's departure rate.
-func (t *Table) decide(settled []bool, sizes []int) []float64 {
-	t.LastSettled = NoTerm
-	for term, is := range settled {
-		if is {
-			t.LastSettled = term
-		}
-	}
-	rates := make([]float64, len(sizes))
+	t.Settlement = t.counts().Settle(today)
 	for i := range t.Rows {
 		row := &t.Rows[i]
-		row.Index, row.Outcome = row.IndexGiven(t.FirstTerm), Censored
-		if settled[t.Rules.Calendar.Next(row.Term)] {
-			row.Outcome = row.OutcomeGiven(t.LastSettled)
-		}
-		if row.Outcome.Departed() {
-			rates[row.Term]++
-		}
+		row.Index = row.IndexGiven(t.FirstTerm)
+		row.Outcome = t.Outcome(&row.Period)
 	}
-	for term, size := range sizes {
-		rates[term] /= float64(max(size, 1))
-	}
-	return rates
 }
 
-func (t *Table) sizes() []int {
-	sizes := make([]int, len(t.Rules.Calendar.Terms))
+func (t *Table) counts() *TermCounts {
+	counts := NewTermCounts(t.Rules.Calendar)
 	for i := range t.Rows {
-		sizes[t.Rows[i].Term]++
+		counts.Add(&t.Rows[i].Period)
 	}
-	return sizes
+	return counts
+}
+
+// DropBefore takes out the rows of the terms before one, and counts them.
+func (t *Table) DropBefore(term int) (dropped int) {
+	kept := 0
+	for i := range t.Rows {
+		if t.Rows[i].Term >= term {
+			t.Rows[kept] = t.Rows[i]
+			t.Visibility[kept] = t.Visibility[i]
+			kept++
+		}
+	}
+	dropped = len(t.Rows) - kept
+	t.Rows, t.Visibility = t.Rows[:kept], t.Visibility[:kept]
+	return dropped
 }
 
 // Select returns the rows that keep accepts, in table order.
@@ -132,7 +98,7 @@ func (t *Table) Uncensored(through int) []*Row {
 // CheckGraduates fails if graduations seem to be missing, since graduates would count as leavers.
 func (t *Table) CheckGraduates() error {
 	const termsToGraduate = 8
-	terms := len(slices.DeleteFunc(t.sizes(), func(n int) bool { return n == 0 }))
+	terms := len(slices.DeleteFunc(t.counts().rows, func(n int) bool { return n == 0 }))
 	if t.Rules.NoGraduates || terms < termsToGraduate {
 		return nil
 	}

@@ -7,8 +7,6 @@ import (
 	"termrisk/internal/output"
 )
 
-func init() { commands = append(commands, acceptGapsCommand) }
-
 func acceptGapsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "accept-gaps --config FILE",

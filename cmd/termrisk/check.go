@@ -13,8 +13,6 @@ import (
 	"termrisk/internal/output"
 )
 
-func init() { commands = append(commands, checkCommand) }
-
 func checkCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "check (--data DIR | --config FILE [--topic TOPIC])",

@@ -17,11 +17,6 @@ import (
 	"termrisk/student"
 )
 
-func init() {
-	commands = append(commands, compareCommand)
-	reportSections = append(reportSections, comparisonSection)
-}
-
 func compareCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "compare --data DIR",

@@ -7,8 +7,6 @@ import (
 	"termrisk/internal/demo"
 )
 
-func init() { commands = append(commands, demoCommand) }
-
 func demoCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "demo",

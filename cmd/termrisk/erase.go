@@ -7,8 +7,6 @@ import (
 	"termrisk/live"
 )
 
-func init() { commands = append(commands, eraseCommand) }
-
 func eraseCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "erase ID --config FILE",

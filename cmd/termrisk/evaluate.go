@@ -10,8 +10,6 @@ import (
 	"termrisk/scoring"
 )
 
-func init() { commands = append(commands, evaluateCommand) }
-
 func evaluateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "evaluate --data DIR",

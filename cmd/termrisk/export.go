@@ -10,8 +10,6 @@ import (
 	"termrisk/student"
 )
 
-func init() { commands = append(commands, exportCommand) }
-
 func exportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "export --config FILE --out DIR",

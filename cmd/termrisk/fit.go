@@ -15,8 +15,6 @@ import (
 	"termrisk/scoring"
 )
 
-func init() { commands = append(commands, fitCommand) }
-
 func fitCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "fit --data DIR --out FILE",

@@ -9,8 +9,6 @@ import (
 	"termrisk/live"
 )
 
-func init() { commands = append(commands, flagsCommand) }
-
 func flagsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "flags --config FILE",

@@ -13,8 +13,6 @@ import (
 	"termrisk/student"
 )
 
-func init() { commands = append(commands, forecastCommand) }
-
 func forecastCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "forecast --data DIR",

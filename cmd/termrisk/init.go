@@ -13,8 +13,6 @@ import (
 	"termrisk/internal/output"
 )
 
-func init() { commands = append(commands, initCommand) }
-
 func initCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "init --data DIR",

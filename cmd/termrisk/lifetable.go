@@ -11,8 +11,6 @@ import (
 	"termrisk/student"
 )
 
-func init() { commands = append(commands, lifetableCommand) }
-
 func lifetableCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "lifetable --data DIR",

@@ -32,9 +32,6 @@ const (
 	groupService = "service"
 )
 
-// commands is filled by each command's file.
-var commands []func() *cobra.Command
-
 func newRoot() *cobra.Command {
 	root := &cobra.Command{
 		Use:   "termrisk",
@@ -54,9 +51,12 @@ The same work runs on a folder of files. To see it all, run: termrisk demo`,
 		&cobra.Group{ID: groupAnalyse, Title: "Models and evidence:"},
 		&cobra.Group{ID: groupService, Title: "The service:"},
 	)
-	for _, command := range commands {
-		root.AddCommand(command())
-	}
+	root.AddCommand(
+		acceptGapsCommand(), checkCommand(), compareCommand(), demoCommand(), eraseCommand(), evaluateCommand(), exportCommand(),
+		fitCommand(), flagsCommand(), forecastCommand(), initCommand(), lifetableCommand(), modelCommand(), openTermCommand(),
+		planCommand(), predictCommand(), previewCommand(), publishCommand(), rejectsCommand(), reportCommand(), reproduceCommand(),
+		scoreCommand(), serveCommand(), simulateCommand(), statusCommand(), studentCommand(), tableCommand(),
+	)
 	return root
 }
 

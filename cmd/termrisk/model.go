@@ -13,8 +13,6 @@ import (
 	"termrisk/scoring"
 )
 
-func init() { commands = append(commands, modelCommand) }
-
 func modelCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "model",

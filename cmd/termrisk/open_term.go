@@ -14,8 +14,6 @@ import (
 	"termrisk/internal/output"
 )
 
-func init() { commands = append(commands, openTermCommand) }
-
 func openTermCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "open-term TERM --config FILE",
@@ -42,7 +40,7 @@ exits with 1; the service keeps trying it as more input arrives.`,
 
 		run, fresh, err := d.OpenTerm(ctx, term, *force)
 		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
-			return fmt.Errorf("no answer within %s; is termrisk serve running? The request stays in %s until it is", *timeout, d.Config.Kafka.Topics.Control)
+			return fmt.Errorf("no answer within %s; is termrisk serve running? The request stays in %s until it is", *timeout, d.Config.Topics.Control)
 		} else if err != nil {
 			return err
 		}
@@ -62,7 +60,7 @@ func printRun(w io.Writer, runs ...*events.Run) error {
 		if run == nil {
 			continue
 		}
-		out.Text(run.Term).Text(run.Status).Int(run.Scored).Int(run.Flagged).Int(run.Raised).Int(run.Cleared).
+		out.Text(run.Term).Text(string(run.Status)).Int(run.Scored).Int(run.Flagged).Int(run.Raised).Int(run.Cleared).
 			Int(run.TiedAtThreshold).Number(run.ExpectedDepartures).Text(run.Model).Text(run.Detail).End()
 	}
 	return out.Close()

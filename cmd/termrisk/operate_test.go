@@ -177,7 +177,7 @@ func TestSixTermsOfOperation(t *testing.T) {
 	require.ErrorContains(t, o.try("model", "activate", "logistic-0").err, "model list")
 
 	erased := slices.DeleteFunc(o.flagged(), func(id string) bool { return id == corrected })[0]
-	assert.Contains(t, o.run("erase", erased).stdout, o.Config.Kafka.Topics.Changes)
+	assert.Contains(t, o.run("erase", erased).stdout, o.Config.Topics.Changes)
 	require.ErrorIs(t, o.try("student", erased).err, live.ErrErased)
 	assert.NotContains(t, o.flagged(), erased)
 
@@ -204,7 +204,7 @@ func correctLate(o *operated, term string) (id string) {
 			id = other
 		}
 	}
-	o.Send(o.Config.Kafka.Topics.Grades, fmt.Sprintf(`{"student_id":%q,"term":%q,"course":"LATE1","grade":"F","credits":30}`, id, term))
+	o.Send(o.Config.Topics.Grades, fmt.Sprintf(`{"student_id":%q,"term":%q,"course":"LATE1","grade":"F","credits":30}`, id, term))
 	o.Settle()
 	record := o.student(id)
 	last := record.Scores[len(record.Scores)-1]
@@ -276,7 +276,7 @@ func checkScorecards(o *operated, exported string) {
 	for deadline := time.Now().Add(testbed.Patience); len(cards) < 5; time.Sleep(time.Second) {
 		require.True(t, time.Now().Before(deadline), "only %d runs were measured", len(cards))
 		cards = nil
-		for _, record := range o.Read(o.Config.Kafka.Topics.Runs) {
+		for _, record := range o.Read(o.Config.Topics.Runs) {
 			var card map[string]any
 			if require.NoError(t, json.Unmarshal(record.Value, &card)); card["status"] == "measured" {
 				cards = append(cards, card)

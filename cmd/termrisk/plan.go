@@ -11,8 +11,6 @@ import (
 	"termrisk/scoring"
 )
 
-func init() { commands = append(commands, planCommand) }
-
 func planCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "plan --data DIR",

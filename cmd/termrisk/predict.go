@@ -7,8 +7,6 @@ import (
 	"termrisk/student"
 )
 
-func init() { commands = append(commands, predictCommand) }
-
 func predictCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "predict --data DIR --model FILE",

@@ -13,8 +13,6 @@ import (
 	"termrisk/live"
 )
 
-func init() { commands = append(commands, previewCommand) }
-
 func previewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "preview TERM --config FILE",

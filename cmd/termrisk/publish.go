@@ -7,8 +7,6 @@ import (
 	"termrisk/internal/output"
 )
 
-func init() { commands = append(commands, publishCommand) }
-
 func publishCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "publish --data DIR",
@@ -34,7 +32,7 @@ student. Sending the same folder again changes nothing.`,
 			return err
 		}
 		out := output.NewTable(cmd.OutOrStdout(), "topic", "records")
-		for feed, topic := range folder.Config.Kafka.Topics.Feeds() {
+		for feed, topic := range folder.Config.Topics.Feeds() {
 			out.Text(topic).Int(counts[feed]).End()
 		}
 		return out.Close()

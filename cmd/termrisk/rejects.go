@@ -14,8 +14,6 @@ import (
 	"termrisk/internal/output"
 )
 
-func init() { commands = append(commands, rejectsCommand) }
-
 func rejectsCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "rejects --config FILE",

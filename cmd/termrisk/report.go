@@ -6,8 +6,6 @@ import (
 	"termrisk/report"
 )
 
-func init() { commands = append(commands, reportCommand) }
-
 func reportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "report --data DIR --out FILE",

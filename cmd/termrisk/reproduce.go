@@ -10,8 +10,6 @@ import (
 	"termrisk/simulate/paper"
 )
 
-func init() { commands = append(commands, reproduceCommand) }
-
 func reproduceCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "reproduce",

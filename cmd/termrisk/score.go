@@ -9,9 +9,8 @@ import (
 
 	"termrisk/internal/output"
 	"termrisk/scoring"
+	"termrisk/student"
 )
-
-func init() { commands = append(commands, scoreCommand) }
 
 func scoreCommand() *cobra.Command {
 	cmd := &cobra.Command{
@@ -48,10 +47,11 @@ ranks them by hazard, flags as the configuration says, and gives each student's 
 		if len(roster) == 0 {
 			return fmt.Errorf("the roster is empty: nobody is enrolled in %s", *termID)
 		}
-		for _, doubt := range model.Doubts(roster, term, folder.Now) {
+		plan := model.Plan(folder.Config.Policy, model.ScoreRoster(student.BoundaryOf(term), roster), folder.Now)
+		for _, doubt := range model.Doubts(plan, roster) {
 			cmd.PrintErrln("Warning:", doubt)
 		}
-		return printRanking(cmd.OutOrStdout(), rules.Calendar.Terms[term].ID, model.Rank(roster, folder.Config.Policy))
+		return printRanking(cmd.OutOrStdout(), rules.Calendar.Terms[term].ID, model.Rank(plan, roster))
 	}
 	return cmd
 }

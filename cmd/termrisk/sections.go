@@ -8,9 +8,9 @@ import (
 	"termrisk/student"
 )
 
-// reportSections is filled by the files of commands that add to the report. Each entry is called once
-// with the report command, to declare any flags of its own.
-var reportSections []func(*cobra.Command) sectionMaker
+// reportSections is what other commands add to the report. Each entry is called once with the report
+// command, to declare any flags of its own.
+var reportSections = []func(*cobra.Command) sectionMaker{comparisonSection}
 
 // sectionMaker makes a section of the report, or returns nil if it was not asked for.
 type sectionMaker func(*config.Config, *student.Table) (*report.Section, error)

@@ -13,8 +13,6 @@ import (
 	"termrisk/scoring"
 )
 
-func init() { commands = append(commands, serveCommand) }
-
 func serveCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "serve --config FILE [--model FILE]",

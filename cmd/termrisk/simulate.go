@@ -6,8 +6,6 @@ import (
 	"termrisk/simulate"
 )
 
-func init() { commands = append(commands, simulateCommand) }
-
 func simulateCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "simulate --students N --seed S --out DIR",

@@ -11,8 +11,6 @@ import (
 	"termrisk/internal/output"
 )
 
-func init() { commands = append(commands, statusCommand) }
-
 func statusCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "status --config FILE",

@@ -14,8 +14,6 @@ import (
 	"termrisk/live"
 )
 
-func init() { commands = append(commands, studentCommand) }
-
 func studentCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "student ID --config FILE",

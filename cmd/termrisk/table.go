@@ -9,8 +9,6 @@ import (
 	"termrisk/student"
 )
 
-func init() { commands = append(commands, tableCommand) }
-
 func tableCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "table --data DIR",

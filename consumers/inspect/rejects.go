@@ -40,13 +40,13 @@ type Filter struct {
 
 // Rejects reads the rejects topic into groups, the largest first.
 func Rejects(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, filter Filter) ([]*Group, error) {
-	from, to, err := extent(ctx, kafka, cfg.Kafka.Topics.Rejects)
+	from, to, err := extent(ctx, kafka, cfg.Topics.Rejects)
 	if err != nil {
 		return nil, err
 	}
 	var groups []*Group
 	byError := map[[2]string]*Group{}
-	err = kafka.NewReader().ReadTo(ctx, from, to, func(_ kafkaio.Partition, m *events.Message) error {
+	err = kafka.NewReader().ReadTo(ctx, from, to, func(_ kafkaio.Partition, m *kafkaio.Message) error {
 		var r events.Reject
 		if isOurs := json.Unmarshal(m.Value, &r) == nil && r.Topic != ""; !isOurs || cmp.Or(filter.Topic, r.Topic) != r.Topic || cmp.Or(filter.Cause, r.Cause) != r.Cause {
 			return nil

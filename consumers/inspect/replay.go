@@ -22,14 +22,14 @@ const flushAtBytes = 4 << 20
 // They go to the native topics. A source's topic is another system's: its other consumers must not
 // see an old change again, nor compaction keep it in place of the newest.
 func Replay(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, groups []*Group) error {
-	feeds := cfg.Kafka.Topics.Feeds()
+	feeds := cfg.Topics.Feeds()
 	writer, err := kafka.TopicWriter(ctx, feeds[:]...)
 	if err != nil {
 		return err
 	}
 	wanted := map[kafkaio.Partition]map[int64][]*Group{}
 	for _, group := range groups {
-		if group.Topic == cfg.Kafka.Topics.Control {
+		if group.Topic == cfg.Topics.Control {
 			group.StillBad = len(group.Records) // a request that is stale by now must not act
 		}
 		for _, origin := range group.Records {
@@ -75,7 +75,7 @@ func (r *replay) partition(ctx context.Context, p kafkaio.Partition, end int64, 
 			continue
 		}
 		at[p] = offset
-		err := r.fetcher.ReadTo(ctx, at, kafkaio.Offsets{p: offset + 1}, func(_ kafkaio.Partition, m *events.Message) error {
+		err := r.fetcher.ReadTo(ctx, at, kafkaio.Offsets{p: offset + 1}, func(_ kafkaio.Partition, m *kafkaio.Message) error {
 			if wanted[m.Offset] == nil {
 				return nil
 			}
@@ -97,7 +97,7 @@ func (r *replay) partition(ctx context.Context, p kafkaio.Partition, end int64, 
 	return nil
 }
 
-func (r *replay) send(ctx context.Context, topic string, m *events.Message) (sent bool, err error) {
+func (r *replay) send(ctx context.Context, topic string, m *kafkaio.Message) (sent bool, err error) {
 	readings, err := r.reader.Read(ctx, m)
 	if _, bad := errors.AsType[*events.Problem](err); bad {
 		return false, nil
@@ -110,7 +110,7 @@ func (r *replay) send(ctx context.Context, topic string, m *events.Message) (sen
 			r.value = reading.Native(r.value[:0])
 			again.Value = r.value
 		}
-		r.writer.Add(r.config.Kafka.Topics.Feeds()[reading.Reader.Fields.Feed], &again)
+		r.writer.Add(r.config.Topics.Feeds()[reading.Reader.Fields.Feed], &again)
 	}
 	if r.writer.Pending() > flushAtBytes {
 		err = r.writer.Flush(ctx)

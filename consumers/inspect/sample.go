@@ -11,7 +11,6 @@ import (
 
 	"termrisk/config"
 	"termrisk/dataset"
-	"termrisk/events"
 	"termrisk/internal/kafkaio"
 	"termrisk/source"
 )
@@ -29,7 +28,7 @@ func Sample(ctx context.Context, cfg *config.Config, topic string, size int64, l
 		return nil, err
 	}
 	defer kafka.Close()
-	return dataset.CheckTopics(ctx, cfg, topics, func(ctx context.Context, topic string, visit func(int, *events.Message) error) error {
+	return dataset.CheckTopics(ctx, cfg, topics, func(ctx context.Context, topic string, visit func(int, *kafkaio.Message) error) error {
 		from, to, err := extent(ctx, kafka, topic)
 		if errors.Is(err, kafkaio.ErrNoTopic) && !source.IsMapped(cfg, topic) {
 			return nil // the service will create it
@@ -39,7 +38,7 @@ func Sample(ctx context.Context, cfg *config.Config, topic string, size int64, l
 		for p, end := range to {
 			from[p] = max(from[p], end-1-(size-1)/int64(len(to)))
 		}
-		return kafka.NewReader().ReadTo(ctx, from, to, func(p kafkaio.Partition, m *events.Message) error { return visit(int(p.Index), m) })
+		return kafka.NewReader().ReadTo(ctx, from, to, func(p kafkaio.Partition, m *kafkaio.Message) error { return visit(int(p.Index), m) })
 	}, list)
 }
 

@@ -51,7 +51,7 @@ func (j *Journal) View() *View { return j.view.Load() }
 
 // Refresh notices partitions that have come or gone.
 func (j *Journal) Refresh(ctx context.Context) error {
-	topics := j.cfg.Kafka.Topics
+	topics := j.cfg.Topics
 	starts, err := j.kafka.TopicEdges(ctx, kafkaio.Start, topics.Control, topics.Journal)
 	if err != nil {
 		return err
@@ -85,7 +85,7 @@ func (j *Journal) Sync(ctx context.Context) (*View, error) {
 	}
 	if j.changed {
 		control := maps.Clone(j.positions)
-		maps.DeleteFunc(control, func(p kafkaio.Partition, _ int64) bool { return p.Topic != j.cfg.Kafka.Topics.Control })
+		maps.DeleteFunc(control, func(p kafkaio.Partition, _ int64) bool { return p.Topic != j.cfg.Topics.Control })
 		j.view.Store(newView(slices.Clip(j.entries), j.commands, control, maps.Clone(j.starts)))
 		j.changed = false
 	}
@@ -105,9 +105,9 @@ func (j *Journal) Await(ctx context.Context, wait time.Duration) (*View, error) 
 	return view, err
 }
 
-func (j *Journal) read(p kafkaio.Partition, m *events.Message) error {
+func (j *Journal) read(p kafkaio.Partition, m *kafkaio.Message) error {
 	var err error
-	if p.Topic == j.cfg.Kafka.Topics.Control {
+	if p.Topic == j.cfg.Topics.Control {
 		j.readCommand(p, m)
 	} else {
 		err = j.readPart(m)
@@ -118,7 +118,7 @@ func (j *Journal) read(p kafkaio.Partition, m *events.Message) error {
 	return err
 }
 
-func (j *Journal) readCommand(p kafkaio.Partition, m *events.Message) {
+func (j *Journal) readCommand(p kafkaio.Partition, m *kafkaio.Message) {
 	j.latest[p] = max(j.latest[p], m.Time)
 	c := &Command{Partition: p, Offset: m.Offset, Time: m.Time, Order: j.latest[p]}
 	c.Control, c.Problem = events.ReadControl(m.Value, j.cfg.Rules)
@@ -132,7 +132,7 @@ const (
 	keyFormat = "%s %d of %d"
 )
 
-func (j *Journal) readPart(m *events.Message) error {
+func (j *Journal) readPart(m *kafkaio.Message) error {
 	var name string
 	var part, parts int
 	if _, err := fmt.Sscanf(string(m.Key), keyFormat, &name, &part, &parts); err != nil {
@@ -165,7 +165,7 @@ func (j *Journal) Write(ctx context.Context, w *kafkaio.Writer, now time.Time, e
 		}
 		name, parts := rand.Text(), slices.Collect(slices.Chunk(text, partBytes))
 		for i, part := range parts {
-			w.Add(j.cfg.Kafka.Topics.Journal, &events.Message{Key: fmt.Appendf(nil, keyFormat, name, i+1, len(parts)), Value: part, Time: now.UnixNano()})
+			w.Add(j.cfg.Topics.Journal, &kafkaio.Message{Key: fmt.Appendf(nil, keyFormat, name, i+1, len(parts)), Value: part, Time: now.UnixNano()})
 		}
 	}
 	if err := w.Flush(ctx); err != nil {

@@ -9,7 +9,7 @@ import (
 
 	"termrisk/events"
 	"termrisk/internal/kafkaio"
-	"termrisk/student/ledger"
+	"termrisk/state/codec/ledger"
 )
 
 // View is the state of requests and decisions at one moment. It never changes.

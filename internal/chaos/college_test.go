@@ -69,7 +69,7 @@ type phase struct {
 }
 
 func (c *college) phases() (phases []*phase) {
-	random, topics := rand.New(rand.NewPCG(0, 0)), c.Config.Kafka.Topics
+	random, topics := rand.New(rand.NewPCG(0, 0)), c.Config.Topics
 	var p *phase
 	add := func(topic, key, value string) {
 		p.records = append(p.records, &kgo.Record{Topic: topic, Key: []byte(key), Value: []byte(value)})
@@ -123,7 +123,7 @@ func (c *college) live(disturb func(*phase)) *testbed.Heard {
 		go func() {
 			defer close(p.sent)
 			if err = c.Kafka.ProduceSync(c.t.Context(), p.records...).FirstErr(); err == nil && p.term != "" {
-				open := &kgo.Record{Topic: c.Config.Kafka.Topics.Control, Key: []byte(p.term), Value: fmt.Appendf(nil, `{"action":"open_term","term":%q}`, p.term)}
+				open := &kgo.Record{Topic: c.Config.Topics.Control, Key: []byte(p.term), Value: fmt.Appendf(nil, `{"action":"open_term","term":%q}`, p.term)}
 				err = c.Kafka.ProduceSync(c.t.Context(), open).FirstErr()
 			}
 		}()

@@ -35,7 +35,7 @@ func TestLeadersMoveAndPartitionsAreAdded(t *testing.T) {
 	c := newCollege(t, startRedis(t, "").address(), 0)
 	c.env = []string{"TERMRISK_KAFKA_REPLICATION=1"}
 	c.serve()
-	admin, topics := kadm.NewClient(c.Kafka), c.Config.Kafka.Topics
+	admin, topics := kadm.NewClient(c.Kafka), c.Config.Topics
 	heard := c.live(func(p *phase) {
 		listed, err := admin.ListTopics(t.Context(), topics.Enrolment, topics.Grades, topics.Attendance, topics.Control, topics.Journal, topics.Changes, topics.Scores)
 		require.NoError(t, err)
@@ -62,7 +62,7 @@ func TestARebuildFromCompactedInput(t *testing.T) {
 	t.Parallel()
 	redis := startRedis(t, "")
 	c := newCollege(t, redis.address(), 0)
-	grades := c.Config.Kafka.Topics.Grades
+	grades := c.Config.Topics.Grades
 	_, err := kadm.NewClient(c.Kafka).CreateTopic(t.Context(), 1, 1, map[string]*string{
 		"cleanup.policy": new("compact"), "segment.ms": new("100"), "min.cleanable.dirty.ratio": new("0.001"),
 	}, grades)

@@ -7,9 +7,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stretchr/testify/require"
+	"termrisk/internal/connection"
 
-	"termrisk/config"
+	"github.com/stretchr/testify/require"
 )
 
 func (c *college) requireErased() {
@@ -69,7 +69,7 @@ func TestSentinelFailsOverToAReplicaThatIsBehind(t *testing.T) {
 	replica := startRedis(t, fmt.Sprint("repl-diskless-sync-delay 0\nreplicaof 127.0.0.1 ", master.port))
 	sentinel := startRedis(t, fmt.Sprintf("sentinel monitor main 127.0.0.1 %d 1\nsentinel down-after-milliseconds main 1500\nsentinel failover-timeout main 2000", master.port), "--sentinel")
 	c := newCollege(t, master.address(), 0)
-	c.Config.Redis.Sentinel = config.Sentinel{Master: "main", Addresses: []string{sentinel.address()}}
+	c.Config.Redis.Sentinel = connection.Sentinel{Master: "main", Addresses: []string{sentinel.address()}}
 	c.env = []string{"TERMRISK_REDIS_SENTINEL_MASTER=main", "TERMRISK_REDIS_SENTINEL_ADDRESSES=" + sentinel.address()}
 	c.serve()
 	c.serve()

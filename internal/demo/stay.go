@@ -9,7 +9,7 @@ import (
 
 // stay streams the last term's records, leaves its boundary to the visitor, and waits.
 func (d *demo) stay(ctx context.Context, dir string, last int) error {
-	terms, topics := d.cfg.Rules.Calendar.Terms, d.cfg.Kafka.Topics
+	terms, topics := d.cfg.Rules.Calendar.Terms, d.cfg.Topics
 	if _, err := d.stream(ctx, terms[last]); err != nil {
 		return err
 	}

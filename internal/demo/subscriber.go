@@ -7,7 +7,6 @@ import (
 	"slices"
 
 	"termrisk/consumers"
-	"termrisk/events"
 	"termrisk/internal/kafkaio"
 )
 
@@ -23,12 +22,12 @@ type change struct {
 	Reasons        []struct{ Sentence string }
 }
 
-func readTopic(ctx context.Context, d *consumers.Deployment, topic string, from kafkaio.Offsets, visit func(*events.Message) error) error {
+func readTopic(ctx context.Context, d *consumers.Deployment, topic string, from kafkaio.Offsets, visit func(*kafkaio.Message) error) error {
 	ends, err := d.Kafka.TopicEdges(ctx, kafkaio.End, topic)
 	if err != nil {
 		return err
 	}
-	return d.Kafka.NewReader().ReadTo(ctx, from, ends, func(_ kafkaio.Partition, m *events.Message) error { return visit(m) })
+	return d.Kafka.NewReader().ReadTo(ctx, from, ends, func(_ kafkaio.Partition, m *kafkaio.Message) error { return visit(m) })
 }
 
 // changes returns those that are new since the last call.
@@ -36,7 +35,7 @@ func (s *subscriber) changes(ctx context.Context, d *consumers.Deployment) (chan
 	if s.read == nil {
 		s.read = kafkaio.Offsets{}
 	}
-	err = readTopic(ctx, d, d.Config.Kafka.Topics.Changes, s.read, func(m *events.Message) error {
+	err = readTopic(ctx, d, d.Config.Topics.Changes, s.read, func(m *kafkaio.Message) error {
 		changes = append(changes, change{})
 		return json.Unmarshal(m.Value, &changes[len(changes)-1])
 	})
@@ -71,7 +70,7 @@ func nearestUnflagged(ctx context.Context, d *consumers.Deployment) (id string, 
 		Covariates struct{ GPA float64 }
 	}
 	scores := map[string]score{}
-	err = readTopic(ctx, d, d.Config.Kafka.Topics.Scores, kafkaio.Offsets{}, func(m *events.Message) (err error) {
+	err = readTopic(ctx, d, d.Config.Topics.Scores, kafkaio.Offsets{}, func(m *kafkaio.Message) (err error) {
 		var s score
 		if m.Value != nil {
 			err = json.Unmarshal(m.Value, &s)

@@ -8,6 +8,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 
 	"termrisk/config"
+	"termrisk/internal/connection"
 )
 
 // Servers is one Kafka broker and one Redis.
@@ -32,8 +33,8 @@ func Start(options ...kfake.Opt) (*Servers, error) {
 
 // Point replaces a configuration's connections, whatever the file or the environment said, with these servers.
 func (s *Servers) Point(cfg *config.Config) {
-	cfg.Kafka.Brokers, cfg.Kafka.TLS, cfg.Kafka.SASL, cfg.Kafka.Replication = s.Kafka.ListenAddrs(), config.TLS{}, config.SASL{}, 0
-	cfg.Redis = config.Redis{URL: "redis://" + s.Redis.Addr() + "/0"}
+	cfg.Kafka.Brokers, cfg.Kafka.TLS, cfg.Kafka.SASL, cfg.Kafka.Replication = s.Kafka.ListenAddrs(), connection.TLS{}, connection.SASL{}, 0
+	cfg.Redis = connection.Redis{URL: "redis://" + s.Redis.Addr() + "/0"}
 	cfg.HTTP.Listen = "127.0.0.1:0"
 }
 

@@ -18,8 +18,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 
-	"termrisk/config"
-	"termrisk/internal/dial"
+	"termrisk/internal/connection"
 )
 
 const clientID = "termrisk"
@@ -29,7 +28,7 @@ type Client struct {
 	// Intercept, if set before use, wraps every request. Simulations inject faults with it.
 	Intercept func(operation string, call func() error) error
 
-	settings   config.Kafka
+	settings   connection.Kafka
 	kafka      *kafka.Client
 	transport  *kafka.Transport
 	compressor kgo.Compressor  // nil for none
@@ -45,7 +44,7 @@ var codecs = map[string]kgo.CompressionCodec{
 }
 
 // Connect reaches the cluster, or says why it cannot.
-func Connect(ctx context.Context, settings config.Kafka) (*Client, error) {
+func Connect(ctx context.Context, settings connection.Kafka) (*Client, error) {
 	// The transport needs to know only the brokers: Partitions finds the leaders.
 	transport := &kafka.Transport{ClientID: clientID, MetadataTopics: []string{}, IdleTimeout: time.Minute}
 	var err error
@@ -88,7 +87,7 @@ func (c *Client) greet(ctx context.Context) error {
 	return err
 }
 
-func explain(err error, settings config.Kafka) error {
+func explain(err error, settings connection.Kafka) error {
 	switch {
 	case errors.Is(err, kafka.SASLAuthenticationFailed):
 		return errors.New("the login was refused; check kafka.sasl's username, password and mechanism")
@@ -97,10 +96,10 @@ func explain(err error, settings config.Kafka) error {
 	case errors.Is(err, kafka.IllegalSASLState):
 		return errors.New("this port takes no login, but kafka.sasl is set")
 	}
-	return dial.Explain(err, "kafka", settings.TLS.On())
+	return connection.Explain(err, "kafka", settings.TLS.On())
 }
 
-func mechanism(settings config.SASL) (sasl.Mechanism, error) {
+func mechanism(settings connection.SASL) (sasl.Mechanism, error) {
 	password, err := settings.Secret()
 	if err != nil {
 		return nil, err

@@ -9,8 +9,6 @@ import (
 
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
-
-	"termrisk/events"
 )
 
 // fetchBytes bounds the memory of a reader. A batch that is larger still comes whole.
@@ -52,13 +50,13 @@ func (r *Reader) Fetch(ctx context.Context, from Offsets, wait time.Duration) (f
 	}
 	err = r.client.rerouting(ctx, partitions, func() error {
 		fetched = nil
-		for i, led := range r.client.ByLeader(partitions) {
+		for i, group := range r.client.ByLeader(partitions) {
 			if i == len(r.buffers) {
 				r.buffers = append(r.buffers, nil)
 			}
-			e := &exchange{broker: led.Broker, request: fetchRequest(led, from, wait, fetchBytes), buffer: r.buffers[i]}
+			e := &exchange{broker: group.Broker, request: fetchRequest(group, from, wait, fetchBytes), buffer: r.buffers[i]}
 			r.buffers[i] = nil
-			more, err := r.client.fetch(ctx, e, led, from)
+			more, err := r.client.fetch(ctx, e, group, from)
 			if err != nil {
 				return err
 			}
@@ -69,12 +67,12 @@ func (r *Reader) Fetch(ctx context.Context, from Offsets, wait time.Duration) (f
 	return fetched, err
 }
 
-func fetchRequest(led Led, from Offsets, wait time.Duration, maxBytes int32) *kmsg.FetchRequest {
+func fetchRequest(group BrokerPartitions, from Offsets, wait time.Duration, maxBytes int32) *kmsg.FetchRequest {
 	request, asked := kmsg.NewPtrFetchRequest(), kmsg.NewFetchRequestTopicPartition()
 	request.ReplicaID, request.IsolationLevel, request.SessionEpoch = -1, readCommitted, -1
 	request.MinBytes, request.MaxBytes, request.MaxWaitMillis = 1, maxBytes, int32(wait.Milliseconds())
 	asked.PartitionMaxBytes = maxBytes
-	for _, run := range led.topics() {
+	for _, run := range group.topics() {
 		topic := kmsg.FetchRequestTopic{Topic: run[0].Topic}
 		for _, p := range run {
 			asked.Partition, asked.FetchOffset = p.Index, from[p]
@@ -85,7 +83,7 @@ func fetchRequest(led Led, from Offsets, wait time.Duration, maxBytes int32) *km
 	return request
 }
 
-func (c *Client) fetch(ctx context.Context, e *exchange, led Led, from Offsets) (fetched []Fetched, err error) {
+func (c *Client) fetch(ctx context.Context, e *exchange, group BrokerPartitions, from Offsets) (fetched []Fetched, err error) {
 	response, err := call[*kmsg.FetchResponse](ctx, c, e)
 	if err == nil {
 		err = kerr.ErrorForCode(response.ErrorCode)
@@ -95,7 +93,7 @@ func (c *Client) fetch(ctx context.Context, e *exchange, led Led, from Offsets) 
 	}
 	for _, topic := range response.Topics {
 		for _, answer := range topic.Partitions {
-			p, err := led.find(topic.Topic, answer.Partition)
+			p, err := group.find(topic.Topic, answer.Partition)
 			outOfRange := answer.ErrorCode == kerr.OffsetOutOfRange.Code
 			if err = cmp.Or(err, kerr.ErrorForCode(answer.ErrorCode)); err != nil && !outOfRange {
 				return nil, fmt.Errorf("fetching from %s: %w", p, err)
@@ -110,10 +108,10 @@ func (c *Client) fetch(ctx context.Context, e *exchange, led Led, from Offsets) 
 func (c *Client) Await(ctx context.Context, from Offsets, wait time.Duration) error {
 	groups := c.ByLeader(from.Partitions())
 	answers := make(chan error, len(groups))
-	for _, led := range groups {
-		e := &exchange{broker: led.Broker, request: fetchRequest(led, from, wait, 1)}
+	for _, group := range groups {
+		e := &exchange{broker: group.Broker, request: fetchRequest(group, from, wait, 1)}
 		go func() {
-			_, err := c.fetch(ctx, e, led, from)
+			_, err := c.fetch(ctx, e, group, from)
 			answers <- err
 		}()
 	}
@@ -125,7 +123,7 @@ func (c *Client) Await(ctx context.Context, from Offsets, wait time.Duration) er
 
 // ReadTo passes visit every committed record from the offsets in from, which it advances, to at
 // least those in to. It steps over records that have expired.
-func (r *Reader) ReadTo(ctx context.Context, from, to Offsets, visit func(Partition, *events.Message) error) error {
+func (r *Reader) ReadTo(ctx context.Context, from, to Offsets, visit func(Partition, *Message) error) error {
 	for stalls := 0; ; {
 		behind := Offsets{}
 		for p, end := range to {
@@ -155,7 +153,7 @@ func (r *Reader) ReadTo(ctx context.Context, from, to Offsets, visit func(Partit
 
 // Advance fetches once without waiting, passes visit what came, and moves the offsets past it. It
 // steps over records that have expired.
-func (r *Reader) Advance(ctx context.Context, from Offsets, visit func(Partition, *events.Message) error) (moved bool, err error) {
+func (r *Reader) Advance(ctx context.Context, from Offsets, visit func(Partition, *Message) error) (moved bool, err error) {
 	all, err := r.Fetch(ctx, from, 0)
 	if err != nil {
 		return false, err
@@ -166,7 +164,7 @@ func (r *Reader) Advance(ctx context.Context, from Offsets, visit func(Partition
 		if f.OutOfRange {
 			next, err = r.client.Nearest(ctx, f.Partition, f.From)
 		} else {
-			next, err = r.Each(f, func(m *events.Message) error { return visit(f.Partition, m) })
+			next, err = r.Each(f, func(m *Message) error { return visit(f.Partition, m) })
 		}
 		if err != nil {
 			return moved, err

@@ -6,12 +6,11 @@ import (
 	"testing"
 	"time"
 
+	"termrisk/internal/connection"
+
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
-
-	"termrisk/config"
-	"termrisk/events"
 )
 
 func start(t *testing.T, compression string) (*kfake.Cluster, *Client) {
@@ -19,7 +18,7 @@ func start(t *testing.T, compression string) (*kfake.Cluster, *Client) {
 	cluster, err := kfake.NewCluster(kfake.NumBrokers(3), kfake.SeedTopics(7, "topic"))
 	require.NoError(t, err)
 	t.Cleanup(cluster.Close)
-	client, err := Connect(t.Context(), config.Kafka{Brokers: cluster.ListenAddrs(), Compression: compression})
+	client, err := Connect(t.Context(), connection.Kafka{Brokers: cluster.ListenAddrs(), Compression: compression})
 	require.NoError(t, err)
 	t.Cleanup(client.Close)
 	return cluster, client
@@ -30,7 +29,7 @@ func readAll(t *testing.T, client *Client) map[string]string {
 	ends, err := client.TopicEdges(t.Context(), End, "topic")
 	require.NoError(t, err)
 	read := map[string]string{}
-	require.NoError(t, client.NewReader().ReadTo(t.Context(), Offsets{}, ends, func(p Partition, m *events.Message) error {
+	require.NoError(t, client.NewReader().ReadTo(t.Context(), Offsets{}, ends, func(p Partition, m *Message) error {
 		read[string(m.Key)] += fmt.Sprint(p.Index, m.Value == nil, len(m.Value), m.Headers, m.Time)
 		return nil
 	}))
@@ -51,7 +50,7 @@ func TestWritesWhatAnotherClientWouldInEveryCompression(t *testing.T) {
 		for n := range 600 {
 			key, at := fmt.Append(nil, "student ", n%200), time.UnixMilli(1.7e12+int64(n%7))
 			value := [][]byte{nil, {}, bytes.Repeat([]byte("x"), 30_000)}[n%3] // several batches a partition
-			w.Add("topic", &events.Message{Key: key, Value: value, Time: at.UnixNano(), Headers: []events.Header{{Key: "h", Value: key}}})
+			w.Add("topic", &Message{Key: key, Value: value, Time: at.UnixNano(), Headers: []Header{{Key: "h", Value: key}}})
 			records = append(records, &kgo.Record{Topic: "topic", Key: key, Value: value, Timestamp: at, Headers: []kgo.RecordHeader{{Key: "h", Value: key}}})
 		}
 		require.NoError(t, w.Flush(t.Context()))
@@ -69,7 +68,7 @@ func TestFollowsALeaderThatMoves(t *testing.T) {
 	require.NoError(t, err)
 	for n := range 30 {
 		cluster.ShufflePartitionLeaders()
-		w.Add("topic", &events.Message{Key: fmt.Append(nil, n), Time: time.Now().UnixNano()})
+		w.Add("topic", &Message{Key: fmt.Append(nil, n), Time: time.Now().UnixNano()})
 		require.NoError(t, w.Flush(t.Context()))
 	}
 	require.Len(t, readAll(t, client), 30)
@@ -77,14 +76,14 @@ func TestFollowsALeaderThatMoves(t *testing.T) {
 
 func sealedBatch() []byte {
 	w := (&Client{}).NewWriter([]Partition{{Topic: "topic"}})
-	w.Add("topic", &events.Message{Key: []byte("key"), Value: []byte("value"), Headers: []events.Header{{Key: "h"}}})
+	w.Add("topic", &Message{Key: []byte("key"), Value: []byte("value"), Headers: []Header{{Key: "h"}}})
 	return w.seal(w.topics["topic"].queues[0][0])
 }
 
 func TestAFlippedByteIsAnErrorAndACutOffBatchIsNot(t *testing.T) {
 	u, batch, visits := newUnpacker(), sealedBatch(), 0
 	each := func(data []byte) (int64, error) {
-		return u.Each(&Fetched{batches: data}, func(*events.Message) error { visits++; return nil })
+		return u.Each(&Fetched{batches: data}, func(*Message) error { visits++; return nil })
 	}
 	next, err := each(append(bytes.Clone(batch), batch[:40]...))
 	require.NoError(t, err)
@@ -104,7 +103,7 @@ func FuzzBatches(f *testing.F) {
 			finishBatch(data)
 		}
 		u := newUnpacker()
-		next, _ := u.Each(&Fetched{From: 5, batches: data}, func(m *events.Message) error {
+		next, _ := u.Each(&Fetched{From: 5, batches: data}, func(m *Message) error {
 			require.GreaterOrEqual(t, m.Offset, int64(5))
 			return nil
 		})

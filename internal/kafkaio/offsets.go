@@ -26,8 +26,8 @@ const readCommitted = 1
 func (c *Client) Edges(ctx context.Context, partitions []Partition, edge Edge) (Offsets, error) {
 	offsets := Offsets{}
 	return offsets, c.rerouting(ctx, partitions, func() error {
-		for _, led := range c.ByLeader(partitions) {
-			if err := c.listOffsets(ctx, led, edge, offsets); err != nil {
+		for _, group := range c.ByLeader(partitions) {
+			if err := c.listOffsets(ctx, group, edge, offsets); err != nil {
 				return fmt.Errorf("listing Kafka offsets: %w", err)
 			}
 		}
@@ -44,7 +44,7 @@ func (c *Client) TopicEdges(ctx context.Context, edge Edge, topics ...string) (O
 	return c.Edges(ctx, partitions, edge)
 }
 
-func (c *Client) listOffsets(ctx context.Context, led Led, edge Edge, into Offsets) error {
+func (c *Client) listOffsets(ctx context.Context, group BrokerPartitions, edge Edge, into Offsets) error {
 	const latest, earliest = -1, -2
 	request, asked := kmsg.NewPtrListOffsetsRequest(), kmsg.NewListOffsetsRequestTopicPartition()
 	request.ReplicaID, asked.Timestamp = -1, latest
@@ -54,7 +54,7 @@ func (c *Client) listOffsets(ctx context.Context, led Led, edge Edge, into Offse
 	case Stable:
 		request.IsolationLevel = readCommitted
 	}
-	for _, run := range led.topics() {
+	for _, run := range group.topics() {
 		topic := kmsg.ListOffsetsRequestTopic{Topic: run[0].Topic}
 		for _, p := range run {
 			asked.Partition = p.Index
@@ -62,13 +62,13 @@ func (c *Client) listOffsets(ctx context.Context, led Led, edge Edge, into Offse
 		}
 		request.Topics = append(request.Topics, topic)
 	}
-	response, err := call[*kmsg.ListOffsetsResponse](ctx, c, &exchange{broker: led.Broker, request: request})
+	response, err := call[*kmsg.ListOffsetsResponse](ctx, c, &exchange{broker: group.Broker, request: request})
 	if err != nil {
 		return err
 	}
 	for _, topic := range response.Topics {
 		for _, answer := range topic.Partitions {
-			p, err := led.find(topic.Topic, answer.Partition)
+			p, err := group.find(topic.Topic, answer.Partition)
 			if err = cmp.Or(err, kerr.ErrorForCode(answer.ErrorCode)); err != nil {
 				return fmt.Errorf("%s: %w", p, err)
 			}

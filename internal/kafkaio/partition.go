@@ -89,21 +89,21 @@ func (c *Client) Partitions(ctx context.Context, topics ...string) ([]Partition,
 	return partitions, nil
 }
 
-// Led is some partitions with one leader.
-type Led struct {
+// BrokerPartitions is some partitions with one leader.
+type BrokerPartitions struct {
 	Broker     int32
 	Partitions []Partition
 }
 
 // ByLeader groups partitions by their leader as Partitions last saw it, keeping their order.
-func (c *Client) ByLeader(partitions []Partition) []Led {
+func (c *Client) ByLeader(partitions []Partition) []BrokerPartitions {
 	c.mutex.Lock()
 	defer c.mutex.Unlock()
-	var groups []Led
+	var groups []BrokerPartitions
 	for _, p := range partitions {
-		at := slices.IndexFunc(groups, func(g Led) bool { return g.Broker == c.leaders[p] })
+		at := slices.IndexFunc(groups, func(g BrokerPartitions) bool { return g.Broker == c.leaders[p] })
 		if at < 0 {
-			at, groups = len(groups), append(groups, Led{Broker: c.leaders[p]})
+			at, groups = len(groups), append(groups, BrokerPartitions{Broker: c.leaders[p]})
 		}
 		groups[at].Partitions = append(groups[at].Partitions, p)
 	}
@@ -111,19 +111,19 @@ func (c *Client) ByLeader(partitions []Partition) []Led {
 }
 
 // find picks the partition that a response speaks of.
-func (l Led) find(topic string, index int32) (Partition, error) {
-	at := slices.IndexFunc(l.Partitions, func(p Partition) bool { return p.Index == index && p.Topic == topic })
+func (b BrokerPartitions) find(topic string, index int32) (Partition, error) {
+	at := slices.IndexFunc(b.Partitions, func(p Partition) bool { return p.Index == index && p.Topic == topic })
 	if at < 0 {
 		return Partition{}, fmt.Errorf("the broker answered for %s partition %d unasked", topic, index)
 	}
-	return l.Partitions[at], nil
+	return b.Partitions[at], nil
 }
 
 // topics cuts the partitions into runs of one topic.
-func (l Led) topics() (runs [][]Partition) {
-	for from, i := 0, 1; i <= len(l.Partitions); i++ {
-		if i == len(l.Partitions) || l.Partitions[i].Topic != l.Partitions[from].Topic {
-			runs, from = append(runs, l.Partitions[from:i]), i
+func (b BrokerPartitions) topics() (runs [][]Partition) {
+	for from, i := 0, 1; i <= len(b.Partitions); i++ {
+		if i == len(b.Partitions) || b.Partitions[i].Topic != b.Partitions[from].Topic {
+			runs, from = append(runs, b.Partitions[from:i]), i
 		}
 	}
 	return runs

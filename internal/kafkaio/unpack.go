@@ -13,8 +13,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
-
-	"termrisk/events"
 )
 
 // The layout of a record batch, format 2.
@@ -38,7 +36,7 @@ var castagnoli = crc32.MakeTable(crc32.Castagnoli)
 type unpacker struct {
 	decompressor kgo.Decompressor
 	plain        *plainBuffer
-	message      events.Message
+	message      Message
 }
 
 // plainBuffer lends the decompressor the same memory for every batch.
@@ -54,7 +52,7 @@ func newUnpacker() unpacker {
 
 // Each passes visit the committed records of a fetch, and returns the offset to fetch next, which is
 // past markers and aborted records too. Visit must not keep the message.
-func (u *unpacker) Each(f *Fetched, visit func(*events.Message) error) (next int64, err error) {
+func (u *unpacker) Each(f *Fetched, visit func(*Message) error) (next int64, err error) {
 	aborted := slices.SortedFunc(slices.Values(f.aborted), func(a, b kmsg.FetchResponseTopicPartitionAbortedTransaction) int {
 		return cmp.Compare(a.FirstOffset, b.FirstOffset)
 	})
@@ -107,7 +105,7 @@ func isAbortMarker(batch *kmsg.RecordBatch) bool {
 	return marker.ReadFrom(batch.Records) == nil && len(marker.Key) >= 4 && binary.BigEndian.Uint16(marker.Key[2:]) == 0
 }
 
-func (u *unpacker) records(batch *kmsg.RecordBatch, from int64, visit func(*events.Message) error) (err error) {
+func (u *unpacker) records(batch *kmsg.RecordBatch, from int64, visit func(*Message) error) (err error) {
 	r := kbin.Reader{Src: batch.Records}
 	if codec := kgo.CompressionCodecType(batch.Attributes & codecBits); codec != kgo.CodecNone && batch.NumRecords > 0 {
 		if u.plain.bytes, err = u.decompressor.Decompress(batch.Records, codec); err != nil {
@@ -127,7 +125,7 @@ func (u *unpacker) records(batch *kmsg.RecordBatch, from int64, visit func(*even
 		m.Offset = batch.FirstOffset + int64(r.Varint())
 		m.Key, m.Value, m.Headers = r.VarintBytes(), r.VarintBytes(), m.Headers[:0]
 		for range r.VarintArrayLen() {
-			m.Headers = append(m.Headers, events.Header{Key: r.VarintString(), Value: r.VarintBytes()})
+			m.Headers = append(m.Headers, Header{Key: r.VarintString(), Value: r.VarintBytes()})
 		}
 		if !r.Ok() {
 			return kbin.ErrNotEnoughData

@@ -14,8 +14,6 @@ import (
 	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
-
-	"termrisk/events"
 )
 
 // batchBytes keeps a batch well under the 1 MB that brokers allow by default.
@@ -30,13 +28,13 @@ type Writer struct {
 	// Stored, if set, is told of each batch that was acknowledged.
 	Stored func(p Partition, firstOffset int64, records int)
 
-	client   *Client
-	topics   map[string]*topicQueues
-	pending  int // bytes
-	spare    []*batch
-	record   []byte
-	squeezed bytes.Buffer
-	buffer   []byte
+	client     *Client
+	topics     map[string]*topicQueues
+	pending    int // bytes
+	spare      []*batch
+	record     []byte
+	compressed bytes.Buffer
+	buffer     []byte
 }
 
 type topicQueues struct {
@@ -72,7 +70,7 @@ func (c *Client) TopicWriter(ctx context.Context, topics ...string) (*Writer, er
 }
 
 // Add copies a message into the queue of the partition that Kafka's Java client would choose for its key.
-func (w *Writer) Add(topic string, m *events.Message) {
+func (w *Writer) Add(topic string, m *Message) {
 	t := w.topics[topic]
 	queue := &t.queues[kafka.Murmur2Balancer{Consistent: true}.Balance(kafka.Message{Key: m.Key}, t.numbers...)]
 	millis, size := m.Time/int64(time.Millisecond), len(m.Key)+len(m.Value)
@@ -106,8 +104,8 @@ func (w *Writer) Pending() int { return w.pending }
 func (w *Writer) Flush(ctx context.Context) error {
 	sendAll := func() error {
 		for waiting := w.waiting(); len(waiting) > 0; waiting = w.waiting() {
-			for _, led := range w.client.ByLeader(waiting) {
-				if err := w.send(ctx, led); err != nil {
+			for _, group := range w.client.ByLeader(waiting) {
+				if err := w.send(ctx, group); err != nil {
 					return fmt.Errorf("publishing to Kafka: %w", err)
 				}
 			}
@@ -133,17 +131,17 @@ func (w *Writer) waiting() (partitions []Partition) {
 }
 
 // send sends the first batch of each partition.
-func (w *Writer) send(ctx context.Context, led Led) (err error) {
+func (w *Writer) send(ctx context.Context, group BrokerPartitions) (err error) {
 	const allReplicas = -1
 	request := &kmsg.ProduceRequest{Acks: allReplicas, TimeoutMillis: int32(requestTimeout.Milliseconds())}
-	for _, run := range led.topics() {
+	for _, run := range group.topics() {
 		topic := kmsg.ProduceRequestTopic{Topic: run[0].Topic}
 		for _, p := range run {
 			topic.Partitions = append(topic.Partitions, kmsg.ProduceRequestTopicPartition{Partition: p.Index, Records: w.seal(w.topics[p.Topic].queues[p.Index][0])})
 		}
 		request.Topics = append(request.Topics, topic)
 	}
-	e := &exchange{broker: led.Broker, request: request, buffer: w.buffer}
+	e := &exchange{broker: group.Broker, request: request, buffer: w.buffer}
 	if w.buffer = nil; w.Guard != nil {
 		if e.notAfter, err = w.Guard(ctx); err != nil {
 			return err
@@ -156,7 +154,7 @@ func (w *Writer) send(ctx context.Context, led Led) (err error) {
 	w.buffer = e.buffer
 	for _, topic := range response.Topics {
 		for _, answer := range topic.Partitions {
-			p, problem := led.find(topic.Topic, answer.Partition)
+			p, problem := group.find(topic.Topic, answer.Partition)
 			if problem = cmp.Or(problem, kerr.ErrorForCode(answer.ErrorCode)); problem == nil {
 				w.acknowledge(p, answer.BaseOffset)
 			} else {
@@ -181,9 +179,9 @@ func (w *Writer) seal(b *batch) []byte {
 		PartitionLeaderEpoch: none, Magic: 2, LastOffsetDelta: b.count - 1, FirstTimestamp: b.firstTime, MaxTimestamp: b.lastTime,
 		ProducerID: none, ProducerEpoch: none, FirstSequence: none, NumRecords: b.count, Records: b.records,
 	}
-	if w.squeezed.Reset(); w.client.compressor != nil {
-		if squeezed, codec := w.client.compressor.Compress(&w.squeezed, b.records); codec > 0 {
-			header.Records, header.Attributes = squeezed, int16(codec)
+	if w.compressed.Reset(); w.client.compressor != nil {
+		if compressed, codec := w.client.compressor.Compress(&w.compressed, b.records); codec > 0 {
+			header.Records, header.Attributes = compressed, int16(codec)
 		}
 	}
 	b.sealed = header.AppendTo(b.sealed[:0])

@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
+	"termrisk/internal/connection"
+
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
-
-	"termrisk/config"
 )
 
 // listeners is a way into Kafka of each kind. The last has TLS and SASL, and knows the user admin.
@@ -98,7 +98,7 @@ func TestSilentServers(t *testing.T) {
 
 func TestRenewedCertificateIsPresented(t *testing.T) {
 	file := write(t, read(t, path("expired.pem")))
-	client, err := config.TLS{CAFile: path("ca.crt"), CertFile: file, KeyFile: file}.Load()
+	client, err := connection.TLS{CAFile: path("ca.crt"), CertFile: file, KeyFile: file}.Load()
 	require.NoError(t, err)
 	server := tls.NewListener(listen(t), serverTLS(t, tls.RequireAndVerifyClientCert))
 	handshake := func() error {

@@ -104,12 +104,14 @@ func (b *Bed) Publish(c *College) {
 // RequireScoredAs fails unless a subscriber holds exactly the hazards and flags that scoring the folder gives.
 func (h *Heard) RequireScoredAs(c *College, model *scoring.Model, term string) {
 	c.t.Helper()
-	roster, err := c.Roster(c.t.Context(), c.Config.Rules.Calendar.Find(term))
+	moment := student.BoundaryOf(c.Config.Rules.Calendar.Find(term))
+	roster, err := c.Roster(c.t.Context(), moment.Term)
 	require.NoError(c.t, err)
 	require.NotEmpty(c.t, roster)
 	require.Len(c.t, h.Scores, len(roster))
 	var flagged []string
-	for _, r := range model.Rank(roster, c.Config.Policy) {
+	plan := model.Plan(c.Config.Policy, model.ScoreRoster(moment, roster), c.Now)
+	for _, r := range model.Rank(plan, roster) {
 		s := h.Scores[r.Student]
 		require.Equal(c.t, []any{term, r.Index, r.Group, r.Hazard, r.Flagged}, []any{s.Term, s.TermIndex, s.Group, s.Hazard, s.Flagged}, r.Student)
 		if r.Flagged {

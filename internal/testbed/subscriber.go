@@ -96,7 +96,7 @@ func (h *Heard) Of(student string) []Change {
 // from 1, raised and cleared alternate, and a repeat has the same bytes.
 func (b *Bed) Hear() *Heard {
 	b.t.Helper()
-	topics, h := b.Config.Kafka.Topics, &Heard{Scores: map[string]Score{}}
+	topics, h := b.Config.Topics, &Heard{Scores: map[string]Score{}}
 	told := map[string][]string{} // each student's changes, as bytes
 	seen := map[any]bool{}
 	isNews := func(key any) (news bool) {

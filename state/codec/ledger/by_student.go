@@ -9,9 +9,9 @@ import (
 	"termrisk/student"
 )
 
-// Pile is the facts of some blocks, by student and otherwise in order of arrival. Load it again for
+// FactsByStudent is the facts of some blocks, by student and otherwise in order of arrival. Load it again for
 // the next blocks: it reuses its memory, so it is not safe for concurrent use.
-type Pile struct {
+type FactsByStudent struct {
 	// Students are in order of first appearance.
 	Students []string
 
@@ -26,11 +26,13 @@ type Pile struct {
 	one    []student.Fact
 }
 
-// NewPile returns an empty pile that interns texts in names.
-func NewPile(names *student.Names) *Pile { return &Pile{reader: reader{names: names}} }
+// NewFactsByStudent returns an empty pile that interns texts in names.
+func NewFactsByStudent(names *student.Names) *FactsByStudent {
+	return &FactsByStudent{reader: reader{names: names}}
+}
 
 // Load replaces the pile's contents.
-func (p *Pile) Load(blocks [][]byte) error {
+func (p *FactsByStudent) Load(blocks [][]byte) error {
 	p.students.Reset()
 	p.Students, p.owners, p.ends = nil, p.owners[:0], p.ends[:0]
 	bodies, counts := make([][]byte, len(blocks)), make([]int, len(blocks))
@@ -65,7 +67,7 @@ func (p *Pile) Load(blocks [][]byte) error {
 }
 
 // readOwners notes whose each fact of a block is, and returns the facts.
-func (p *Pile) readOwners(block []byte) ([]byte, error) {
+func (p *FactsByStudent) readOwners(block []byte) ([]byte, error) {
 	r := wire.NewReader(block)
 	if err := checkFormat(&r); err != nil {
 		return nil, err
@@ -89,7 +91,7 @@ func (p *Pile) readOwners(block []byte) ([]byte, error) {
 }
 
 // sort is a counting sort of the facts' positions, from the counts in ends.
-func (p *Pile) sort() {
+func (p *FactsByStudent) sort() {
 	start := int32(0)
 	for i, count := range p.ends {
 		p.ends[i], start = start, start+count // placing the facts moves each start to its end
@@ -102,7 +104,7 @@ func (p *Pile) sort() {
 }
 
 // Facts returns the facts of Students[i]. They are valid until the next call.
-func (p *Pile) Facts(i int) []student.Fact {
+func (p *FactsByStudent) Facts(i int) []student.Fact {
 	order := p.order[:p.ends[i]]
 	if i > 0 {
 		order = order[p.ends[i-1]:]

@@ -15,19 +15,19 @@ import (
 // format must grow whenever pages are packed differently or any covariate's definition changes.
 const format = 1
 
-// Stamp fingerprints everything that pages depend on besides the ledgers.
-func Stamp(rules *student.Rules) string {
+// RulesHash fingerprints everything that pages depend on besides the ledgers.
+func RulesHash(rules *student.Rules) string {
 	hash := sha256.New()
 	fmt.Fprint(hash, format)
 	for c := range student.CovariateCount {
 		fmt.Fprint(hash, " ", c)
 	}
-	spell(hash, reflect.ValueOf(rules))
+	writeFields(hash, reflect.ValueOf(rules))
 	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
 }
 
-// spell writes out the exported fields, so that a rule added later cannot be forgotten here.
-func spell(w io.Writer, v reflect.Value) {
+// writeFields writes out the exported fields, so that a rule added later cannot be forgotten here.
+func writeFields(w io.Writer, v reflect.Value) {
 	switch value := v.Interface().(type) {
 	case time.Time:
 		fmt.Fprint(w, value.Format(time.RFC3339))
@@ -39,24 +39,24 @@ func spell(w io.Writer, v reflect.Value) {
 	switch v.Kind() {
 	case reflect.Pointer:
 		if !v.IsNil() {
-			spell(w, v.Elem())
+			writeFields(w, v.Elem())
 		}
 	case reflect.Struct:
 		for field, value := range v.Fields() {
 			if field.IsExported() {
-				spell(w, value)
+				writeFields(w, value)
 			}
 		}
 	case reflect.Slice, reflect.Array:
 		for i := range v.Len() {
-			spell(w, v.Index(i))
+			writeFields(w, v.Index(i))
 		}
 	case reflect.Map:
 		keys := v.MapKeys()
 		slices.SortFunc(keys, func(a, b reflect.Value) int { return strings.Compare(fmt.Sprint(a), fmt.Sprint(b)) })
 		for _, key := range keys {
-			spell(w, key)
-			spell(w, v.MapIndex(key))
+			writeFields(w, key)
+			writeFields(w, v.MapIndex(key))
 		}
 	default:
 		fmt.Fprintf(w, "%#v", v)

@@ -1,5 +1,4 @@
-// Package dial turns the failures of a first connection into advice.
-package dial
+package connection
 
 import (
 	"context"

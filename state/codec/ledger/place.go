@@ -18,3 +18,12 @@ func PageOf(id string) int { return int(xxh3.HashString(id) % Pages) }
 
 // ShardOf returns the shard that a student belongs to.
 func ShardOf(id []byte) int { return int(xxh3.Hash(id)%Pages) / PagesPerShard }
+
+// PagesOf lists a shard's pages.
+func PagesOf(shard int) []int {
+	pages := make([]int, PagesPerShard)
+	for at := range pages {
+		pages[at] = shard*PagesPerShard + at
+	}
+	return pages
+}

@@ -9,8 +9,8 @@ import (
 
 // Summary is what a shard knows of its students as a whole.
 type Summary struct {
-	// Stamp names the rules that the pages were made under. Nothing else here counts unless it matches.
-	Stamp string `json:"stamp"`
+	// RulesHash names the rules that the pages were made under. Nothing else here counts unless it matches.
+	RulesHash string `json:"stamp"`
 	// Floor is the earliest term whose rows the pages hold.
 	Floor int `json:"floor"`
 	// Rows and Rosters count, for each term, the students who have a row and those on its roster.
@@ -21,14 +21,14 @@ type Summary struct {
 }
 
 // NewSummary returns the summary of a shard without students.
-func NewSummary(rules *student.Rules, stamp string) *Summary {
+func NewSummary(rules *student.Rules, rulesHash string) *Summary {
 	terms := len(rules.Calendar.Terms)
-	return &Summary{Stamp: stamp, Rows: make([]int, terms), Rosters: make([]int, terms)}
+	return &Summary{RulesHash: rulesHash, Rows: make([]int, terms), Rosters: make([]int, terms)}
 }
 
 // ReadSummary reads a stored summary. A shard that has none has no students yet.
-func ReadSummary(stored []byte, rules *student.Rules, stamp string) (*Summary, error) {
-	s := NewSummary(rules, stamp)
+func ReadSummary(stored []byte, rules *student.Rules, rulesHash string) (*Summary, error) {
+	s := NewSummary(rules, rulesHash)
 	if len(stored) == 0 {
 		return s, nil
 	}

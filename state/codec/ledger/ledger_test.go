@@ -8,8 +8,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"termrisk/state/codec/ledger"
 	"termrisk/student"
-	"termrisk/student/ledger"
 )
 
 var start = time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)
@@ -94,7 +94,7 @@ func TestBlocksGiveEachStudentTheirFactsInOrder(t *testing.T) {
 		require.Equal(t, 200, records)
 		blocks = append(blocks, block)
 	}
-	pile := ledger.NewPile(names)
+	pile := ledger.NewFactsByStudent(names)
 	require.NoError(t, pile.Load(blocks))
 	require.Len(t, pile.Students, len(want))
 	for i, id := range pile.Students {
@@ -123,7 +123,7 @@ func FuzzStoredBytesNeverPanic(f *testing.F) {
 	f.Add(ledger.NewCodec(names).Encode(nil, facts))
 	f.Fuzz(func(t *testing.T, stored []byte) {
 		names := student.NewNames(rules())
-		_ = ledger.NewPile(names).Load([][]byte{stored})
+		_ = ledger.NewFactsByStudent(names).Load([][]byte{stored})
 		codec, history := ledger.NewCodec(names), student.NewHistory(rules(), names)
 		facts, err := codec.Decode(nil, stored)
 		if err != nil {

@@ -10,13 +10,13 @@ import (
 	"github.com/klauspost/compress/s2"
 
 	"termrisk/internal/wire"
+	"termrisk/state/codec/roster"
 	"termrisk/student"
-	"termrisk/student/roster"
 )
 
 const format = 1
 
-// Chunk is the scores that one pass published for one page of students.
+// Chunk is the scores that one reconciliation published for one page of students.
 type Chunk struct {
 	Run      string // its request's id
 	Time     time.Time
@@ -27,15 +27,12 @@ type Chunk struct {
 
 // Entry is one student's score.
 type Entry struct {
-	Student  string
-	Sequence int64 // of their last change so far; an odd one means that they are flagged
-	Index    int   // term_index
-	Hazard   float64
-	Packed   []byte // the row; empty if the student has left the roster
+	Student string
+	Flag    student.Flag // of which only the sequence is stored
+	Index   int          // term_index
+	Hazard  float64
+	Packed  []byte // the row; empty if the student has left the roster
 }
-
-// Flagged reports whether the student had a flag.
-func (e *Entry) Flagged() bool { return e.Sequence%2 == 1 }
 
 // Pack turns a chunk's head and entries into the stored form.
 func Pack(plain []byte) []byte { return s2.Encode(nil, plain) }
@@ -43,15 +40,16 @@ func Pack(plain []byte) []byte { return s2.Encode(nil, plain) }
 // AppendHead starts a chunk, for entries to be appended to.
 func (c *Chunk) AppendHead(out []byte) []byte {
 	out = wire.AppendInt(wire.AppendText(append(out, format), c.Run), int(c.Time.UnixMilli()))
-	if out = append(out, 0); c.Boundary {
-		out[len(out)-1] = 1
+	var boundary byte
+	if c.Boundary {
+		boundary = 1
 	}
-	return c.Layout.Append(out)
+	return c.Layout.Append(append(out, boundary))
 }
 
 // Append appends a stored entry.
 func (e *Entry) Append(out []byte) []byte {
-	out = wire.AppendInt(wire.AppendInt(wire.AppendText(out, e.Student), int(e.Sequence)), e.Index)
+	out = wire.AppendInt(wire.AppendInt(wire.AppendText(out, e.Student), int(e.Flag.Sequence)), e.Index)
 	return wire.AppendText(wire.AppendNumber(out, e.Hazard), e.Packed)
 }
 
@@ -67,7 +65,7 @@ func Read(stored []byte) (*Chunk, error) {
 	}
 	c := &Chunk{Run: r.String(), Time: time.UnixMilli(int64(r.Int())), Boundary: r.Byte() == 1, Layout: roster.ReadLayout(&r)}
 	for r.More() {
-		c.Entries = append(c.Entries, Entry{r.String(), int64(r.Int()), r.Int(), r.Number(), r.Text()})
+		c.Entries = append(c.Entries, Entry{Student: r.String(), Flag: student.FlagAfter(int64(r.Int())), Index: r.Int(), Hazard: r.Number(), Packed: r.Text()})
 	}
 	return c, r.Err()
 }
@@ -89,7 +87,8 @@ func Without(chunks [][]byte, drop func(student []byte, unixNanos int64) bool) (
 		}
 		before := len(c.Entries)
 		c.Entries = slices.DeleteFunc(c.Entries, func(e Entry) bool { return drop([]byte(e.Student), c.Time.UnixNano()) })
-		if dropped = dropped || len(c.Entries) < before; len(c.Entries) > 0 {
+		dropped = dropped || len(c.Entries) < before
+		if len(c.Entries) > 0 {
 			stored = c.AppendHead(nil)
 			for i := range c.Entries {
 				stored = c.Entries[i].Append(stored)
