@@ -20,7 +20,8 @@ var sharePattern = regexp.MustCompile(`^(\d{1,3}(?:\.\d{1,12})?) ?%$`)
 func ParseCapacity(text string) (Capacity, error) {
 	if found := sharePattern.FindStringSubmatch(text); found != nil {
 		share, _ := new(big.Rat).SetString(found[1])
-		if share.Quo(share, big.NewRat(100, 1)).Cmp(big.NewRat(1, 1)) <= 0 {
+		share.Quo(share, big.NewRat(100, 1))
+		if share.Cmp(big.NewRat(1, 1)) <= 0 {
 			return Capacity{share: share, text: text}, nil
 		}
 	} else if heads, err := strconv.Atoi(text); err == nil && heads >= 0 {
@@ -38,8 +39,10 @@ func (c Capacity) Of(roster int) int {
 	if c.share == nil {
 		return min(c.heads, roster)
 	}
-	scaled := new(big.Int).Mul(c.share.Num(), big.NewInt(int64(-roster)))
-	return -int(scaled.Div(scaled, c.share.Denom()).Int64())
+	// Div rounds down, so dividing the negative rounds up.
+	negated := new(big.Int).Mul(c.share.Num(), big.NewInt(int64(-roster)))
+	negated.Div(negated, c.share.Denom())
+	return -int(negated.Int64())
 }
 
 func (c Capacity) String() string { return c.text }

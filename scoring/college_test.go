@@ -84,7 +84,9 @@ func textValue(text string) student.Value { return student.Value{Number: math.Na
 func newRow(id string, index int) *student.Row {
 	row := &student.Row{Student: id, Index: index, Outcome: student.Stayed, Attributes: []student.Value{numberValue(30), textValue("arts"), textValue("f")}}
 	copy(row.Covariates[:], slices.Repeat([]float64{math.NaN()}, len(row.Covariates)))
-	row.Covariates[student.GPA], row.Covariates[student.GPAChange], row.Covariates[student.MonthsInArrears] = 2.5, 0, 1
+	row.Covariates[student.GPA] = 2.5
+	row.Covariates[student.GPAChange] = 0
+	row.Covariates[student.MonthsInArrears] = 1
 	return row
 }
 
@@ -102,17 +104,25 @@ func plantedHazard(row *student.Row) float64 {
 func planted(students int, seed uint64) (rows []*student.Row) {
 	random := rand.New(rand.NewPCG(seed, 1))
 	for s := range students {
-		ability, minutes, entry := 2.5+0.6*random.NormFloat64(), math.Round(60*random.Float64()), random.IntN(7)
+		ability := 2.5 + 0.6*random.NormFloat64()
+		minutes := math.Round(60 * random.Float64())
+		entry := random.IntN(7)
 		subject := []string{"arts", "arts", "law", "science"}[random.IntN(4)]
 		for index := 1; index <= 5; index++ {
 			row := newRow(fmt.Sprintf("secret-%d-%06d", seed, s), index)
-			row.Term, row.Continuing, row.Attributes[commute], row.Attributes[programme] = entry+index-1, index > 1, numberValue(minutes), textValue(subject)
+			row.Term = entry + index - 1
+			row.Continuing = index > 1
+			row.Attributes[commute] = numberValue(minutes)
+			row.Attributes[programme] = textValue(subject)
 			c := &row.Covariates
-			c[student.GPA], c[student.GPAChange] = ability+0.4*random.NormFloat64(), 0.5*random.NormFloat64()
-			if c[student.MonthsInArrears] = float64(random.IntN(4)); random.IntN(10) == 0 {
+			c[student.GPA] = ability + 0.4*random.NormFloat64()
+			c[student.GPAChange] = 0.5 * random.NormFloat64()
+			c[student.MonthsInArrears] = float64(random.IntN(4))
+			if random.IntN(10) == 0 {
 				c[student.MonthsInArrears] = math.NaN()
 			}
-			if rows = append(rows, row); random.Float64() < plantedHazard(row) {
+			rows = append(rows, row)
+			if random.Float64() < plantedHazard(row) {
 				row.Outcome = []student.Outcome{student.Left, student.Left, student.Transferred}[random.IntN(3)]
 				break
 			} else if index == 5 {

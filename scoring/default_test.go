@@ -21,7 +21,8 @@ func counted(t *testing.T, leaversByIndex map[int]int) college {
 		leavers, ok := leaversByIndex[index]
 		for i := 0; ok && i < 100; i++ {
 			row := newRow(strconv.Itoa(1000*index+i), index)
-			if c.train = append(c.train, row); i < leavers {
+			c.train = append(c.train, row)
+			if i < leavers {
 				row.Outcome = student.Left
 			}
 		}
@@ -72,8 +73,10 @@ func TestDefaultModelRecoversThePlantedEffects(t *testing.T) {
 func TestConstantAndAliasedColumnsAreDroppedAndNamed(t *testing.T) {
 	c := plantedCollege(t, 500)
 	for _, row := range c.train {
-		row.Covariates[student.GPAChange], row.Attributes[programme] = 3-2*row.Covariates[student.GPA], textValue("arts")
-		if row.Attributes[commute] = numberValue(1); math.IsNaN(row.Covariates[student.MonthsInArrears]) {
+		row.Covariates[student.GPAChange] = 3 - 2*row.Covariates[student.GPA]
+		row.Attributes[programme] = textValue("arts")
+		row.Attributes[commute] = numberValue(1)
+		if math.IsNaN(row.Covariates[student.MonthsInArrears]) {
 			row.Attributes[commute] = numberValue(0) // says the same as that covariate's indicator
 		}
 	}
@@ -102,7 +105,9 @@ func TestMissingIsTheMeanWithAnIndicatorAndUnseenIsTheCommonest(t *testing.T) {
 	c := plantedCollege(t, 500)
 	m := c.fit(t, scoring.DefaultKind)
 	encoded := func(change func(*student.Row)) map[string]float64 {
-		row, x, byName := newRow("", 1), make([]float64, len(m.Columns)), map[string]float64{}
+		row := newRow("", 1)
+		x := make([]float64, len(m.Columns))
+		byName := map[string]float64{}
 		change(row)
 		m.Encode(x, row)
 		for j, column := range m.Columns {
@@ -113,7 +118,8 @@ func TestMissingIsTheMeanWithAnIndicatorAndUnseenIsTheCommonest(t *testing.T) {
 	var sum, count float64
 	for _, row := range c.train {
 		if arrears := row.Covariates[student.MonthsInArrears]; !math.IsNaN(arrears) {
-			sum, count = sum+arrears, count+1
+			sum += arrears
+			count++
 		}
 	}
 	missing := encoded(func(row *student.Row) { row.Covariates[student.MonthsInArrears] = math.NaN() })
@@ -131,7 +137,8 @@ func TestUnknownIndexesAreSaid(t *testing.T) {
 }
 
 func TestHopelessDataIsRefused(t *testing.T) {
-	c, options := counted(t, map[int]int{1: 0}), scoring.FitOptions{Kind: scoring.DefaultKind}
+	c := counted(t, map[int]int{1: 0})
+	options := scoring.FitOptions{Kind: scoring.DefaultKind}
 	_, err := scoring.Fit(t.Context(), c.rules, c.train, options)
 	require.ErrorContains(t, err, "needs both leavers and stayers")
 	_, err = scoring.Fit(t.Context(), c.rules, nil, options)

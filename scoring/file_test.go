@@ -66,7 +66,9 @@ func useIfRead(t testing.TB, text []byte, rules *student.Rules) bool {
 	if err != nil {
 		return false
 	}
-	_, _, _ = m.Match(), m.Notes(), m.Effects()
+	_ = m.Match()
+	m.Notes()
+	m.Effects()
 	for _, row := range append(strangeRows()[:4], newRow("", 2), newRow("", 1000)) {
 		requireProbability(t, m.NewScorer().Hazard(row))
 	}
@@ -134,7 +136,8 @@ func TestADamagedFileIsRefusedOrStillGivesProbabilities(t *testing.T) {
 	c := plantedCollege(t, 60)
 	for _, kind := range oneOfEachFormat {
 		t.Run(kind, func(t *testing.T) {
-			file, refused := shortFile(t, c, kind).(map[string]any), 0
+			file := shortFile(t, c, kind).(map[string]any)
+			refused := 0
 			read := func() bool {
 				text, err := json.Marshal(file)
 				require.NoError(t, err)

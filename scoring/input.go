@@ -44,7 +44,8 @@ func InputsOf(rules *student.Rules, covariates []student.Covariate) []Input {
 // bind finds the input in rows made under these rules. The rules have the last word on its domain,
 // so that marking an attribute social or audit-only hides it at once.
 func (in *Input) bind(rules *student.Rules) {
-	in.covariate, in.attribute = student.CovariateCount, rules.FindAttribute(in.Name)
+	in.covariate = student.CovariateCount
+	in.attribute = rules.FindAttribute(in.Name)
 	if c, ok := student.FindCovariate(in.Name); ok {
 		in.covariate = c
 	} else if in.attribute >= 0 {
@@ -99,7 +100,8 @@ func (in *Input) encode(x []float64, row *student.Row) {
 	clear(x)
 	switch v := in.Value(row); {
 	case v.Missing():
-		if copy(x, in.Means); in.Indicator {
+		copy(x, in.Means)
+		if in.Indicator {
 			x[len(x)-1] = 1
 		}
 	case in.Type == student.Category:

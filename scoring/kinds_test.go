@@ -38,7 +38,8 @@ func strangeRows() (rows []*student.Row) {
 		for _, x := range []float64{math.NaN(), -1e15, 1e15} {
 			row := newRow("strange", index)
 			copy(row.Covariates[:], slices.Repeat([]float64{x}, len(row.Covariates)))
-			row.Attributes[commute], row.Attributes[programme] = numberValue(-x), textValue("alchemy")
+			row.Attributes[commute] = numberValue(-x)
+			row.Attributes[programme] = textValue("alchemy")
 			rows = append(rows, row)
 		}
 	}
@@ -47,7 +48,8 @@ func strangeRows() (rows []*student.Row) {
 
 func TestEveryKind(t *testing.T) {
 	c := plantedCollege(t, 2000)
-	sample, truth := evaluation.NewSample(c.rules, c.test), make([]float64, len(c.test))
+	sample := evaluation.NewSample(c.rules, c.test)
+	truth := make([]float64, len(c.test))
 	for i, row := range c.test {
 		truth[i] = plantedHazard(row)
 	}
@@ -59,7 +61,9 @@ func TestEveryKind(t *testing.T) {
 
 		t.Run("learns the planted effects", func(t *testing.T) {
 			assert.Greater(t, sample.Value(sample.AUC(hazards)), 0.5+0.75*(bestAUC-0.5))
-			weak, strong, scorer := newRow("weak", 2), newRow("strong", 2), m.NewScorer()
+			weak := newRow("weak", 2)
+			strong := newRow("strong", 2)
+			scorer := m.NewScorer()
 			weak.Covariates[student.GPA], strong.Covariates[student.GPA] = 1.5, 3.5
 			assert.Greater(t, scorer.Hazard(weak), 2*scorer.Hazard(strong))
 			assert.Equal(t, "gpa", scorer.Explain(weak, false).Reasons[0].Name)
@@ -118,8 +122,12 @@ func TestEveryKindFitsAwkwardData(t *testing.T) {
 		"no covariates": func(_ int, row *student.Row) {
 			row.Covariates, row.Attributes = newRow("", 1).Covariates, newRow("", 1).Attributes
 		},
-		"unknown index":  func(_ int, row *student.Row) { row.Index = 0 },
-		"one term":       func(i int, row *student.Row) { row.Student, row.Term, row.Index = strconv.Itoa(1000+i), 0, 1 },
+		"unknown index": func(_ int, row *student.Row) { row.Index = 0 },
+		"one term": func(i int, row *student.Row) {
+			row.Student = strconv.Itoa(1000 + i)
+			row.Term = 0
+			row.Index = 1
+		},
 		"an outlier":     func(i int, row *student.Row) { row.Attributes[commute].Number += 1e15 * float64(max(1-i, 0)) },
 		"a perfect leak": func(_ int, row *student.Row) { row.Attributes[programme] = textValue(row.Outcome.String()) },
 	} {
@@ -141,7 +149,8 @@ func TestEveryKindFitsAwkwardData(t *testing.T) {
 }
 
 func TestEveryKindStopsWhenCancelled(t *testing.T) {
-	rules, rows := rulesOf(t, plantedRules), planted(100, 5)
+	rules := rulesOf(t, plantedRules)
+	rows := planted(100, 5)
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	forEveryKind(t, func(t *testing.T, kind scoring.Kind) {
@@ -160,7 +169,10 @@ func TestFlexibleKindsLearnACurve(t *testing.T) {
 	bend := func(rows []*student.Row) []*student.Row {
 		for i, row := range rows {
 			far := math.Abs(row.Attributes[commute].Number-30) > 20
-			if row.Student, row.Index, row.Outcome = strconv.Itoa(1e6+i), 1, student.Stayed; far && i%2 == 0 || i%20 == 0 {
+			row.Student = strconv.Itoa(1e6 + i)
+			row.Index = 1
+			row.Outcome = student.Stayed
+			if far && i%2 == 0 || i%20 == 0 {
 				row.Outcome = student.Left
 			}
 		}
@@ -190,7 +202,8 @@ func TestTimeRegressionsExpectWeakStudentsToLeaveSooner(t *testing.T) {
 	for _, kind := range []string{"linear-time", "svr-time"} {
 		m := c.fit(t, kind)
 		termsLeft := func(index int, gpa float64) float64 {
-			row, x := newRow("", index), make([]float64, len(m.Columns))
+			row := newRow("", index)
+			x := make([]float64, len(m.Columns))
 			row.Covariates[student.GPA] = gpa
 			m.Encode(x, row)
 			return m.Learnt.(model.Timer).TermsLeft(index, x)

@@ -92,7 +92,8 @@ func (p Policy) Freeze(roster []Score, m *Model) (t Thresholds) {
 		t.Overall = cutoff(p.Hazard)
 	case p.Check(m) != nil:
 	case p.BestF1:
-		t.Overall, t.ByIndex = cutoff(m.Cutoffs.F1), map[int]*Threshold{}
+		t.Overall = cutoff(m.Cutoffs.F1)
+		t.ByIndex = map[int]*Threshold{}
 		for index, hazard := range m.Cutoffs.F1ByIndex {
 			t.ByIndex[index] = cutoff(hazard)
 		}

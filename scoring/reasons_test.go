@@ -22,7 +22,9 @@ func namesOf(e scoring.Explanation) (names []string) {
 
 func troubledRow() *student.Row {
 	row := newRow("troubled", 2)
-	row.Covariates[student.GPA], row.Covariates[student.MonthsInArrears], row.Attributes[commute] = 1, 4, numberValue(59)
+	row.Covariates[student.GPA] = 1
+	row.Covariates[student.MonthsInArrears] = 4
+	row.Attributes[commute] = numberValue(59)
 	return row
 }
 
@@ -41,7 +43,9 @@ func TestReasonsAreTheThingsThatRaiseRiskMost(t *testing.T) {
 	assert.Equal(t, []string{"gpa", "months_in_arrears", "tie"}, namesOf(m.NewScorer().Explain(troubledRow(), true)))
 
 	thriving := newRow("thriving", 2)
-	thriving.Covariates[student.GPA], thriving.Covariates[student.MonthsInArrears], thriving.Attributes[commute] = 4, 0, numberValue(1)
+	thriving.Covariates[student.GPA] = 4
+	thriving.Covariates[student.MonthsInArrears] = 0
+	thriving.Attributes[commute] = numberValue(1)
 	assert.Subset(t, []string{"programme"}, namesOf(m.NewScorer().Explain(thriving, false)), "nothing but noise raises this risk")
 }
 

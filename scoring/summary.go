@@ -35,7 +35,8 @@ func (m *Model) meaning(c model.Coefficient) string {
 	}
 	column := m.Columns[c.Column]
 	in := &m.Inputs[slices.IndexFunc(m.Inputs, func(in Input) bool { return in.Name == column.Input })]
-	change, step := "one more of "+in.Name, 1.0
+	change := "one more of " + in.Name
+	step := 1.0
 	switch {
 	case column.Indicator:
 		change = "having no record of " + in.Name

@@ -21,7 +21,8 @@ func NewBaselines(data *Data) Baselines {
 		}
 		departures[index] += int(data.Events[i])
 	}
-	baselines, count := make(Baselines, len(departures)), 0
+	baselines := make(Baselines, len(departures))
+	count := 0
 	for index := 1; index < len(departures); index++ {
 		if departures[index] >= minDepartures {
 			count++

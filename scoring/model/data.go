@@ -25,11 +25,18 @@ type Data struct {
 // NewData builds the data on all cores. Encode writes the columns of rows[i] into x.
 func NewData(columns []Column, rows []*student.Row, encode func(x []float64, i int)) *Data {
 	n := len(rows)
-	d := &Data{columns, make([]float64, n*len(columns)), rows, make([]int, n), make([]float64, n)}
+	d := &Data{
+		Columns: columns,
+		X:       make([]float64, n*len(columns)),
+		Rows:    rows,
+		Indexes: make([]int, n),
+		Events:  make([]float64, n),
+	}
 	parallel.Spans(n, SpanRows, func(from, to int) {
 		for i := from; i < to; i++ {
 			encode(d.At(i), i)
-			if d.Indexes[i] = rows[i].Index; rows[i].Outcome.Departed() {
+			d.Indexes[i] = rows[i].Index
+			if rows[i].Outcome.Departed() {
 				d.Events[i] = 1
 			}
 		}
@@ -102,7 +109,8 @@ func (d *Data) Scores(score func(index int, x []float64) float64) []float64 {
 func (d *Data) Students() []int {
 	students := make([]int, len(d.Rows))
 	for i := 1; i < len(students); i++ {
-		if students[i] = students[i-1]; d.Rows[i].Student != d.Rows[i-1].Student {
+		students[i] = students[i-1]
+		if d.Rows[i].Student != d.Rows[i-1].Student {
 			students[i]++
 		}
 	}
@@ -116,7 +124,8 @@ func (d *Data) Folds(count int, random *rand.Rand) []int {
 	for i, s := range students {
 		leaver[s] |= int(d.Events[i])
 	}
-	folds, dealt := make([]int, len(leaver)), [2]int{}
+	folds := make([]int, len(leaver))
+	dealt := [2]int{}
 	for _, s := range random.Perm(len(folds)) {
 		folds[s] = dealt[leaver[s]] % count
 		dealt[leaver[s]]++
@@ -135,10 +144,11 @@ type Future struct {
 func (d *Data) Futures(horizon int) []Future {
 	futures := make([]Future, len(d.Rows))
 	for i, row := range slices.Backward(d.Rows) {
-		futures[i] = Future{1, d.Events[i] == 1}
-		if row.Outcome == student.Stayed && i+1 < len(futures) && d.Rows[i+1].Student == row.Student {
+		futures[i] = Future{Terms: 1, Departs: d.Events[i] == 1}
+		hasNextRow := i+1 < len(futures) && d.Rows[i+1].Student == row.Student
+		if row.Outcome == student.Stayed && hasNextRow {
 			next := futures[i+1]
-			futures[i] = Future{min(next.Terms+1, horizon), next.Departs && next.Terms < horizon}
+			futures[i] = Future{Terms: min(next.Terms+1, horizon), Departs: next.Departs && next.Terms < horizon}
 		}
 	}
 	return futures

@@ -18,7 +18,10 @@ func (r *RiskSet) Add(score, risk, event float64) {
 
 // Merge counts the rows of another part of the same risk set.
 func (r *RiskSet) Merge(part RiskSet) {
-	*r = RiskSet{r.Risk + part.Risk, r.EventRisk + part.EventRisk, r.Events + part.Events, r.EventScores + part.EventScores}
+	r.Risk += part.Risk
+	r.EventRisk += part.EventRisk
+	r.Events += part.Events
+	r.EventScores += part.EventScores
 }
 
 // Efron is a risk set's log partial likelihood under Efron's rule for ties, with the sums that its

@@ -23,7 +23,10 @@ func BernoulliRows(logits, events, slopes, weights []float64) (sum float64) {
 	product := 1.0
 	for i, logit := range logits {
 		value, divisor, slope, weight := bernoulli(logit, events[i])
-		sum, product, slopes[i], weights[i] = sum+value, product*divisor, slope, weight
+		sum += value
+		product *= divisor
+		slopes[i] = slope
+		weights[i] = weight
 	}
 	return sum - math.Log(product)
 }

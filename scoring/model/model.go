@@ -1,5 +1,7 @@
-// Package model is what every kind of model has in common: the data it is fitted to, the one
-// question it answers, and the likelihoods. Each learner is a package below this one.
+// Package model is what every kind of model has in common. A learner, which is a package below this
+// one, is given [Data]: rows encoded as [Column]s. It returns a [Model], which answers one question,
+// a row's hazard, or a [Scorer], whose score must first be calibrated. [Baselines] says which term
+// indexes share an intercept, and a [Likelihood] is what a fit maximises.
 package model
 
 import (
@@ -82,15 +84,15 @@ type Timer interface {
 	TermsLeft(index int, x []float64) float64
 }
 
-// edge is how near a probability may come to 0 or 1.
-const edge = 1e-15
+// epsilon is how near a probability may come to 0 or 1.
+const epsilon = 1e-15
 
 // Probability keeps p strictly between 0 and 1, even if absurd parameters have made it NaN.
 func Probability(p float64) float64 {
-	if p > edge {
-		return min(p, 1-edge)
+	if p > epsilon {
+		return min(p, 1-epsilon)
 	}
-	return edge
+	return epsilon
 }
 
 // Sigmoid turns log odds into a probability.

@@ -18,8 +18,14 @@ func TestLikelihoodsPassFiniteDifferences(t *testing.T) {
 		for _, target := range []float64{0, 1} {
 			for _, score := range []float64{-6, -1.2, 0.1, 0.8, 2.5} {
 				_, slope, weight := likelihood(score, target)
-				assert.InDelta(t, fd.Derivative(func(x float64) float64 { v, _, _ := likelihood(x, target); return v }, score, central), slope, 1e-6, name)
-				assert.InDelta(t, fd.Derivative(func(x float64) float64 { _, s, _ := likelihood(x, target); return -s }, score, central), weight, 1e-6, name)
+				assert.InDelta(t, fd.Derivative(func(x float64) float64 {
+					v, _, _ := likelihood(x, target)
+					return v
+				}, score, central), slope, 1e-6, name)
+				assert.InDelta(t, fd.Derivative(func(x float64) float64 {
+					_, s, _ := likelihood(x, target)
+					return -s
+				}, score, central), weight, 1e-6, name)
 			}
 		}
 	}
@@ -31,7 +37,7 @@ func TestLikelihoodsPassFiniteDifferences(t *testing.T) {
 	}
 }
 
-// careers spells each student's outcomes: s stayed, l left, g graduated.
+// careers gives each student's outcomes: s stayed, l left, g graduated.
 func careers(students ...string) *Data {
 	var rows []*student.Row
 	for s, outcomes := range students {
@@ -53,7 +59,9 @@ func TestFuturesEndAtTheHorizonAnExitOrTheLastRow(t *testing.T) {
 
 func TestFoldsKeepStudentsWholeAndShareLeavers(t *testing.T) {
 	data := careers("ssl", "sg", "l", "sss", "sl", "g", "s")
-	folds, students, leavers := data.Folds(3, Options{}.Random(0)), data.Students(), [3]float64{}
+	folds := data.Folds(3, Options{}.Random(0))
+	students := data.Students()
+	leavers := [3]float64{}
 	for i, fold := range folds {
 		assert.Equal(t, folds[slices.Index(students, students[i])], fold)
 		leavers[fold] += data.Events[i]

@@ -27,7 +27,8 @@ func Moments(data *Data, rows []int) Scale {
 	}
 	for j := range s.Means {
 		shift := s.Means[j] / n
-		s.Means[j], s.Spreads[j] = first[j]+shift, math.Sqrt(max(s.Spreads[j]/n-shift*shift, 0))
+		s.Means[j] = first[j] + shift
+		s.Spreads[j] = math.Sqrt(max(s.Spreads[j]/n-shift*shift, 0))
 	}
 	return s
 }

@@ -1,4 +1,5 @@
-// Package bayes is Gaussian naive Bayes, on the columns and term_index.
+// Package bayes is Gaussian naive Bayes. Its features are the columns and then term_index, and
+// [Classes] holds their distributions among stayers and among leavers.
 package bayes
 
 import (
@@ -21,7 +22,8 @@ type Classes struct {
 func (c *Classes) Score(index int, x []float64) float64 {
 	ratio := 0.0
 	for j, value := range model.AppendWithIndex(make([]float64, 0, model.UsualColumns), index, x) {
-		stayer, leaver := (value-c.Stayers.Means[j])/c.Stayers.Spreads[j], (value-c.Leavers.Means[j])/c.Leavers.Spreads[j]
+		stayer := (value - c.Stayers.Means[j]) / c.Stayers.Spreads[j]
+		leaver := (value - c.Leavers.Means[j]) / c.Leavers.Spreads[j]
 		ratio += (stayer*stayer-leaver*leaver)/2 + math.Log(c.Stayers.Spreads[j]/c.Leavers.Spreads[j])
 	}
 	return math.Asinh(ratio)
@@ -50,6 +52,6 @@ func Fit(ctx context.Context, data *model.Data, options model.Options) (*calibra
 			}
 			return s
 		}
-		return &Classes{class(0), class(1)}, ctx.Err()
+		return &Classes{Stayers: class(0), Leavers: class(1)}, ctx.Err()
 	})
 }

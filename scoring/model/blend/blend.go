@@ -1,5 +1,6 @@
 // Package blend is the kind auto: it tries learners on the latest training terms, and adds up the
-// log odds of those that did best there.
+// log odds of those that did best there. A candidate is a learner that is tried, and a [Member] is one
+// that got a weight in the [Model].
 package blend
 
 import (

@@ -16,8 +16,8 @@ import (
 	"termrisk/scoring/model/trees"
 )
 
-// trial is the data, and its split into rows to fit candidates on and later rows to judge them on.
-type trial struct {
+// validation is the data, and its split into rows to fit candidates on and later rows to judge them on.
+type validation struct {
 	all, early, late *model.Data
 	isLate           func(i int) bool
 	grower           *trees.Grower
@@ -25,24 +25,33 @@ type trial struct {
 }
 
 // candidate fits a learner on the early rows. It also returns how to fit it, as tuned, on all rows.
-type candidate func(context.Context, *trial) (tried Member, refit func() (Member, error), err error)
+type candidate func(context.Context, *validation) (tried Member, refit func() (Member, error), err error)
 
 var candidates = []candidate{untuned(lasso), boosted(2), boosted(4), boosted(6), untuned(networks)}
 
 // Fit tries every candidate, weighs them, and fits those that got any weight again on all rows.
 func Fit(ctx context.Context, data *model.Data, options model.Options) (*Model, error) {
 	isLate, forward := holdOut(data, options)
-	t := &trial{data, data.Subset(data.Where(func(i int) bool { return !isLate(i) })), data.Subset(data.Where(isLate)), isLate, trees.NewGrower(data), options}
-	scores, refits := make([][]float64, len(candidates)), make([]func() (Member, error), len(candidates))
+	t := &validation{
+		all:     data,
+		early:   data.Subset(data.Where(func(i int) bool { return !isLate(i) })),
+		late:    data.Subset(data.Where(isLate)),
+		isLate:  isLate,
+		grower:  trees.NewGrower(data),
+		options: options,
+	}
+	scores := make([][]float64, len(candidates))
+	refits := make([]func() (Member, error), len(candidates))
 	for k, try := range candidates {
 		tried, refit, err := try(ctx, t)
 		if err != nil {
 			return nil, err
 		}
-		scores[k], refits[k] = t.late.Scores(tried.score), refit
+		scores[k] = t.late.Scores(tried.score)
+		refits[k] = refit
 	}
 	var members Members
-	for k, weight := range weigh(t.late, scores) {
+	for k, weight := range selectWeights(t.late, scores) {
 		if weight == 0 {
 			continue
 		}
@@ -78,7 +87,7 @@ func holdOut(data *model.Data, options model.Options) (isLate func(i int) bool, 
 }
 
 func untuned(fit func(context.Context, *model.Data, model.Options) (Member, error)) candidate {
-	return func(ctx context.Context, t *trial) (Member, func() (Member, error), error) {
+	return func(ctx context.Context, t *validation) (Member, func() (Member, error), error) {
 		tried, err := fit(ctx, t.early, t.options)
 		return tried, func() (Member, error) { return fit(ctx, t.all, t.options) }, err
 	}
@@ -105,22 +114,29 @@ func networks(ctx context.Context, data *model.Data, options model.Options) (Mem
 
 // boosted tunes the number of trees of one depth. More rows bear more trees, so the refit grows more in proportion.
 func boosted(depth int) candidate {
-	settings, name := trees.DefaultBoosting, fmt.Sprintf("boosted trees of depth %d", depth)
-	settings.Depth, settings.Rate, settings.Features = depth, 0.2/float64(depth), 0.4
-	return func(ctx context.Context, t *trial) (Member, func() (Member, error), error) {
+	settings := trees.DefaultBoosting
+	name := fmt.Sprintf("boosted trees of depth %d", depth)
+	settings.Depth = depth
+	settings.Rate = 0.2 / float64(depth)
+	settings.Features = 0.4
+	return func(ctx context.Context, t *validation) (Member, func() (Member, error), error) {
 		tried, err := t.grower.Tune(ctx, settings, t.isLate, t.options)
-		return Member{Trees: tried}, func() (Member, error) {
-			sum, err := t.grower.Boost(ctx, settings, len(tried.Trees)*len(t.all.Rows)/len(t.early.Rows), t.options)
+		refit := func() (Member, error) {
+			count := len(tried.Trees) * len(t.all.Rows) / len(t.early.Rows)
+			sum, err := t.grower.Boost(ctx, settings, count, t.options)
 			return Member{Name: name, Trees: sum}, err
-		}, err
+		}
+		return Member{Trees: tried}, refit, err
 	}
 }
 
-// weigh is Caruana and others' (2004) selection: it adds, again and again, whichever candidate
+// selectWeights is Caruana and others' (2004) selection: it adds, again and again, whichever candidate
 // most improves the mean of those added so far.
-func weigh(late *model.Data, scores [][]float64) []float64 {
+func selectWeights(late *model.Data, scores [][]float64) []float64 {
 	const picks = 10
-	weights, sum, values := make([]float64, len(scores)), make([]float64, len(late.Rows)), make([]float64, len(scores))
+	weights := make([]float64, len(scores))
+	sum := make([]float64, len(late.Rows))
+	values := make([]float64, len(scores))
 	terms := rowsByTerm(late)
 	for pick := range picks {
 		parallel.Each(len(scores), func(k int) {
@@ -161,10 +177,13 @@ func withinTerm(data *model.Data, scores []float64, rows []int) (value float64) 
 		value = 0
 		for _, i := range rows {
 			v, s, w := model.Bernoulli(scores[i]+shift, data.Events[i])
-			value, slope, weight = value+v, slope+s, weight+w
+			value += v
+			slope += s
+			weight += w
 		}
 		step := min(max(slope/(weight+tolerance), -1), 1)
-		if shift += step; math.Abs(step) < tolerance {
+		shift += step
+		if math.Abs(step) < tolerance {
 			break
 		}
 	}

@@ -15,7 +15,9 @@ func everyFourthLeaves(terms int) *model.Data {
 	var rows []*student.Row
 	for i := range 100 * terms {
 		row := &student.Row{Student: strconv.Itoa(i), Outcome: student.Stayed}
-		if row.Term, rows = i/100, append(rows, row); i%4 == 0 {
+		row.Term = i / 100
+		rows = append(rows, row)
+		if i%4 == 0 {
 			row.Outcome = student.Left
 		}
 	}
@@ -38,7 +40,8 @@ func TestWeightGoesToRankingWithinATermAndNotToItsLevel(t *testing.T) {
 	data := everyFourthLeaves(2)
 	flat, drifting := make([]float64, 200), make([]float64, 200)
 	for i, row := range data.Rows {
-		flat[i], drifting[i] = model.Logit(0.25), data.Events[i]+5*float64(row.Term)
+		flat[i] = model.Logit(0.25)
+		drifting[i] = data.Events[i] + 5*float64(row.Term)
 	}
-	assert.Equal(t, []float64{0, 1}, weigh(data, [][]float64{flat, drifting}))
+	assert.Equal(t, []float64{0, 1}, selectWeights(data, [][]float64{flat, drifting}))
 }

@@ -1,4 +1,6 @@
-// Package calibrated turns any learner's score into a hazard that means what it says.
+// Package calibrated turns any learner's score into a hazard that means what it says. A
+// [Model] is a scorer and its calibration. [Platt] fits a slope and baselines to held-out scores,
+// [CrossFit] makes such scores first, and [Offset] fits only baselines.
 package calibrated
 
 import (
@@ -78,7 +80,8 @@ func Offset(ctx context.Context, data *model.Data, scorer model.Scorer, proporti
 // some students out.
 func CrossFit[S model.Scorer](ctx context.Context, data *model.Data, options model.Options, fit func(*model.Data) (S, error)) (*Model, error) {
 	const count = 3
-	folds, scores := data.Folds(count, options.Random(0)), make([]float64, len(data.Rows))
+	folds := data.Folds(count, options.Random(0))
+	scores := make([]float64, len(data.Rows))
 	var whole S
 	err := parallel.Try(count+1, func() func(int) error {
 		return func(job int) (err error) {
@@ -86,13 +89,18 @@ func CrossFit[S model.Scorer](ctx context.Context, data *model.Data, options mod
 				whole, err = fit(data)
 				return err
 			}
-			scorer, err := fit(data.Subset(data.Where(func(i int) bool { return folds[i] != job-1 })))
-			for i := 0; err == nil && i < len(scores); i++ {
-				if folds[i] == job-1 {
+			fold := job - 1
+			training := data.Where(func(i int) bool { return folds[i] != fold })
+			scorer, err := fit(data.Subset(training))
+			if err != nil {
+				return err
+			}
+			for i := range scores {
+				if folds[i] == fold {
 					scores[i] = scorer.Score(data.Indexes[i], data.At(i))
 				}
 			}
-			return err
+			return nil
 		}
 	})
 	if err != nil {
@@ -104,7 +112,8 @@ func CrossFit[S model.Scorer](ctx context.Context, data *model.Data, options mod
 	}
 	// The whole fit's scores may stand higher or lower than the folds', so it gets its own baselines.
 	slope := m.Calibration.Slopes[0]
-	own, err := linear.Offset(ctx, data, data.Scores(func(index int, x []float64) float64 { return slope.Value * whole.Score(index, x) }), false)
+	scaled := data.Scores(func(index int, x []float64) float64 { return slope.Value * whole.Score(index, x) })
+	own, err := linear.Offset(ctx, data, scaled, false)
 	if err != nil {
 		return nil, err
 	}

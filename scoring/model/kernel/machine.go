@@ -1,5 +1,6 @@
-// Package kernel holds the learners that compare a row with stored training rows: support vector
-// machines and nearest neighbours. With a linear kernel they store none.
+// Package kernel holds the learners that compare a row with stored training rows. A [Machine] is a
+// support vector machine, whose stored rows are its landmarks; with a linear kernel it has none.
+// [Neighbours] is nearest neighbours, and [Timer] a machine that predicts the term of leaving.
 package kernel
 
 import (
@@ -36,16 +37,16 @@ type Machine struct {
 	Linear    linear.Model `json:"linear"`
 }
 
-// features writes the features of a row that already has its term_index into room, if they fit.
-func (m *Machine) features(room, x []float64) []float64 {
+// features writes the features of a row that already has its term_index into the buffer, if they fit.
+func (m *Machine) features(buffer, x []float64) []float64 {
 	if len(m.Landmarks) == 0 {
-		return m.Scale.Append(room, x)
+		return m.Scale.Append(buffer, x)
 	}
 	z := m.Scale.Append(make([]float64, 0, model.UsualColumns), x)
 	for _, landmark := range m.Landmarks {
-		room = append(room, m.kernel(z, landmark))
+		buffer = append(buffer, m.kernel(z, landmark))
 	}
-	return room
+	return buffer
 }
 
 func (m *Machine) kernel(a, b []float64) float64 {
@@ -72,8 +73,8 @@ func (m *Machine) Check(columns int) error {
 	return cmp.Or(m.Scale.Check(columns+1), m.Linear.Check(m.width()))
 }
 
-// coarse rounds a stored value to a hundredth of a standard deviation, which keeps the file short.
-func coarse(z float64) float64 { return math.Round(100*z)/100 + 0 }
+// roundStored rounds a stored value to a hundredth of a standard deviation, which keeps the file short.
+func roundStored(z float64) float64 { return math.Round(100*z)/100 + 0 }
 
 // fitMachine fits a regression whose penalty is ridge times the squared norm in the kernel's space.
 func fitMachine(ctx context.Context, data *model.Data, radial bool, r linear.Regression, ridge float64, random *rand.Rand) (*Machine, error) {
@@ -90,7 +91,9 @@ func fitMachine(ctx context.Context, data *model.Data, radial bool, r linear.Reg
 		}
 	}
 	r.Penalty = penalty
-	fit, err := r.Fit(ctx, model.NewData(make([]model.Column, m.width()), data.Rows, func(x []float64, i int) { m.features(x[:0], data.At(i)) }))
+	encode := func(x []float64, i int) { m.features(x[:0], data.At(i)) }
+	features := model.NewData(make([]model.Column, m.width()), data.Rows, encode)
+	fit, err := r.Fit(ctx, features)
 	if err != nil {
 		return nil, err
 	}
@@ -103,11 +106,12 @@ func (m *Machine) chooseLandmarks(data *model.Data, random *rand.Rand) {
 	for _, i := range model.Sample(data.All(), maxLandmarks, random) {
 		z := m.Scale.Append(nil, data.At(i))
 		for j := range z {
-			z[j] = coarse(z[j])
+			z[j] = roundStored(z[j])
 		}
 		m.Landmarks = append(m.Landmarks, z)
 	}
-	variance, column := 0.0, make([]float64, len(m.Landmarks))
+	variance := 0.0
+	column := make([]float64, len(m.Landmarks))
 	for j := range data.Columns {
 		for k, z := range m.Landmarks {
 			column[k] = z[j]
@@ -121,7 +125,8 @@ func (m *Machine) chooseLandmarks(data *model.Data, random *rand.Rand) {
 func RadialSVM(ctx context.Context, data *model.Data, options model.Options) (*calibrated.Model, error) {
 	return calibrated.CrossFit(ctx, data, options, func(data *model.Data) (*Machine, error) {
 		random := options.Random(1)
-		return classify(ctx, data.Subset(sampleClasses(data, data.All(), maxClassRows, random)), true, random)
+		rows := sampleClasses(data, data.All(), maxClassRows, random)
+		return classify(ctx, data.Subset(rows), true, random)
 	})
 }
 
@@ -136,13 +141,18 @@ func sampleClasses(data *model.Data, rows []int, size int, random *rand.Rand) []
 	for _, i := range rows {
 		classes[int(data.Events[i])] = append(classes[int(data.Events[i])], i)
 	}
-	return slices.Sorted(slices.Values(append(model.Sample(classes[0], size, random), model.Sample(classes[1], size, random)...)))
+	stayers := model.Sample(classes[0], size, random)
+	leavers := model.Sample(classes[1], size, random)
+	sample := slices.Concat(stayers, leavers)
+	slices.Sort(sample)
+	return sample
 }
 
 // classify weighs the stayers down to the leavers, or the widest margin would call everyone a stayer.
 func classify(ctx context.Context, data *model.Data, radial bool, random *rand.Rand) (*Machine, error) {
 	const ridge = 20
-	leavers, weights := floats.Sum(data.Events), make([]float64, len(data.Rows))
+	leavers := floats.Sum(data.Events)
+	weights := make([]float64, len(data.Rows))
 	for i, event := range data.Events {
 		weights[i] = event + (1-event)*leavers/max(float64(len(weights))-leavers, 1)
 	}

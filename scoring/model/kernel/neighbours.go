@@ -60,13 +60,15 @@ func (n *Neighbours) Score(index int, x []float64) float64 { return n.scoreWitho
 
 // scoreWithout leaves some stored rows of the group out.
 func (n *Neighbours) scoreWithout(index int, x []float64, leftOut []int) float64 {
-	s, g := searches.Get().(*search), &n.Stored[n.Groups.Of(index)]
+	s := searches.Get().(*search)
+	g := &n.Stored[n.Groups.Of(index)]
 	defer searches.Put(s)
 	// |a-b|² is |a|² - 2ab + |b|², and all of it but |a|² is one product with the stored values.
 	s.point = n.appendPoint(s.point[:0], x)
 	var own float32
 	for j, z := range s.point {
-		own, s.point[j] = own+z*z, -2*z
+		own += z * z
+		s.point[j] = -2 * z
 	}
 	s.point = append(s.point, 1)
 	distances := vek32.MatMul_Into(s.distances[:], s.point, g.Values, len(s.point))
@@ -74,33 +76,38 @@ func (n *Neighbours) scoreWithout(index int, x []float64, leftOut []int) float64
 	for _, at := range leftOut {
 		distances[at] = math.MaxFloat32
 	}
-	var stayers, leavers shells
+	var stayers, leavers distanceHistogram
 	stayers.add(distances[:g.Stayers])
 	leavers.add(distances[g.Stayers:])
 	var stayed, left float64
-	for shell, k := 0, math.Sqrt(float64(len(distances))); stayed+left < k && shell < len(stayers)-1; shell++ {
-		stayed, left = stayed+float64(stayers[shell]), left+float64(leavers[shell])
+	k := math.Sqrt(float64(len(distances)))
+	for bin := 0; stayed+left < k && bin < len(stayers)-1; bin++ {
+		stayed += float64(stayers[bin])
+		left += float64(leavers[bin])
 	}
 	return math.Log((left + 1) / (stayed + 1))
 }
 
-// shells counts squared distances by the leading bits of their floating-point form, in steps of at
-// most 3%. Walking outwards then finds the nearest without a sort. The last shell is out of reach.
-type shells [1024]uint16
+// distanceHistogram counts squared distances by the leading bits of their floating-point form, in steps of at
+// most 3%. Walking outwards then finds the nearest without a sort. The last bin is out of reach.
+type distanceHistogram [1024]uint16
 
-func (s *shells) add(distances []float32) {
+func (s *distanceHistogram) add(distances []float32) {
 	const shift, nearest = 23 - 5, 0x3f800000 // keep five bits of the fraction; the bits of 1
 	for _, d := range distances {
-		s[min((max(int32(math.Float32bits(d)), nearest)-nearest)>>shift, int32(len(s)-1))]++
+		bits := max(int32(math.Float32bits(d)), nearest)
+		s[min((bits-nearest)>>shift, int32(len(s)-1))]++
 	}
 }
 
 // Check implements model.Scorer.
 func (n *Neighbours) Check(columns int) error {
-	if slices.ContainsFunc(n.Stored, func(g Group) bool {
+	misfits := func(g Group) bool {
 		rows := g.Stayers + g.Leavers
-		return min(g.Stayers, g.Leavers) < 0 || max(g.Stayers, g.Leavers) > maxStored || rows == 0 || len(g.Values) != rows*(columns+1)
-	}) {
+		inRange := min(g.Stayers, g.Leavers) >= 0 && max(g.Stayers, g.Leavers) <= maxStored
+		return !inRange || rows == 0 || len(g.Values) != rows*(columns+1)
+	}
+	if slices.ContainsFunc(n.Stored, misfits) {
 		return errors.New("its stored rows do not fit its columns")
 	}
 	return cmp.Or(n.Scale.Check(columns), n.Groups.Check(len(n.Stored)))
@@ -110,19 +117,22 @@ func (n *Neighbours) Check(columns int) error {
 func Nearest(ctx context.Context, data *model.Data, options model.Options) (*calibrated.Model, error) {
 	n := &Neighbours{Scale: model.NewDistanceScale(data), Groups: model.NewBaselines(data)}
 	type owner struct{ group, student int }
-	students, places := data.Students(), map[owner][]int{}
+	students := data.Students()
+	places := map[owner][]int{}
 	for group := range n.Groups.Count() {
 		members := data.Where(func(i int) bool { return n.Groups.Of(data.Indexes[i]) == group })
 		rows := sampleClasses(data, members, maxStored, options.Random(group))
 		n.store(data, rows)
 		for at, i := range rows {
-			places[owner{group, students[i]}] = append(places[owner{group, students[i]}], at)
+			key := owner{group, students[i]}
+			places[key] = append(places[key], at)
 		}
 	}
 	scores := make([]float64, len(data.Rows))
 	parallel.Spans(len(scores), model.SpanRows, func(from, to int) {
 		for i := from; i < to && ctx.Err() == nil; i++ {
-			scores[i] = n.scoreWithout(data.Indexes[i], data.At(i), places[owner{n.Groups.Of(data.Indexes[i]), students[i]}])
+			ownRows := places[owner{n.Groups.Of(data.Indexes[i]), students[i]}]
+			scores[i] = n.scoreWithout(data.Indexes[i], data.At(i), ownRows)
 		}
 	})
 	return calibrated.Platt(ctx, data, n, scores)

@@ -33,14 +33,17 @@ func SVRTime(ctx context.Context, data *model.Data, options model.Options) (*Tim
 
 func fitTimer(ctx context.Context, data *model.Data, options model.Options, radial bool, loss model.Likelihood, ridge float64) (*Timer, error) {
 	m, err := calibrated.CrossFit(ctx, data, options, func(data *model.Data) (*Machine, error) {
-		futures, random := data.Futures(math.MaxInt), options.Random(1)
-		rows, weights := data.Where(func(i int) bool { return futures[i].Departs }), censoringWeights(data, futures)
+		futures := data.Futures(math.MaxInt)
+		random := options.Random(1)
+		rows := data.Where(func(i int) bool { return futures[i].Departs })
+		weights := censoringWeights(data, futures)
 		if radial {
 			rows = model.Sample(rows, 2*maxClassRows, random)
 		}
 		r := linear.Regression{Likelihood: loss}
 		for _, i := range rows {
-			r.Targets, r.Weights = append(r.Targets, -float64(futures[i].Terms)), append(r.Weights, weights[futures[i].Terms])
+			r.Targets = append(r.Targets, -float64(futures[i].Terms))
+			r.Weights = append(r.Weights, weights[futures[i].Terms])
 		}
 		return fitMachine(ctx, data.Subset(rows), radial, r, ridge, random)
 	})
@@ -53,24 +56,27 @@ func fitTimer(ctx context.Context, data *model.Data, options model.Options, radi
 // censoringWeights gives, for a departure seen after each number of terms, one over the Kaplan-Meier
 // chance that the records would last that long. Late leavers stand in for those who were cut off.
 func censoringWeights(data *model.Data, futures []model.Future) []float64 {
-	const heaviest = 20
-	var ended, cutOff []float64 // by terms
+	const maxWeight = 20
+	var ended, censored []float64 // by terms
 	for i, future := range futures {
 		for future.Terms >= len(ended) {
-			ended, cutOff = append(ended, 0), append(cutOff, 0)
+			ended = append(ended, 0)
+			censored = append(censored, 0)
 		}
 		if data.Rows[i+future.Terms-1].Outcome == student.Stayed {
-			cutOff[future.Terms]++
+			censored[future.Terms]++
 		} else {
 			ended[future.Terms]++
 		}
 	}
-	weights, followed, lasts := make([]float64, len(ended)), float64(len(futures)), 1.0
+	weights := make([]float64, len(ended))
+	followed := float64(len(futures))
+	uncensored := 1.0
 	for terms := range weights {
-		weights[terms] = min(1/lasts, heaviest)
+		weights[terms] = min(1/uncensored, maxWeight)
 		followed -= ended[terms]
-		lasts *= 1 - cutOff[terms]/max(followed, 1)
-		followed -= cutOff[terms]
+		uncensored *= 1 - censored[terms]/max(followed, 1)
+		followed -= censored[terms]
 	}
 	return weights
 }

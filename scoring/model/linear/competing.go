@@ -30,7 +30,8 @@ func (c *Competing) causes() [len(exits)]*Model {
 func (c *Competing) Hazard(index int, x []float64) float64 {
 	var chances [len(exits)]float64
 	for k, cause := range c.causes() {
-		if chances[k] = math.Inf(-1); cause != nil {
+		chances[k] = math.Inf(-1)
+		if cause != nil {
 			chances[k] = cause.Score(index, x)
 		}
 	}
@@ -58,7 +59,8 @@ func (c *Competing) Coefficients(columns []model.Column) (all []model.Coefficien
 			continue
 		}
 		for _, coefficient := range cause.Coefficients(columns) {
-			coefficient.Name, coefficient.Outcome = exits[k].String()+": "+coefficient.Name, exits[k]
+			coefficient.Name = exits[k].String() + ": " + coefficient.Name
+			coefficient.Outcome = exits[k]
 			all = append(all, coefficient)
 		}
 	}
@@ -73,7 +75,8 @@ func (c *Competing) Notes() []string { return (&Effects{Aliased: c.Aliased}).Not
 func CompetingRisks(ctx context.Context, data *model.Data, _ model.Options) (*Competing, error) {
 	d := newDesign(data, model.NewBaselines(data), nil)
 	c := &Competing{Aliased: d.dropAliased()}
-	outcomes, counts := make([]student.Outcome, len(data.Rows)), [student.Deceased + 1]float64{}
+	outcomes := make([]student.Outcome, len(data.Rows))
+	counts := [student.Deceased + 1]float64{}
 	for i, row := range data.Rows {
 		outcomes[i] = row.Outcome
 		counts[row.Outcome]++
@@ -81,7 +84,7 @@ func CompetingRisks(ctx context.Context, data *model.Data, _ model.Options) (*Co
 	seen := slices.DeleteFunc(slices.Clone(exits[:]), func(exit student.Outcome) bool { return counts[exit] == 0 })
 	var start, penalty []float64
 	for _, exit := range seen {
-		start = append(start, d.level(math.Log(counts[exit]/max(counts[student.Stayed], 1)))...)
+		start = append(start, d.interceptsOnly(math.Log(counts[exit]/max(counts[student.Stayed], 1)))...)
 		penalty = append(penalty, d.weakPenalty(d.count)...)
 	}
 	fit, err := d.multinomial(seen, outcomes).ridge(penalty, start).maximise(ctx, start)
@@ -92,20 +95,23 @@ func CompetingRisks(ctx context.Context, data *model.Data, _ model.Options) (*Co
 	for k, exit := range seen {
 		fitted[exit] = d.model(fit.part(k*d.size(), (k+1)*d.size()), nil)
 	}
-	c.Left, c.Transferred, c.Graduated = fitted[student.Left], fitted[student.Transferred], fitted[student.Graduated]
+	c.Left = fitted[student.Left]
+	c.Transferred = fitted[student.Transferred]
+	c.Graduated = fitted[student.Graduated]
 	return c, nil
 }
 
 // multinomial is the objective with one set of the design's parameters for each cause.
 func (d *design) multinomial(causes, outcomes []student.Outcome) objective {
 	size := d.size()
-	return func(beta []float64) surface {
-		s := d.sum(len(beta), func(s *surface, b *block, room *scratch) {
+	return func(beta []float64) expansion {
+		s := d.sum(len(beta), func(s *expansion, b *block, buffers *scratch) {
 			var chances [blockRows][len(exits)]float64
 			n := len(b.rows)
 			for c, cause := range causes {
-				for k, score := range d.scores(room.scores[:n], b, beta[c*size:]) {
-					if chances[k][c] = score; outcomes[b.rows[k]] == cause {
+				for k, score := range d.scores(buffers.scores[:n], b, beta[c*size:]) {
+					chances[k][c] = score
+					if outcomes[b.rows[k]] == cause {
 						s.value += score
 					}
 				}
@@ -115,14 +121,14 @@ func (d *design) multinomial(causes, outcomes []student.Outcome) objective {
 			}
 			for c, cause := range causes {
 				for k, i := range b.rows {
-					room.slopes[k] = one(outcomes[i] == cause) - chances[k][c]
+					buffers.slopes[k] = indicator(outcomes[i] == cause) - chances[k][c]
 				}
-				d.addGradient(s.gradient[c*size:], b, room.slopes[:n])
+				d.addGradient(s.gradient[c*size:], b, buffers.slopes[:n])
 				for other := c; other < len(causes); other++ {
 					for k := range n {
-						room.weights[k] = chances[k][c] * (one(other == c) - chances[k][other])
+						buffers.weights[k] = chances[k][c] * (indicator(other == c) - chances[k][other])
 					}
-					d.addInformation(s.information, c*size, other*size, b, room)
+					d.addInformation(s.information, c*size, other*size, b, buffers)
 				}
 			}
 		})
@@ -138,7 +144,7 @@ func (d *design) multinomial(causes, outcomes []student.Outcome) objective {
 	}
 }
 
-func one(condition bool) float64 {
+func indicator(condition bool) float64 {
 	if condition {
 		return 1
 	}

@@ -58,7 +58,8 @@ func newDesign(data *model.Data, baselines model.Baselines, folds []int) *design
 	}
 	parallel.Each(len(d.blocks), func(at int) {
 		b := d.blocks[at]
-		b.events, b.z = model.Pick(data.Events, b.rows), make([]float64, len(b.rows)*len(data.Columns))
+		b.events = model.Pick(data.Events, b.rows)
+		b.z = make([]float64, len(b.rows)*len(data.Columns))
 		for k, i := range b.rows {
 			for j, x := range data.At(i) {
 				b.z[j*len(b.rows)+k] = x
@@ -81,8 +82,8 @@ func (d *design) only(keep func(fold int) bool) *design {
 
 func (d *design) size() int { return d.count + len(d.kept) }
 
-// level is the parameters that give every row the same score.
-func (d *design) level(score float64) []float64 {
+// interceptsOnly is the parameters that give every row the same score.
+func (d *design) interceptsOnly(score float64) []float64 {
 	return append(slices.Repeat([]float64{score}, d.count), make([]float64, len(d.kept))...)
 }
 
@@ -90,7 +91,8 @@ func (d *design) level(score float64) []float64 {
 // It is a Cholesky factorisation that skips vanishing pivots.
 func (d *design) dropAliased() (names []string) {
 	const tolerance = 1e-10
-	gram := d.rowwise(func(int, float64) (_, _, weight float64) { return 0, 0, 1 })(d.level(0)).information
+	unitWeights := d.rowwise(func(int, float64) (_, _, weight float64) { return 0, 0, 1 })
+	gram := unitWeights(d.interceptsOnly(0)).information
 	var factor [][]float64
 	var pivots, kept []int
 	for p := range d.size() {
@@ -103,7 +105,8 @@ func (d *design) dropAliased() (names []string) {
 			names = append(names, d.data.Columns[d.kept[p-d.count]].Name)
 			continue
 		}
-		factor, pivots = append(factor, append(row, math.Sqrt(residual))), append(pivots, p)
+		factor = append(factor, append(row, math.Sqrt(residual)))
+		pivots = append(pivots, p)
 		if p >= d.count {
 			kept = append(kept, d.kept[p-d.count])
 		}

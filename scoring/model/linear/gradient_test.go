@@ -28,7 +28,7 @@ func TestObjectivesPassFiniteDifferences(t *testing.T) {
 		roughCurvature bool
 	}{
 		"logistic":    {f: d.logistic(), size: d.size()},
-		"penalised":   {f: d.logistic().ridge(d.weakPenalty(d.count), d.level(1)), size: d.size()},
+		"penalised":   {f: d.logistic().ridge(d.weakPenalty(d.count), d.interceptsOnly(1)), size: d.size()},
 		"poisson":     {f: d.rowwise(d.ofEvents(model.Poisson)), size: d.size()},
 		"cox":         {f: d.partialLikelihood, size: len(d.kept)},
 		"multinomial": {f: d.multinomial(exits[:], outcomes), size: len(exits) * d.size()},
@@ -39,13 +39,14 @@ func TestObjectivesPassFiniteDifferences(t *testing.T) {
 		for p := range beta {
 			beta[p] = 0.4 * math.Sin(float64(p+1))
 		}
-		here := test.f(beta)
+		current := test.f(beta)
 		gradient := fd.Gradient(nil, func(beta []float64) float64 { return test.f(beta).value }, beta, &fd.Settings{Formula: fd.Central})
-		assert.InDeltaSlice(t, gradient, here.gradient, 1e-4, name)
+		assert.InDeltaSlice(t, gradient, current.gradient, 1e-4, name)
 
 		curvature := mat.NewDense(test.size, test.size, nil)
 		fd.Jacobian(curvature, func(into, beta []float64) { copy(into, test.f(beta).gradient) }, beta, &fd.JacobianSettings{Formula: fd.Central})
-		if curvature.Add(curvature, here.information); !test.roughCurvature {
+		curvature.Add(curvature, current.information)
+		if !test.roughCurvature {
 			assert.InDelta(t, 0, mat.Norm(curvature, math.Inf(1)), 1e-4, name)
 		}
 	}

@@ -1,6 +1,10 @@
 // Package linear fits the models whose score is a baseline plus a slope for each column, all by
 // Newton's method on one design: the default logistic hazard, its penalised forms, competing risks
 // and proportional hazards.
+//
+// A design is the standardised data, laid out in blocks. An objective is a log likelihood of the
+// design's parameters, and gives its expansion at any of them: the value, gradient and information.
+// The maximum that Newton's method finds becomes a [Model], in the columns' own units.
 package linear
 
 import (
@@ -122,7 +126,8 @@ func (m *Model) Notes() []string {
 func Logistic(ctx context.Context, data *model.Data, _ model.Options) (*Model, error) {
 	d := newDesign(data, model.NewBaselines(data), nil)
 	aliased := d.dropAliased()
-	fit, err := d.logistic().estimate(ctx, d.level(model.Logit(d.data.Rate())), d.weakPenalty(d.count))
+	start := d.interceptsOnly(model.Logit(d.data.Rate()))
+	fit, err := d.logistic().estimate(ctx, start, d.weakPenalty(d.count))
 	if err != nil {
 		return nil, err
 	}

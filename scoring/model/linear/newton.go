@@ -12,8 +12,8 @@ import (
 
 var errNoMaximum = errors.New("the fit does not converge; look for an attribute that gives the outcome away or has extreme values")
 
-// exact is a step so small that the next would be lost in rounding.
-const exact = 1e-8
+// fineTolerance is a step so small that the next would be lost in rounding.
+const fineTolerance = 1e-8
 
 type maximum struct {
 	beta       []float64
@@ -43,7 +43,7 @@ func (m maximum) part(from, to int) maximum {
 
 // ridge adds normal priors of the given precisions around a centre.
 func (f objective) ridge(precisions, centre []float64) objective {
-	return func(beta []float64) surface {
+	return func(beta []float64) expansion {
 		s := f(beta)
 		for p, precision := range precisions {
 			offset := beta[p] - centre[p]
@@ -68,7 +68,7 @@ func (f objective) estimate(ctx context.Context, start, weakPenalty []float64) (
 // maximise finds the maximum, and the covariance there.
 func (f objective) maximise(ctx context.Context, start []float64) (maximum, error) {
 	var newton newtonStep
-	beta, err := f.climb(ctx, start, newton.next, exact)
+	beta, err := f.ascend(ctx, start, newton.next, fineTolerance)
 	if err != nil {
 		return maximum{}, err
 	}
@@ -76,42 +76,49 @@ func (f objective) maximise(ctx context.Context, start []float64) (maximum, erro
 	return fit, newton.cholesky.InverseTo(fit.covariance)
 }
 
-// stepper finds the top of the quadratic that a surface describes.
-type stepper func(beta []float64, here surface) (next []float64, ok bool)
+// stepper finds the top of the quadratic that an expansion describes.
+type stepper func(beta []float64, current expansion) (next []float64, ok bool)
 
 type newtonStep struct{ cholesky mat.Cholesky }
 
-func (n *newtonStep) next(beta []float64, here surface) ([]float64, bool) {
+func (n *newtonStep) next(beta []float64, current expansion) ([]float64, bool) {
 	var step mat.VecDense
-	if !n.cholesky.Factorize(here.information) || n.cholesky.SolveVecTo(&step, mat.NewVecDense(len(beta), here.gradient)) != nil {
+	if !n.cholesky.Factorize(current.information) {
+		return nil, false
+	}
+	if err := n.cholesky.SolveVecTo(&step, mat.NewVecDense(len(beta), current.gradient)); err != nil {
 		return nil, false
 	}
 	return floats.AddTo(make([]float64, len(beta)), beta, step.RawVector().Data), true
 }
 
-// climb runs Newton's method with step halving. Near a maximum the steps shrink quadratically;
+// ascend runs Newton's method with step halving. Near a maximum the steps shrink quadratically;
 // under separation they keep their size for ever, which is how that shows.
-func (f objective) climb(ctx context.Context, start []float64, step stepper, tolerance float64) ([]float64, error) {
+func (f objective) ascend(ctx context.Context, start []float64, step stepper, tolerance float64) ([]float64, error) {
 	const maxSteps, maxHalvings = 30, 30
-	beta, here := start, f(start)
+	beta := start
+	current := f(start)
 	for range maxSteps {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
-		next, ok := step(beta, here)
+		next, ok := step(beta, current)
 		if !ok || slices.ContainsFunc(next, math.IsNaN) {
 			break
 		}
 		if floats.Distance(next, beta, math.Inf(1)) < tolerance {
 			return next, nil
 		}
-		there := f(next)
-		for halvings := 0; !(there.value >= here.value-1e-10*math.Abs(here.value)) && halvings < maxHalvings; halvings++ {
+		proposed := f(next)
+		for range maxHalvings {
+			if proposed.value >= current.value-1e-10*math.Abs(current.value) { // false for NaN, too
+				break
+			}
 			floats.Add(next, beta)
 			floats.Scale(0.5, next)
-			there = f(next)
+			proposed = f(next)
 		}
-		beta, here = next, there
+		beta, current = next, proposed
 	}
 	return nil, errNoMaximum
 }

@@ -9,30 +9,32 @@ import (
 	"termrisk/scoring/model"
 )
 
-// surface is the log likelihood at a point, with its gradient and negated curvature.
-type surface struct {
+// expansion is the log likelihood to second order at a point: its value, gradient and negated curvature.
+type expansion struct {
 	value       float64
 	gradient    []float64
 	information *mat.SymDense
 }
 
-func newSurface(size int) surface {
-	return surface{gradient: make([]float64, size), information: mat.NewSymDense(size, nil)}
+func newExpansion(size int) expansion {
+	return expansion{gradient: make([]float64, size), information: mat.NewSymDense(size, nil)}
 }
 
-// objective gives the surface at any parameters.
-type objective func(beta []float64) surface
+// objective gives the expansion at any parameters.
+type objective func(beta []float64) expansion
 
-// scratch is one worker's room for a number per row of a block.
+// scratch is one worker's space for a number per row of a block.
 type scratch struct{ scores, slopes, weights, weighted [blockRows]float64 }
 
 // sum adds up a fixed number of parts in order, so the result does not depend on the number of cores.
-func (d *design) sum(size int, add func(*surface, *block, *scratch)) surface {
-	parts, n := make([]surface, min(16, max(len(d.blocks), 1))), len(d.blocks)
+func (d *design) sum(size int, add func(*expansion, *block, *scratch)) expansion {
+	parts := make([]expansion, min(16, max(len(d.blocks), 1)))
+	n := len(d.blocks)
 	parallel.Each(len(parts), func(i int) {
-		part, room := newSurface(size), &scratch{}
+		part := newExpansion(size)
+		buffers := &scratch{}
 		for _, b := range d.blocks[i*n/len(parts) : (i+1)*n/len(parts)] {
-			add(&part, b, room)
+			add(&part, b, buffers)
 		}
 		parts[i] = part
 	})
@@ -56,10 +58,12 @@ func (d *design) ofEvents(likelihood model.Likelihood) rowTerm {
 
 // rowwise is the objective of a likelihood that is a sum over rows.
 func (d *design) rowwise(term rowTerm) objective {
-	return d.blockwise(func(b *block, scores []float64, room *scratch) (sum float64) {
+	return d.blockwise(func(b *block, scores []float64, buffers *scratch) (sum float64) {
 		for k, score := range scores {
 			value, slope, weight := term(b.rows[k], score)
-			sum, room.slopes[k], room.weights[k] = sum+value, slope, weight
+			sum += value
+			buffers.slopes[k] = slope
+			buffers.weights[k] = weight
 		}
 		return sum
 	})
@@ -68,18 +72,18 @@ func (d *design) rowwise(term rowTerm) objective {
 // logistic is the objective of model.Bernoulli.
 func (d *design) logistic() objective { return d.blockwise(bernoulli) }
 
-func bernoulli(b *block, logits []float64, room *scratch) float64 {
-	return model.BernoulliRows(logits, b.events, room.slopes[:], room.weights[:])
+func bernoulli(b *block, logits []float64, buffers *scratch) float64 {
+	return model.BernoulliRows(logits, b.events, buffers.slopes[:], buffers.weights[:])
 }
 
-// blockwise takes a function that sums a block's values, and puts its slopes and weights in room.
-func (d *design) blockwise(terms func(b *block, scores []float64, room *scratch) float64) objective {
-	return func(beta []float64) surface {
-		return d.sum(d.size(), func(s *surface, b *block, room *scratch) {
+// blockwise takes a function that sums a block's values, and puts its slopes and weights in the buffers.
+func (d *design) blockwise(terms func(b *block, scores []float64, buffers *scratch) float64) objective {
+	return func(beta []float64) expansion {
+		return d.sum(d.size(), func(s *expansion, b *block, buffers *scratch) {
 			n := len(b.rows)
-			s.value += terms(b, d.scores(room.scores[:n], b, beta), room)
-			d.addGradient(s.gradient, b, room.slopes[:n])
-			d.addInformation(s.information, 0, 0, b, room)
+			s.value += terms(b, d.scores(buffers.scores[:n], b, beta), buffers)
+			d.addGradient(s.gradient, b, buffers.slopes[:n])
+			d.addInformation(s.information, 0, 0, b, buffers)
 		})
 	}
 }
@@ -107,12 +111,14 @@ func (d *design) addGradient(gradient []float64, b *block, slopes []float64) {
 
 // addInformation adds each row's outer product, times its weight, to the upper triangle of the
 // square whose corner is at top and left.
-func (d *design) addInformation(information *mat.SymDense, top, left int, b *block, room *scratch) {
-	raw, n := information.RawSymmetric(), len(b.rows)
+func (d *design) addInformation(information *mat.SymDense, top, left int, b *block, buffers *scratch) {
+	raw := information.RawSymmetric()
+	n := len(b.rows)
 	line := func(p int) []float64 { return raw.Data[(top+p)*raw.Stride+left:] }
-	d.addGradient(line(b.baseline), b, room.weights[:n])
+	d.addGradient(line(b.baseline), b, buffers.weights[:n])
 	for k, j := range d.kept {
-		weighted, cells := vek.Mul_Into(room.weighted[:n], room.weights[:n], b.column(j)), line(d.count + k)[d.count+k:]
+		weighted := vek.Mul_Into(buffers.weighted[:n], buffers.weights[:n], b.column(j))
+		cells := line(d.count + k)[d.count+k:]
 		for l, other := range d.kept[k:] {
 			cells[l] += vek.Dot(weighted, b.column(other))
 		}

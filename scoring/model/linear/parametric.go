@@ -28,7 +28,8 @@ func (p *Parametric) rise(shape float64, k int) (rise, slope float64) {
 	if p.Gompertz || k == 1 {
 		return shape * before, before
 	}
-	power, step := math.Exp(shape), math.Log(now/before)
+	power := math.Exp(shape)
+	step := math.Log(now / before)
 	share := -math.Expm1(-power * step) // of the cumulative hazard, the part that falls in this term
 	return power*math.Log(now) + math.Log(share), power * (math.Log(now) + step*(1-share)/share)
 }
@@ -75,33 +76,35 @@ func (p *Parametric) fit(ctx context.Context, data *model.Data) error {
 	baselines, indexes := model.EveryIndex(data)
 	d := newDesign(data, baselines, nil)
 	aliased := d.dropAliased()
-	start, pinned := make([]float64, curveSize+len(d.kept)), make([]float64, curveSize)
+	start, fixed := make([]float64, curveSize+len(d.kept)), make([]float64, curveSize)
 	start[firstAt], start[unknownAt] = math.Log(d.data.Rate()), math.Log(d.data.Rate())
 
-	// A parameter that no row speaks of is held at its start.
+	// A parameter that no row depends on is held at its start.
 	known := len(indexes)
 	if indexes[0] == 0 {
 		known--
 	} else {
-		pinned[unknownAt] = 1
+		fixed[unknownAt] = 1
 	}
 	if known < 2 {
-		pinned[shapeAt] = 1
+		fixed[shapeAt] = 1
 	}
 	if known < 1 {
-		pinned[firstAt] = 1
+		fixed[firstAt] = 1
 	}
-	fit, err := p.likelihood(d, indexes).ridge(pinned, start).estimate(ctx, start, d.weakPenalty(curveSize))
+	fit, err := p.likelihood(d, indexes).ridge(fixed, start).estimate(ctx, start, d.weakPenalty(curveSize))
 	if err != nil {
 		return err
 	}
-	p.Effects, p.First, p.Unknown = Effects{d.slopes(fit), aliased, fit.penalised}, d.intercept(fit, firstAt), d.intercept(fit, unknownAt)
-	if pinned[shapeAt] == 0 {
+	p.Effects = Effects{d.slopes(fit), aliased, fit.penalised}
+	p.First = d.intercept(fit, firstAt)
+	p.Unknown = d.intercept(fit, unknownAt)
+	if fixed[shapeAt] == 0 {
 		p.Shape = Estimate{fit.beta[shapeAt], math.Sqrt(fit.covariance.At(shapeAt, shapeAt))}
 	}
-	if pinned[unknownAt] == 1 {
+	if fixed[unknownAt] == 1 {
 		p.Unknown = p.First
-	} else if pinned[firstAt] == 1 {
+	} else if fixed[firstAt] == 1 {
 		p.First = p.Unknown
 	}
 	return nil
@@ -110,8 +113,9 @@ func (p *Parametric) fit(ctx context.Context, data *model.Data) error {
 // likelihood takes the objective with a free baseline per index, and ties those to the curve by the chain rule.
 func (p *Parametric) likelihood(d *design, indexes []int) objective {
 	free := d.rowwise(d.ofEvents(model.Grouped))
-	return func(theta []float64) surface {
-		beta, jacobian := append(make([]float64, d.count), theta[curveSize:]...), mat.NewDense(d.size(), len(theta), nil)
+	return func(theta []float64) expansion {
+		beta := append(make([]float64, d.count), theta[curveSize:]...)
+		jacobian := mat.NewDense(d.size(), len(theta), nil)
 		for b, index := range indexes {
 			if index == 0 {
 				beta[b] = theta[unknownAt]
@@ -131,6 +135,6 @@ func (p *Parametric) likelihood(d *design, indexes []int) objective {
 		var information mat.Dense
 		gradient.MulVec(jacobian.T(), mat.NewVecDense(len(beta), s.gradient))
 		information.Product(jacobian.T(), s.information, jacobian)
-		return surface{s.value, gradient.RawVector().Data, mat.NewSymDense(len(theta), information.RawMatrix().Data)}
+		return expansion{s.value, gradient.RawVector().Data, mat.NewSymDense(len(theta), information.RawMatrix().Data)}
 	}
 }

@@ -21,7 +21,8 @@ func peerData() *model.Data {
 	var x [][]float64
 	for i := 1; i <= 1500; i++ {
 		row := &student.Row{Student: strconv.Itoa(i), Index: i%4 + 1, Outcome: student.Stayed}
-		a, b := 10+3*math.Sin(1.7*float64(i)), one(i%7 < 2)
+		a := 10 + 3*math.Sin(1.7*float64(i))
+		b := indicator(i%7 < 2)
 		switch draw, hazard := float64((int64(i*i)*7919+int64(i)*104729)%10007)/10007, model.Sigmoid(1-0.3*float64(row.Index)-0.2*a+0.7*b); {
 		case draw < 0.7*hazard:
 			row.Outcome = student.Left
@@ -30,7 +31,8 @@ func peerData() *model.Data {
 		case draw > 0.9:
 			row.Outcome = student.Graduated
 		}
-		rows, x = append(rows, row), append(x, []float64{a, b, math.Cos(0.9 * float64(i))})
+		rows = append(rows, row)
+		x = append(x, []float64{a, b, math.Cos(0.9 * float64(i))})
 	}
 	return model.NewData([]model.Column{{Name: "a"}, {Name: "b", Binary: true}, {Name: "noise"}}, rows, func(into []float64, i int) { copy(into, x[i]) })
 }
@@ -40,7 +42,8 @@ func TestFitsAgreeWithR(t *testing.T) {
 	text, err := os.ReadFile("testdata/peers.json")
 	require.NoError(t, err)
 	require.NoError(t, json.Unmarshal(text, &answers))
-	data, ctx := peerData(), t.Context()
+	data := peerData()
+	ctx := t.Context()
 	agree := func(name string, m model.Model, slopes []Estimate, tolerance float64) {
 		answer := answers[name]
 		require.Len(t, answer.Slopes, len(slopes), name)
@@ -65,7 +68,7 @@ func TestFitsAgreeWithR(t *testing.T) {
 	}
 	for _, name := range []string{"ridge", "lasso"} {
 		d := newDesign(data, model.NewBaselines(data), nil)
-		beta, err := d.shrink(ctx, d.level(0), 0.02, name == "lasso", exact)
+		beta, err := d.shrink(ctx, d.interceptsOnly(0), 0.02, name == "lasso", fineTolerance)
 		require.NoError(t, err)
 		m := d.model(maximum{beta: beta}, nil)
 		agree(name, m, m.Slopes, 1e-6)

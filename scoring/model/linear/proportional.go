@@ -19,22 +19,25 @@ func Offset(ctx context.Context, data *model.Data, scores []float64, proportiona
 	if proportional {
 		likelihood = model.Grouped
 	}
-	start := d.level(model.Logit(d.data.Rate()) - floats.Sum(scores)/float64(len(scores)))
-	fit, err := d.rowwise(func(i int, baseline float64) (_, _, _ float64) {
+	start := d.interceptsOnly(model.Logit(d.data.Rate()) - floats.Sum(scores)/float64(len(scores)))
+	shifted := d.rowwise(func(i int, baseline float64) (_, _, _ float64) {
 		return likelihood(baseline+scores[i], data.Events[i])
-	}).estimate(ctx, start, d.weakPenalty(d.count))
+	})
+	fit, err := shifted.estimate(ctx, start, d.weakPenalty(d.count))
 	if err != nil {
 		return nil, err
 	}
 	m := d.model(maximum{beta: fit.beta}, nil)
-	m.Slopes, m.Proportional = []Estimate{{Value: 1}}, proportional
+	m.Slopes = []Estimate{{Value: 1}}
+	m.Proportional = proportional
 	return m, nil
 }
 
 // withBaselines completes a fit of log hazard ratios, so that its hazards match the observed rates.
 func (d *design) withBaselines(ctx context.Context, fit maximum, aliased []string) (*Model, error) {
 	effects := Effects{d.slopes(fit), aliased, fit.penalised}
-	m, err := Offset(ctx, d.data, d.data.Scores(func(_ int, x []float64) float64 { return effects.add(0, x) }), true)
+	scores := d.data.Scores(func(_ int, x []float64) float64 { return effects.add(0, x) })
+	m, err := Offset(ctx, d.data, scores, true)
 	if err == nil {
 		m.Effects = effects
 	}
@@ -46,7 +49,9 @@ func (d *design) withBaselines(ctx context.Context, fit maximum, aliased []strin
 func PiecewiseExponential(ctx context.Context, data *model.Data, _ model.Options) (*Model, error) {
 	d := newDesign(data, model.NewBaselines(data), nil)
 	aliased := d.dropAliased()
-	fit, err := d.rowwise(d.ofEvents(model.Poisson)).estimate(ctx, d.level(math.Log(d.data.Rate())), d.weakPenalty(d.count))
+	poisson := d.rowwise(d.ofEvents(model.Poisson))
+	start := d.interceptsOnly(math.Log(d.data.Rate()))
+	fit, err := poisson.estimate(ctx, start, d.weakPenalty(d.count))
 	if err != nil {
 		return nil, err
 	}
@@ -78,19 +83,24 @@ type riskSums struct {
 // riskSets sums each risk set at the given parameters, and returns each row's risk too.
 func (d *design) riskSets(beta []float64) (sets []riskSums, risks []float64) {
 	newSums := func() riskSums { return riskSums{all: make([]float64, d.size()), events: make([]float64, d.size())} }
-	parts, risks := make([]riskSums, len(d.blocks)), make([]float64, len(d.data.Rows))
+	parts := make([]riskSums, len(d.blocks))
+	risks = make([]float64, len(d.data.Rows))
 	_ = parallel.Try(len(parts), func() func(int) error {
-		room := &scratch{}
+		buffers := &scratch{}
 		return func(at int) error {
-			b, part := d.blocks[at], newSums()
+			b := d.blocks[at]
+			part := newSums()
 			n := len(b.rows)
-			for k, score := range d.scores(room.scores[:n], b, beta) {
-				risk, event := math.Exp(score), d.data.Events[b.rows[k]]
+			for k, score := range d.scores(buffers.scores[:n], b, beta) {
+				risk := math.Exp(score)
+				event := d.data.Events[b.rows[k]]
 				part.Add(score, risk, event)
-				risks[b.rows[k]], room.weights[k], room.weighted[k] = risk, risk, risk*event
+				risks[b.rows[k]] = risk
+				buffers.weights[k] = risk
+				buffers.weighted[k] = risk * event
 			}
-			d.addGradient(part.all, b, room.weights[:n])
-			d.addGradient(part.events, b, room.weighted[:n])
+			d.addGradient(part.all, b, buffers.weights[:n])
+			d.addGradient(part.events, b, buffers.weighted[:n])
 			parts[at] = part
 			return nil
 		}
@@ -108,19 +118,23 @@ func (d *design) riskSets(beta []float64) (sets []riskSums, risks []float64) {
 }
 
 // partialLikelihood is an objective of the slopes alone: the baselines cancel.
-func (d *design) partialLikelihood(slopes []float64) surface {
+func (d *design) partialLikelihood(slopes []float64) expansion {
 	beta := append(make([]float64, d.count), slopes...)
 	sets, risks := d.riskSets(beta)
 	ties := make([]model.Efron, len(sets))
 	parallel.Each(len(sets), func(k int) { ties[k] = sets[k].Efron() })
-	s := d.rowwise(func(i int, _ float64) (_, slope, weight float64) {
-		expected := ties[d.baselines.Of(d.data.Indexes[i])].Expected(risks[i], d.data.Events[i])
+	residuals := d.rowwise(func(i int, _ float64) (_, slope, weight float64) {
+		tie := &ties[d.baselines.Of(d.data.Indexes[i])]
+		expected := tie.Expected(risks[i], d.data.Events[i])
 		return 0, d.data.Events[i] - expected, expected
-	})(beta)
+	})
+	s := residuals(beta)
 
-	s.gradient, s.information = s.gradient[d.count:], s.information.SliceSym(d.count, d.size()).(*mat.SymDense)
+	s.gradient = s.gradient[d.count:]
+	s.information = s.information.SliceSym(d.count, d.size()).(*mat.SymDense)
 	for k, tie := range ties {
-		all, events := mat.NewVecDense(len(slopes), sets[k].all[d.count:]), mat.NewVecDense(len(slopes), sets[k].events[d.count:])
+		all := mat.NewVecDense(len(slopes), sets[k].all[d.count:])
+		events := mat.NewVecDense(len(slopes), sets[k].events[d.count:])
 		s.value += tie.Value
 		s.information.SymRankOne(s.information, -tie.Squares[0], all)
 		s.information.RankTwo(s.information, tie.Squares[1], all, events)

@@ -20,10 +20,10 @@ type Regression struct {
 // Fit returns a model whose Score is the regression's. Its Hazard has no meaning.
 func (r Regression) Fit(ctx context.Context, data *model.Data) (*Model, error) {
 	// A hinge has corners, which Newton's method can hop across for long after the scores have settled.
-	const tolerance, faint = 1e-3, 1e-6
+	const tolerance, tinyRidge = 1e-3, 1e-6
 	d := newDesign(data, model.Baselines{0, 0}, nil)
 	penalty := mat.NewSymDense(d.size(), nil)
-	penalty.SetSym(0, 0, faint)
+	penalty.SetSym(0, 0, tinyRidge)
 	for k, j := range d.kept {
 		for l, other := range d.kept[k:] {
 			penalty.SetSym(1+k, 1+k+l, r.Penalty.At(j, other)/(d.Spreads[j]*d.Spreads[other]))
@@ -33,15 +33,16 @@ func (r Regression) Fit(ctx context.Context, data *model.Data) (*Model, error) {
 		value, slope, weight := r.Likelihood(score, r.Targets[i])
 		return r.Weights[i] * value, r.Weights[i] * slope, r.Weights[i] * weight
 	})
-	beta, err := objective(func(beta []float64) surface {
+	penalised := objective(func(beta []float64) expansion {
 		s := loss(beta)
-		var pull mat.VecDense
-		pull.MulVec(penalty, mat.NewVecDense(len(beta), beta))
-		s.value -= floats.Dot(beta, pull.RawVector().Data) / 2
-		floats.Sub(s.gradient, pull.RawVector().Data)
+		var penaltyGradient mat.VecDense
+		penaltyGradient.MulVec(penalty, mat.NewVecDense(len(beta), beta))
+		s.value -= floats.Dot(beta, penaltyGradient.RawVector().Data) / 2
+		floats.Sub(s.gradient, penaltyGradient.RawVector().Data)
 		s.information.AddSym(s.information, penalty)
 		return s
-	}).climb(ctx, d.level(0), new(newtonStep).next, tolerance)
+	})
+	beta, err := penalised.ascend(ctx, d.interceptsOnly(0), new(newtonStep).next, tolerance)
 	if err != nil {
 		return nil, err
 	}

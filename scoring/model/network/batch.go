@@ -38,7 +38,8 @@ type readers struct {
 func newBatch(shape Shape, t table) *batch {
 	b := &batch{shape: shape, table: t}
 	b.units, _ = shape.units()
-	b.values, b.deltas = [][]float32{make([]float32, t.width*batchRows)}, [][]float32{nil}
+	b.values = [][]float32{make([]float32, t.width*batchRows)}
+	b.deltas = [][]float32{nil}
 	for _, units := range b.units {
 		below := make([]readers, len(b.values[len(b.values)-1])/batchRows)
 		for at, u := range units {
@@ -51,7 +52,8 @@ func newBatch(shape Shape, t table) *batch {
 			}
 		}
 		b.readers = append(b.readers, below)
-		b.values, b.deltas = append(b.values, make([]float32, len(units)*batchRows)), append(b.deltas, make([]float32, len(units)*batchRows))
+		b.values = append(b.values, make([]float32, len(units)*batchRows))
+		b.deltas = append(b.deltas, make([]float32, len(units)*batchRows))
 	}
 	return b
 }
@@ -64,7 +66,8 @@ func (b *batch) span(layer []float32, from, count int) []float32 {
 // forward returns the outputs for at most batchRows rows.
 func (b *batch) forward(weights []float32, rows []int) []float32 {
 	b.n = len(rows)
-	inputs, n := b.values[0], b.n
+	inputs := b.values[0]
+	n := b.n
 	for i, row := range rows {
 		for j, x := range b.table.inputs[row*b.table.width : (row+1)*b.table.width] {
 			inputs[j*n+i] = x
@@ -73,7 +76,8 @@ func (b *batch) forward(weights []float32, rows []int) []float32 {
 	var values []float32
 	for l, units := range b.units {
 		for at, u := range units {
-			sums := vek32.MatMul_Into(b.span(b.values[l+1], at, 1), weights[u.weights:][:u.inputs], b.span(b.values[l], u.from, u.inputs), u.inputs)
+			below := b.span(b.values[l], u.from, u.inputs)
+			sums := vek32.MatMul_Into(b.span(b.values[l+1], at, 1), weights[u.weights:][:u.inputs], below, u.inputs)
 			vek32.AddNumber_Inplace(sums, weights[u.weights+u.inputs])
 		}
 		values = b.span(b.values[l+1], 0, len(units))
@@ -83,7 +87,7 @@ func (b *batch) forward(weights []float32, rows []int) []float32 {
 }
 
 // backward sets the gradient, once a loss has put its derivatives in place of the outputs. The last
-// layer has no activation. It spoils the hidden values.
+// layer has no activation. It overwrites the hidden values.
 func (b *batch) backward(weights, gradient []float32) {
 	clear(gradient)
 	deltas := b.values[len(b.units)]
@@ -103,7 +107,8 @@ func (b *batch) backward(weights, gradient []float32) {
 			for _, w := range r.weights {
 				b.fanOut = append(b.fanOut, weights[w])
 			}
-			delta := vek32.MatMul_Into(b.span(b.deltas[l], at, 1), b.fanOut, b.span(deltas, r.first, len(b.fanOut)), len(b.fanOut))
+			above := b.span(deltas, r.first, len(b.fanOut))
+			delta := vek32.MatMul_Into(b.span(b.deltas[l], at, 1), b.fanOut, above, len(b.fanOut))
 			b.shape[l-1].Activation.backward(delta, b.span(b.values[l], at, 1))
 		}
 		deltas = b.deltas[l]
@@ -124,7 +129,7 @@ func (a activation) forward(values []float32) {
 	}
 }
 
-// backward multiplies deltas by the activation's derivative at values, which it spoils.
+// backward multiplies deltas by the activation's derivative at values, which it overwrites.
 func (a activation) backward(deltas, values []float32) {
 	switch a {
 	case relu: // 1 where the value is positive, without a branch

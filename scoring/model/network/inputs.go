@@ -33,26 +33,26 @@ func (in *Inputs) needed() int {
 	return len(in.Order) + in.Baselines.Count()
 }
 
-// encode writes a row's inputs into room, if they fit.
-func (in *Inputs) encode(room []float64, index int, x []float64) []float64 {
+// encode writes a row's inputs into the buffer, if they fit.
+func (in *Inputs) encode(buffer []float64, index int, x []float64) []float64 {
 	for _, j := range in.Order {
-		room = append(room, in.Standard(j, x[j]))
+		buffer = append(buffer, in.Standard(j, x[j]))
 	}
-	for len(room) < in.Width {
-		room = append(room, 0)
+	for len(buffer) < in.Width {
+		buffer = append(buffer, 0)
 	}
 	if len(in.Baselines) > 0 {
-		room[len(in.Order)+in.Baselines.Of(index)] = 1
+		buffer[len(in.Order)+in.Baselines.Of(index)] = 1
 	}
-	return room
+	return buffer
 }
 
 func (in *Inputs) table(data *model.Data) table {
 	t := table{in.Width, make([]float32, in.Width*len(data.Rows))}
 	parallel.Spans(len(data.Rows), model.SpanRows, func(from, to int) {
-		room := make([]float64, 0, in.Width)
+		buffer := make([]float64, 0, in.Width)
 		for i := from; i < to; i++ {
-			for j, z := range in.encode(room, data.Indexes[i], data.At(i)) {
+			for j, z := range in.encode(buffer, data.Indexes[i], data.At(i)) {
 				t.inputs[i*in.Width+j] = float32(z)
 			}
 		}

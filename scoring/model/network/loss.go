@@ -29,7 +29,8 @@ func partial(data *model.Data) loss {
 	riskSet, indexes := model.EveryIndex(data)
 	return func(rows []int, outputs []float32) (sum float64) {
 		var risks [batchRows]float64
-		sets, ties := make([]model.RiskSet, len(indexes)), make([]model.Efron, len(indexes))
+		sets := make([]model.RiskSet, len(indexes))
+		ties := make([]model.Efron, len(indexes))
 		for i, row := range rows {
 			risks[i] = math.Exp(float64(outputs[i]))
 			sets[riskSet.Of(data.Indexes[row])].Add(float64(outputs[i]), risks[i], data.Events[row])
@@ -39,7 +40,8 @@ func partial(data *model.Data) loss {
 			sum += ties[k].Value
 		}
 		for i, row := range rows {
-			outputs[i] = float32(data.Events[row] - ties[riskSet.Of(data.Indexes[row])].Expected(risks[i], data.Events[row]))
+			tie := &ties[riskSet.Of(data.Indexes[row])]
+			outputs[i] = float32(data.Events[row] - tie.Expected(risks[i], data.Events[row]))
 		}
 		return sum
 	}

@@ -1,5 +1,9 @@
 // Package network trains small feed-forward networks on any likelihood: the multilayer perceptron,
 // the convolutional network, DeepSurv, MTLR and the piecewise exponential networks.
+//
+// A [Shape] is a network's [Layer]s without their weights, and [Inputs] turns a row into what it reads.
+// A trainer fits the weights to a loss, a batch of rows at a time. [Single] is one fitted network, and
+// a [Committee] is many for each term_index.
 package network
 
 import (
@@ -46,11 +50,12 @@ type Shape []Layer
 
 // dense adds a layer whose units read all of the layer below.
 func (s Shape) dense(units int, a activation) Shape {
-	return append(s, fully(s.outputs(), units, a)...)
+	return append(s, denseLayer(s.outputs(), units, a)...)
 }
 
-func fully(inputs, units int, a activation) Shape {
-	return Shape{{[]Block{{Inputs: inputs, Units: units, Positions: 1}}, a}}
+func denseLayer(inputs, units int, a activation) Shape {
+	block := Block{Inputs: inputs, Units: units, Positions: 1}
+	return Shape{{Blocks: []Block{block}, Activation: a}}
 }
 
 func (s Shape) outputs() int { return s[len(s)-1].width() }
@@ -58,7 +63,7 @@ func (s Shape) outputs() int { return s[len(s)-1].width() }
 // unit is one output of a layer: where its inputs start in the layer below, and its weights in the list.
 type unit struct{ from, inputs, weights int }
 
-// units spells each layer out, and counts the weights.
+// units lists each layer's units, and counts the weights.
 func (s Shape) units() (layers [][]unit, weights int) {
 	for _, layer := range s {
 		var units []unit
@@ -97,10 +102,10 @@ func (s Shape) randomWeights(random *rand.Rand) []float32 {
 // usualUnits is scratch space that holds the units of most networks, and can stay on the stack.
 const usualUnits = 256
 
-// apply returns the outputs for one row. It keeps each layer's values in room, if they fit.
-func (s Shape) apply(weights []float32, below, room []float64) []float64 {
+// apply returns the outputs for one row. It keeps each layer's values in the buffer, if they fit.
+func (s Shape) apply(weights []float32, below, buffer []float64) []float64 {
 	for _, layer := range s {
-		start := len(room)
+		start := len(buffer)
 		for _, b := range layer.Blocks {
 			for position := range b.Positions {
 				inputs := below[b.From+position:][:b.Inputs]
@@ -110,12 +115,12 @@ func (s Shape) apply(weights []float32, below, room []float64) []float64 {
 					for k, x := range inputs {
 						sum += float64(float64(own[k]) * x) // unfused, so that every processor gives the same bits
 					}
-					room = append(room, sum)
+					buffer = append(buffer, sum)
 				}
 			}
 			weights = weights[b.Units*(b.Inputs+1):]
 		}
-		below = room[start:]
+		below = buffer[start:]
 		layer.Activation.apply(below)
 	}
 	return below
@@ -148,7 +153,9 @@ func (s Shape) check(inputs, weights int) error {
 			}
 			weights -= b.Units * (b.Inputs + 1)
 		}
-		if inputs = layer.width(); inputs == 0 || inputs > maxUnits || !slices.Contains([]activation{identity, relu, sigmoid}, layer.Activation) {
+		inputs = layer.width()
+		known := slices.Contains([]activation{identity, relu, sigmoid}, layer.Activation)
+		if inputs == 0 || inputs > maxUnits || !known {
 			return fmt.Errorf("layer %d of its network has an impossible size or activation", l+1)
 		}
 	}

@@ -17,7 +17,8 @@ func smallData() *model.Data {
 	var rows []*student.Row
 	for i := range 60 {
 		row := &student.Row{Student: strconv.Itoa(i / 3), Index: i%3 + 1, Outcome: student.Stayed}
-		if rows = append(rows, row); random.IntN(3) == 0 {
+		rows = append(rows, row)
+		if random.IntN(3) == 0 {
 			row.Outcome = student.Left
 		}
 	}
@@ -39,23 +40,26 @@ func structuralShape() Shape {
 // shows that training and scoring run the same network.
 func TestGradientsPassFiniteDifferences(t *testing.T) {
 	data := smallData()
-	inputs, rows := newInputs(data, nil), data.All()
+	inputs := newInputs(data, nil)
+	rows := data.All()
 	poisson := rowwise(model.Poisson, make([]float64, len(rows)), data.Events)
 	for name, test := range map[string]struct {
 		shape Shape
 		loss  loss
 	}{
 		"mlp": {deep(1)(6), bernoulli(data)}, "cnn": {convolutional(6), bernoulli(data)}, "deepsurv": {deep(1)(6), partial(data)},
-		"mtlr": {fully(6, horizon, identity), multiTask(data)}, "n-mtlr": {deep(horizon)(6), multiTask(data)}, "pem-snn": {structuralShape(), poisson},
+		"mtlr": {denseLayer(6, horizon, identity), multiTask(data)}, "n-mtlr": {deep(horizon)(6), multiTask(data)}, "pem-snn": {structuralShape(), poisson},
 	} {
 		weights := test.shape.randomWeights(model.Options{}.Random(1))
 		require.NoError(t, test.shape.check(6, len(weights)))
-		b, gradient := newBatch(test.shape, inputs.table(data)), make([]float32, len(weights))
+		b := newBatch(test.shape, inputs.table(data))
+		gradient := make([]float32, len(weights))
 		test.loss(rows, b.forward(weights, rows))
 		b.backward(weights, gradient)
 
 		value := func(k int, step float32) float64 {
-			moved, outputs := slices.Clone(weights), make([]float32, test.shape.outputs()*len(rows))
+			moved := slices.Clone(weights)
+			outputs := make([]float32, test.shape.outputs()*len(rows))
 			moved[k] += step
 			for i := range rows {
 				for o, output := range test.shape.apply(moved, inputs.encode(nil, 0, data.At(i)), nil) {

@@ -35,17 +35,18 @@ type Committee struct {
 	OfOutputs []int           `json:"domains,omitempty"` // each output's place in student.Domains, if it has one
 }
 
-// vote returns the outputs of the median run. Its score is above a threshold exactly when more than
+// medianRun returns the outputs of the median run. Its score is above a threshold exactly when more than
 // half of the runs' scores are, so any threshold on the hazard is a majority vote.
-func (c *Committee) vote(index int, x []float64) (outputs [len(student.Domains)]float64) {
-	inputs, room := c.Inputs.encode(make([]float64, 0, model.UsualColumns), index, x), make([]float64, 0, usualUnits)
-	ballots := make([][len(outputs)]float64, 0, runs)
+func (c *Committee) medianRun(index int, x []float64) (outputs [len(student.Domains)]float64) {
+	inputs := c.Inputs.encode(make([]float64, 0, model.UsualColumns), index, x)
+	buffer := make([]float64, 0, usualUnits)
+	byRun := make([][len(outputs)]float64, 0, runs)
 	for _, weights := range c.Weights[c.Networks.Of(index)] {
-		copy(outputs[:], c.Shape.apply(weights, inputs, room))
-		ballots = append(ballots, outputs)
+		copy(outputs[:], c.Shape.apply(weights, inputs, buffer))
+		byRun = append(byRun, outputs)
 	}
-	slices.SortFunc(ballots, func(a, b [len(outputs)]float64) int { return cmp.Compare(total(a), total(b)) })
-	return ballots[(len(ballots)-1)/2]
+	slices.SortFunc(byRun, func(a, b [len(outputs)]float64) int { return cmp.Compare(total(a), total(b)) })
+	return byRun[(len(byRun)-1)/2]
 }
 
 func total(outputs [len(student.Domains)]float64) float64 {
@@ -53,7 +54,7 @@ func total(outputs [len(student.Domains)]float64) float64 {
 }
 
 // Score implements model.Scorer.
-func (c *Committee) Score(index int, x []float64) float64 { return total(c.vote(index, x)) }
+func (c *Committee) Score(index int, x []float64) float64 { return total(c.medianRun(index, x)) }
 
 // Check implements model.Scorer.
 func (c *Committee) Check(columns int) error {
@@ -70,7 +71,8 @@ func (c *Committee) Check(columns int) error {
 			}
 		}
 	}
-	if len(c.OfOutputs) > len(student.Domains) || slices.ContainsFunc(c.OfOutputs, func(d int) bool { return d < 0 || d >= len(student.Domains) }) {
+	unknownDomain := func(d int) bool { return d < 0 || d >= len(student.Domains) }
+	if len(c.OfOutputs) > len(student.Domains) || slices.ContainsFunc(c.OfOutputs, unknownDomain) {
 		return errors.New("its outputs do not fit the domains")
 	}
 	return nil
@@ -85,7 +87,7 @@ func BlankStructural() model.Model { return &Structural{calibrated.Model{Scorer:
 // Domains implements model.Structural.
 func (s *Structural) Domains(index int, x []float64) (domains [len(student.Domains)]float64) {
 	c := s.Scorer.(*Committee)
-	outputs := c.vote(index, x)
+	outputs := c.medianRun(index, x)
 	for k, domain := range c.OfOutputs {
 		domains[domain] += s.Calibration.Slopes[0].Value * outputs[k]
 	}
@@ -95,7 +97,7 @@ func (s *Structural) Domains(index int, x []float64) (domains [len(student.Domai
 // Piecewise is the piecewise exponential model with one fully connected hidden layer.
 func Piecewise(ctx context.Context, data *model.Data, options model.Options) (*calibrated.Model, error) {
 	c := &Committee{Inputs: newInputs(data, nil)}
-	c.Shape = fully(c.Inputs.Width, hiddenUnits, sigmoid).dense(1, identity)
+	c.Shape = denseLayer(c.Inputs.Width, hiddenUnits, sigmoid).dense(1, identity)
 	return c.fit(ctx, data, options)
 }
 
@@ -127,18 +129,24 @@ func PiecewiseStructural(ctx context.Context, data *model.Data, options model.Op
 
 func (c *Committee) addDomain(place, from, inputs int) {
 	k := len(c.OfOutputs)
-	for l, block := range []Block{{from, inputs, hiddenUnits, 1}, {k * hiddenUnits, hiddenUnits, 1, 1}, {k, 1, 1, 1}} {
+	byLayer := []Block{
+		{From: from, Inputs: inputs, Units: hiddenUnits, Positions: 1},
+		{From: k * hiddenUnits, Inputs: hiddenUnits, Units: 1, Positions: 1},
+		{From: k, Inputs: 1, Units: 1, Positions: 1},
+	}
+	for l, block := range byLayer {
 		c.Shape[l].Blocks = append(c.Shape[l].Blocks, block)
 	}
 	c.OfOutputs = append(c.OfOutputs, place)
 }
 
 // fit trains the runs. Each holds out one fold of students: to know when to stop, and to give the
-// calibration honest scores. That calibration also undoes the event weight.
+// calibration held-out scores. That calibration also undoes the event weight.
 func (c *Committee) fit(ctx context.Context, data *model.Data, options model.Options) (*calibrated.Model, error) {
 	const folds = 5
 	c.Networks = model.NewBaselines(data)
-	events, offsets := slices.Clone(data.Events), make([]float64, len(data.Rows))
+	events := slices.Clone(data.Events)
+	offsets := make([]float64, len(data.Rows))
 	floats.Scale(eventWeight, events)
 	members := make([][]int, c.Networks.Count())
 	for network := range members {
@@ -150,7 +158,9 @@ func (c *Committee) fit(ctx context.Context, data *model.Data, options model.Opt
 		c.Weights = append(c.Weights, make([][]float32, runs))
 	}
 
-	fold, inputs, scores := data.Folds(folds, options.Random(runs)), c.Inputs.table(data), make([]float64, len(data.Rows))
+	fold := data.Folds(folds, options.Random(runs))
+	inputs := c.Inputs.table(data)
+	scores := make([]float64, len(data.Rows))
 	heldOut := make([][]float32, runs)
 	err := parallel.Try(runs, func() func(int) error {
 		t := trainer{batch: newBatch(c.Shape, inputs), loss: rowwise(model.Poisson, offsets, events), rate: paperRate}
@@ -176,24 +186,31 @@ func (c *Committee) fit(ctx context.Context, data *model.Data, options model.Opt
 // has learnt from them all, so one with few leavers is not left to guess.
 func (c *Committee) train(ctx context.Context, t trainer, run int, random *rand.Rand, members [][]int, heldOut func(i int) bool) ([]float32, error) {
 	t.random = random
-	on := func(start []float32, rows []int) ([]float32, error) {
-		return t.train(ctx, start, slices.DeleteFunc(slices.Clone(rows), heldOut), slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !heldOut(i) }))
+	trainOn := func(start []float32, rows []int) ([]float32, error) {
+		training := slices.DeleteFunc(slices.Clone(rows), heldOut)
+		validation := slices.DeleteFunc(slices.Clone(rows), func(i int) bool { return !heldOut(i) })
+		return t.train(ctx, start, training, validation)
 	}
 	all := slices.Concat(members...)
-	pooled, err := on(c.Shape.randomWeights(random), all)
-	scores := make([]float32, len(all))
-	for network := 0; err == nil && network < len(members); network++ {
-		var weights []float32
-		if weights, err = on(pooled, members[network]); err == nil {
-			c.Weights[network][run] = t.centre(weights, members[network], scores)
-		}
+	pooled, err := trainOn(c.Shape.randomWeights(random), all)
+	if err != nil {
+		return nil, err
 	}
-	return scores, err
+	scores := make([]float32, len(all))
+	for network, rows := range members {
+		weights, err := trainOn(pooled, rows)
+		if err != nil {
+			return nil, err
+		}
+		c.Weights[network][run] = t.centre(weights, rows, scores)
+	}
+	return scores, nil
 }
 
 // centre returns weights whose every output has a mean of zero over the rows, and sets those rows' scores.
 func (b *batch) centre(weights []float32, rows []int, scores []float32) []float32 {
-	centred, last := slices.Clone(weights), b.units[len(b.units)-1]
+	centred := slices.Clone(weights)
+	last := b.units[len(b.units)-1]
 	var level float32
 	for chunk := range slices.Chunk(rows, batchRows) {
 		outputs := b.forward(weights, chunk)

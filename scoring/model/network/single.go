@@ -32,8 +32,8 @@ func (s *Single) Check(columns int) error {
 	return cmp.Or(s.Inputs.check(columns), s.Shape.check(s.Inputs.Width, len(s.Weights)))
 }
 
-// recipe is a network times a likelihood.
-type recipe struct {
+// architecture is a network's shape, and the loss to train it on.
+type architecture struct {
 	shape func(inputs int) Shape
 	loss  loss
 	// proportional networks give log hazard ratios, and so are not told the term_index.
@@ -41,55 +41,61 @@ type recipe struct {
 }
 
 func deep(outputs int) func(int) Shape {
-	return func(inputs int) Shape { return fully(inputs, 32, relu).dense(16, relu).dense(outputs, identity) }
+	return func(inputs int) Shape { return denseLayer(inputs, 32, relu).dense(16, relu).dense(outputs, identity) }
 }
 
 func convolutional(inputs int) Shape {
 	window := min(3, inputs)
-	return Shape{{[]Block{{Inputs: window, Units: 4, Positions: inputs - window + 1}}, relu}}.dense(16, relu).dense(1, identity)
+	filters := Block{Inputs: window, Units: 4, Positions: inputs - window + 1}
+	return Shape{{Blocks: []Block{filters}, Activation: relu}}.dense(16, relu).dense(1, identity)
 }
 
 func bernoulli(data *model.Data) loss {
-	return rowwise(model.Bernoulli, slices.Repeat([]float64{model.Logit(data.Rate())}, len(data.Rows)), data.Events)
+	offsets := slices.Repeat([]float64{model.Logit(data.Rate())}, len(data.Rows))
+	return rowwise(model.Bernoulli, offsets, data.Events)
 }
 
 // Perceptron is a multilayer perceptron for the logistic hazard.
 func Perceptron(ctx context.Context, data *model.Data, options model.Options) (*calibrated.Model, error) {
-	return recipe{shape: deep(1), loss: bernoulli(data)}.fit(ctx, data, options)
+	return architecture{shape: deep(1), loss: bernoulli(data)}.fit(ctx, data, options)
 }
 
 // Convolutional slides filters along a row's inputs, for the logistic hazard.
 func Convolutional(ctx context.Context, data *model.Data, options model.Options) (*calibrated.Model, error) {
-	return recipe{shape: convolutional, loss: bernoulli(data)}.fit(ctx, data, options)
+	return architecture{shape: convolutional, loss: bernoulli(data)}.fit(ctx, data, options)
 }
 
 // DeepSurv is a network under Cox's partial likelihood (Katzman and others, 2018).
 func DeepSurv(ctx context.Context, data *model.Data, options model.Options) (*calibrated.Model, error) {
-	return recipe{shape: deep(1), loss: partial(data), proportional: true}.fit(ctx, data, options)
+	return architecture{shape: deep(1), loss: partial(data), proportional: true}.fit(ctx, data, options)
 }
 
 // MTLR is multi-task logistic regression (Yu and others, 2011): a network without a hidden layer.
 func MTLR(ctx context.Context, data *model.Data, options model.Options) (*calibrated.Model, error) {
-	return recipe{shape: func(inputs int) Shape { return fully(inputs, horizon, identity) }, loss: multiTask(data)}.fit(ctx, data, options)
+	shallow := func(inputs int) Shape { return denseLayer(inputs, horizon, identity) }
+	return architecture{shape: shallow, loss: multiTask(data)}.fit(ctx, data, options)
 }
 
 // NeuralMTLR is MTLR with hidden layers (Fotso, 2018).
 func NeuralMTLR(ctx context.Context, data *model.Data, options model.Options) (*calibrated.Model, error) {
-	return recipe{shape: deep(horizon), loss: multiTask(data)}.fit(ctx, data, options)
+	return architecture{shape: deep(horizon), loss: multiTask(data)}.fit(ctx, data, options)
 }
 
-func (r recipe) fit(ctx context.Context, data *model.Data, options model.Options) (*calibrated.Model, error) {
+func (r architecture) fit(ctx context.Context, data *model.Data, options model.Options) (*calibrated.Model, error) {
 	const rate, folds = 0.01, 8
 	var baselines model.Baselines
 	if !r.proportional {
 		baselines = model.NewBaselines(data)
 	}
-	s, random := &Single{Inputs: newInputs(data, baselines)}, options.Random(0)
+	s := &Single{Inputs: newInputs(data, baselines)}
+	random := options.Random(0)
 	s.Shape = r.shape(s.Inputs.Width)
-	fold, t := data.Folds(folds, random), trainer{newBatch(s.Shape, s.Inputs.table(data)), r.loss, rate, random}
+	fold := data.Folds(folds, random)
+	training := data.Where(func(i int) bool { return fold[i] != 0 })
+	validation := data.Where(func(i int) bool { return fold[i] == 0 })
+	t := trainer{batch: newBatch(s.Shape, s.Inputs.table(data)), loss: r.loss, rate: rate, random: random}
 	var err error
-	s.Weights, err = t.train(ctx, s.Shape.randomWeights(random),
-		data.Where(func(i int) bool { return fold[i] != 0 }), data.Where(func(i int) bool { return fold[i] == 0 }))
+	s.Weights, err = t.train(ctx, s.Shape.randomWeights(random), training, validation)
 	if err != nil {
 		return nil, err
 	}

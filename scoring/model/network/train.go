@@ -7,7 +7,7 @@ import (
 	"slices"
 )
 
-// trainer climbs a likelihood with Adam (Kingma and Ba, 2015).
+// trainer maximises a likelihood with Adam (Kingma and Ba, 2015).
 type trainer struct {
 	*batch
 	loss   loss
@@ -25,8 +25,10 @@ func (t *trainer) train(ctx context.Context, start []float32, rows, heldOut []in
 	rows, heldOut = slices.Clone(rows), slices.Clone(heldOut)
 	t.shuffle(heldOut) // a risk set must not be one student's rows
 	steps := min(max(len(rows)/batchRows, minSteps), maxSteps)
-	a, left := newAdam(start, t.rate, 1/float32(steps)), rows[:0]
-	best, bestValue := start, t.value(start, heldOut)
+	a := newAdam(start, t.rate, 1/float32(steps))
+	left := rows[:0]
+	best := start
+	bestValue := t.value(start, heldOut)
 	for round, stale := 0, 0; round < maxRounds && stale < patience; round++ {
 		for range steps {
 			if len(left) < min(batchRows, len(rows)) {
@@ -47,7 +49,8 @@ func (t *trainer) train(ctx context.Context, start []float32, rows, heldOut []in
 			if value-bestValue > 1e-4*math.Abs(value) {
 				stale = 0
 			}
-			best, bestValue = slices.Clone(a.average), value
+			best = slices.Clone(a.average)
+			bestValue = value
 		}
 	}
 	return best, nil
@@ -74,20 +77,24 @@ type adam struct {
 
 func newAdam(start []float32, rate float64, averaging float32) *adam {
 	zeros := func() []float32 { return make([]float32, len(start)) }
-	return &adam{slices.Clone(start), zeros(), zeros(), zeros(), slices.Clone(start), rate, averaging, 0}
+	return &adam{
+		weights: slices.Clone(start), average: slices.Clone(start),
+		gradient: zeros(), mean: zeros(), square: zeros(),
+		rate: rate, averaging: averaging,
+	}
 }
 
 // step follows a gradient that was summed over some rows.
 func (a *adam) step(rows int) {
-	// The nudge keeps the weights of a dead unit from decaying into denormal numbers, which are slow.
-	const keepMean, keepSquare, decay, nudge = 0.9, 0.999, 2e-5, 1e-15
+	// Epsilon keeps the weights of a dead unit from decaying into denormal numbers, which are slow.
+	const beta1, beta2, weightDecay, epsilon = 0.9, 0.999, 2e-5, 1e-15
 	a.steps++
-	rate := float32(a.rate * math.Sqrt(1-math.Pow(keepSquare, a.steps)) / (1 - math.Pow(keepMean, a.steps)))
+	rate := float32(a.rate * math.Sqrt(1-math.Pow(beta2, a.steps)) / (1 - math.Pow(beta1, a.steps)))
 	perRow := 1 / float32(rows)
 	for k, sum := range a.gradient {
-		g := sum*perRow - decay*a.weights[k] + nudge
-		a.mean[k] = keepMean*a.mean[k] + (1-keepMean)*g
-		a.square[k] = keepSquare*a.square[k] + (1-keepSquare)*(g*g+nudge*nudge)
+		g := sum*perRow - weightDecay*a.weights[k] + epsilon
+		a.mean[k] = beta1*a.mean[k] + (1-beta1)*g
+		a.square[k] = beta2*a.square[k] + (1-beta2)*(g*g+epsilon*epsilon)
 		a.weights[k] += rate * a.mean[k] / (float32(math.Sqrt(float64(a.square[k]))) + 1e-8)
 		a.average[k] += a.averaging * (a.weights[k] - a.average[k])
 	}

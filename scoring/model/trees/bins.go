@@ -18,7 +18,8 @@ type binned struct {
 
 func newBinned(data *model.Data) *binned {
 	const sampleRows = 20_000
-	n, features := len(data.Rows), len(data.Columns)+1
+	n := len(data.Rows)
+	features := len(data.Columns) + 1
 	b := &binned{make([][]float32, features), make([][]uint8, features)}
 	parallel.Each(features, func(f int) {
 		values := make([]float32, n)
@@ -34,12 +35,13 @@ func newBinned(data *model.Data) *binned {
 		for k, size := 0, min(n, sampleRows); k < size; k++ {
 			sample = append(sample, values[k*n/size])
 		}
-		cuts, column := cutsOf(sample), make([]uint8, n)
+		cuts := cutsOf(sample)
+		column := make([]uint8, n)
 		for i, value := range values {
 			bin := 0
 			for step := maxBins / 2; step > 0; step /= 2 {
 				if next := bin + step; next <= len(cuts) {
-					bin += step * one(value > cuts[next-1])
+					bin += step * indicator(value > cuts[next-1])
 				}
 			}
 			column[i] = uint8(bin)
@@ -52,27 +54,32 @@ func newBinned(data *model.Data) *binned {
 // cutsOf cuts between all distinct values if there are few, and otherwise into bins of about equal size.
 func cutsOf(sample []float32) (cuts []float32) {
 	slices.Sort(sample)
-	few, last := len(slices.Compact(slices.Clone(sample))) <= maxBins, 0
+	few := len(slices.Compact(slices.Clone(sample))) <= maxBins
+	last := 0
 	for k := 1; k < len(sample) && len(cuts) < maxBins-1; k++ {
-		if sample[k] == sample[k-1] || !few && (k-last)*maxBins < len(sample) {
+		binTooSmall := !few && (k-last)*maxBins < len(sample)
+		if sample[k] == sample[k-1] || binTooSmall {
 			continue
 		}
 		cut := sample[k-1]/2 + sample[k]/2
 		if cut == sample[k] { // the two are neighbours in float32
 			cut = sample[k-1]
 		}
-		cuts, last = append(cuts, cut), k
+		cuts = append(cuts, cut)
+		last = k
 	}
 	return cuts
 }
 
 // partition moves the rows whose bin is at most the split's to the front, in order, and counts them.
 func (b *binned) partition(rows, spare []int32, s split) (left int) {
-	column, right := b.columns[s.feature], 0
+	column := b.columns[s.feature]
+	right := 0
 	for _, row := range rows {
 		rows[left], spare[right] = row, row
-		above := one(int(column[row]) > s.bin)
-		left, right = left+1-above, right+above
+		above := indicator(int(column[row]) > s.bin)
+		left += 1 - above
+		right += above
 	}
 	copy(rows[left:], spare[:right])
 	return left
@@ -83,14 +90,15 @@ const lanes = 4
 
 // sum fills a histogram for each feature with the pairs of the rows. It takes several features a pass,
 // so that a run of rows in one bin does not leave each addition waiting for the last.
-func (b *binned) sum(histograms []histogram, features []int, rows []int32, pairs []pair) {
+func (b *binned) sum(histograms []histogram, features []int, rows []int32, pairs []gradientPair) {
 	var unused [lanes - 1]histogram
 	for k := 0; k < len(features); k += lanes {
 		var h [lanes]*histogram
 		var c [lanes][]uint8
 		for lane := range h {
 			f := features[min(k+lane, len(features)-1)]
-			if c[lane] = b.columns[f]; k+lane < len(features) {
+			c[lane] = b.columns[f]
+			if k+lane < len(features) {
 				h[lane] = &histograms[k+lane]
 				clear(h[lane][:len(b.cuts[f])+1])
 			} else {
@@ -98,7 +106,8 @@ func (b *binned) sum(histograms []histogram, features []int, rows []int32, pairs
 			}
 		}
 		n := len(pairs)
-		h0, h1, h2, h3, c0, c1, c2, c3 := h[0], h[1], h[2], h[3], c[0][:n], c[1][:n], c[2][:n], c[3][:n]
+		h0, h1, h2, h3 := h[0], h[1], h[2], h[3]
+		c0, c1, c2, c3 := c[0][:n], c[1][:n], c[2][:n], c[3][:n]
 		for _, row := range rows {
 			p := pairs[row]
 			h0[c0[row]] += p

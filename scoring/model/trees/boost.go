@@ -4,7 +4,6 @@ import (
 	"context"
 	"math"
 	"runtime"
-	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -21,7 +20,7 @@ type Boosting struct {
 	Features float64
 	// MinWeight is the least summed weight in a leaf, which is about its expected departures.
 	MinWeight float64
-	// Ridge is the penalty on a leaf's answer.
+	// Ridge is the penalty on a leaf's prediction.
 	Ridge float64
 }
 
@@ -30,12 +29,13 @@ var DefaultBoosting = Boosting{Depth: 4, Rate: 0.08, Features: 0.6, MinWeight: 1
 
 // Boosted finds the number of trees on held-out students, and then fits that many to everyone.
 func Boosted(ctx context.Context, data *model.Data, options model.Options) (*calibrated.Model, error) {
-	folds, grower := data.Folds(5, options.Random(0)), NewGrower(data)
-	trial, err := grower.Tune(ctx, DefaultBoosting, func(i int) bool { return folds[i] == 0 }, options)
+	folds := data.Folds(5, options.Random(0))
+	grower := NewGrower(data)
+	tuned, err := grower.Tune(ctx, DefaultBoosting, func(i int) bool { return folds[i] == 0 }, options)
 	if err != nil {
 		return nil, err
 	}
-	sum, err := grower.Boost(ctx, DefaultBoosting, len(trial.Trees), options)
+	sum, err := grower.Boost(ctx, DefaultBoosting, len(tuned.Trees), options)
 	if err != nil {
 		return nil, err
 	}
@@ -67,7 +67,8 @@ func (g *Grower) Tune(ctx context.Context, settings Boosting, heldOut func(i int
 	b := g.newBooster(settings, g.data.Where(func(i int) bool { return !heldOut(i) }), options)
 	rows := g.data.Where(heldOut)
 	scores, values := make([]float64, len(rows)), make([]float64, len(rows))
-	best, bestValue := 1, math.Inf(-1)
+	best := 1
+	bestValue := math.Inf(-1)
 	for scored := 0; scored < min(maxTrees, best+patience) && ctx.Err() == nil; scored = len(b.Trees) {
 		for range stride {
 			b.grow()
@@ -80,40 +81,48 @@ func (g *Grower) Tune(ctx context.Context, settings Boosting, heldOut func(i int
 			}
 		})
 		if value := floats.Sum(values); value > bestValue {
-			best, bestValue = len(b.Trees), value
+			best = len(b.Trees)
+			bestValue = value
 		}
 	}
 	return &Sum{b.Trees[:best]}, ctx.Err()
 }
 
-// booster is one fit in progress. Each core keeps a shard of the rows, and trees grow a level at a time.
+// booster is one fit in progress. Each core keeps a chunk of the rows, and trees grow a level at a time.
 type booster struct {
 	Sum
 	*Grower
 	Boosting
 	criterion
-	shards []*shard
-	choose func(n int) []int
+	rowChunks []*rowChunk
+	choose    func(n int) []int
 }
 
 func (g *Grower) newBooster(settings Boosting, rows []int, options model.Options) *booster {
-	const minShardRows = 4096
+	const minChunkRows = 4096
 	n := float64(len(rows))
-	b := &booster{Grower: g, Boosting: settings, criterion: criterion{unitsFor(n, n/4), settings.MinWeight, settings.Ridge}, choose: options.Random(1).Perm}
+	b := &booster{
+		Grower:    g,
+		Boosting:  settings,
+		criterion: criterion{units: unitsFor(n, n/4), minWeight: settings.MinWeight, ridge: settings.Ridge},
+		choose:    options.Random(1).Perm,
+	}
 	level := model.Logit(g.data.Rate())
 	b.Trees = []Tree{newTree()}
 	b.Trees[0].Value[0] = float32(level)
-	b.shards = make([]*shard, max(1, min(runtime.GOMAXPROCS(0), len(rows)/minShardRows)))
-	parallel.Each(len(b.shards), func(k int) {
-		b.shards[k] = newShard(g, rows[k*len(rows)/len(b.shards):(k+1)*len(rows)/len(b.shards)], float64(b.Trees[0].Value[0]))
+	b.rowChunks = make([]*rowChunk, max(1, min(runtime.GOMAXPROCS(0), len(rows)/minChunkRows)))
+	parallel.Each(len(b.rowChunks), func(k int) {
+		from := k * len(rows) / len(b.rowChunks)
+		to := (k + 1) * len(rows) / len(b.rowChunks)
+		b.rowChunks[k] = newRowChunk(g, rows[from:to], float64(b.Trees[0].Value[0]))
 	})
 	return b
 }
 
-// bud is a node of the tree being grown.
-type bud struct {
+// growingNode is a node of the tree being grown.
+type growingNode struct {
 	node       int
-	total      pair
+	total      gradientPair
 	histograms []histogram // by chosen feature
 	split      split
 	child      int
@@ -121,22 +130,29 @@ type bud struct {
 }
 
 func (b *booster) grow() {
-	features := b.choose(len(b.columns))[:int(math.Ceil(b.Features*float64(len(b.columns))))]
+	count := int(math.Ceil(b.Features * float64(len(b.columns))))
+	features := b.choose(len(b.columns))[:count]
 	tree := newTree()
-	parallel.Each(len(b.shards), func(k int) { b.shards[k].plant(b.units, features) })
-	root := &bud{histograms: b.merge(0, features)}
+	parallel.Each(len(b.rowChunks), func(k int) { b.rowChunks[k].startTree(b.units, features) })
+	root := &growingNode{histograms: b.merge(0, features)}
 	for _, sum := range root.histograms[0] {
 		root.total += sum
 	}
-	level := []*bud{root}
+	level := []*growingNode{root}
 	for depth := 1; len(level) > 0; depth++ {
-		level = slices.DeleteFunc(level, func(leaf *bud) bool { return !b.branch(&tree, leaf, features) })
+		var branched []*growingNode
+		for _, leaf := range level {
+			if b.branch(&tree, leaf, features) {
+				branched = append(branched, leaf)
+			}
+		}
+		level = branched
 		last := depth == b.Depth || len(level) == 0
-		parallel.Each(len(b.shards), func(k int) {
+		parallel.Each(len(b.rowChunks), func(k int) {
 			if last {
-				b.shards[k].finish(&tree, level)
+				b.rowChunks[k].finish(&tree, level)
 			} else {
-				b.shards[k].divide(level, features)
+				b.rowChunks[k].divide(level, features)
 			}
 		})
 		if last {
@@ -147,8 +163,8 @@ func (b *booster) grow() {
 	b.Trees = append(b.Trees, tree)
 }
 
-// branch gives a leaf its best split, if it has one, and the new leaves their answers.
-func (b *booster) branch(tree *Tree, leaf *bud, features []int) bool {
+// branch gives a leaf its best split, if it has one, and the new leaves their predictions.
+func (b *booster) branch(tree *Tree, leaf *growingNode, features []int) bool {
 	for k, f := range features {
 		if s := b.best(f, leaf.histograms[k][:len(b.cuts[f])], leaf.total); s.gain > leaf.split.gain {
 			leaf.split = s
@@ -159,18 +175,18 @@ func (b *booster) branch(tree *Tree, leaf *bud, features []int) bool {
 	}
 	leaf.child = tree.branch(leaf.node, leaf.split.feature, b.cuts[leaf.split.feature][leaf.split.bin])
 	var weights [2]float64
-	for side, total := range [2]pair{leaf.split.left, leaf.total - leaf.split.left} {
+	for side, total := range [2]gradientPair{leaf.split.left, leaf.total - leaf.split.left} {
 		var slope float64
 		slope, weights[side] = b.unpack(total)
 		tree.Value[leaf.child+side] = float32(b.Rate * slope / (weights[side] + b.Ridge))
 	}
-	leaf.smaller = one(weights[1] < weights[0])
+	leaf.smaller = indicator(weights[1] < weights[0])
 	return true
 }
 
 // children makes the next level. Only the smaller child's rows were counted: the other's histograms
 // are what that leaves of the parent's.
-func (b *booster) children(parents []*bud, features []int) (level []*bud) {
+func (b *booster) children(parents []*growingNode, features []int) (level []*growingNode) {
 	for _, parent := range parents {
 		var histograms [2][]histogram
 		counted := b.merge(parent.child+parent.smaller, features)
@@ -179,17 +195,18 @@ func (b *booster) children(parents []*bud, features []int) (level []*bud) {
 				parent.histograms[k][bin] -= sum
 			}
 		}
-		histograms[parent.smaller], histograms[1-parent.smaller] = counted, parent.histograms
-		level = append(level, &bud{node: parent.child, total: parent.split.left, histograms: histograms[0]},
-			&bud{node: parent.child + 1, total: parent.total - parent.split.left, histograms: histograms[1]})
+		histograms[parent.smaller] = counted
+		histograms[1-parent.smaller] = parent.histograms
+		level = append(level, &growingNode{node: parent.child, total: parent.split.left, histograms: histograms[0]},
+			&growingNode{node: parent.child + 1, total: parent.total - parent.split.left, histograms: histograms[1]})
 	}
 	return level
 }
 
-// merge adds every shard's histograms of a node into the first shard's.
+// merge adds every chunk's histograms of a node into the first chunk's.
 func (b *booster) merge(node int, features []int) []histogram {
-	sums := b.shards[0].histograms[node]
-	for _, s := range b.shards[1:] {
+	sums := b.rowChunks[0].histograms[node]
+	for _, s := range b.rowChunks[1:] {
 		for k, f := range features {
 			for bin, sum := range s.histograms[node][k][:len(b.cuts[f])+1] {
 				sums[k][bin] += sum

@@ -16,13 +16,13 @@ const (
 // rule is how a tree of a forest judges splits.
 type rule interface {
 	// score sets the pairs of a node's rows, and returns their total.
-	score(pairs []pair, rows []int32) (c criterion, total pair)
+	score(pairs []gradientPair, rows []int32) (c criterion, total gradientPair)
 	// merit turns the gain of a feature's best split into what features are compared by, or 0 to refuse it.
 	merit(s split) float64
 }
 
 // scoreByClass gives each row the pair of its class.
-func scoreByClass(pairs []pair, rows []int32, classes []uint8, ofClass *[2 * horizon]pair) (total pair) {
+func scoreByClass(pairs []gradientPair, rows []int32, classes []uint8, ofClass *[2 * horizon]gradientPair) (total gradientPair) {
 	for _, row := range rows {
 		pairs[row] = ofClass[classes[row]%(2*horizon)]
 		total += pairs[row]
@@ -41,9 +41,10 @@ func newGini(data *model.Data) gini {
 	return g
 }
 
-func (g gini) score(pairs []pair, rows []int32) (criterion, pair) {
+func (g gini) score(pairs []gradientPair, rows []int32) (criterion, gradientPair) {
 	u := units{1, 1}
-	return criterion{units: u, minWeight: minLeafRows}, scoreByClass(pairs, rows, g.departed, &[2 * horizon]pair{u.pack(0, 1), u.pack(1, 1)})
+	ofClass := [2 * horizon]gradientPair{u.pack(0, 1), u.pack(1, 1)}
+	return criterion{units: u, minWeight: minLeafRows}, scoreByClass(pairs, rows, g.departed, &ofClass)
 }
 
 func (gini) merit(s split) float64 { return s.gain }
@@ -54,7 +55,7 @@ type significant struct {
 	variance float64
 }
 
-func (r *significant) score(pairs []pair, rows []int32) (criterion, pair) {
+func (r *significant) score(pairs []gradientPair, rows []int32) (criterion, gradientPair) {
 	c, total := r.gini.score(pairs, rows)
 	departures, n := c.unpack(total)
 	r.variance = departures / n * (1 - departures/n)
@@ -77,7 +78,9 @@ func logPValue(statistic float64, cuts int) float64 {
 	}
 	b := math.Sqrt(statistic)
 	mills := 2 / (b + math.Sqrt(statistic+8/math.Pi)) // bounds the normal tail over the density, and cannot underflow
-	return -statistic/2 - math.Log(2*math.Pi)/2 + math.Log(min(2*float64(cuts)*mills, 4/b+(b-1/b)*math.Log(81)))
+	bonferroni := 2 * float64(cuts) * mills
+	lausenSchumacher := 4/b + (b-1/b)*math.Log(81)
+	return -statistic/2 - math.Log(2*math.Pi)/2 + math.Log(min(bonferroni, lausenSchumacher))
 }
 
 // futures classes each row by the terms that it was followed for, and by whether it then departed.
@@ -86,7 +89,7 @@ type futures []uint8
 func newFutures(data *model.Data) futures {
 	classes := make(futures, len(data.Rows))
 	for i, future := range data.Futures(horizon) {
-		classes[i] = uint8(2*(future.Terms-1) + one(future.Departs))
+		classes[i] = uint8(2*(future.Terms-1) + indicator(future.Departs))
 	}
 	return classes
 }
@@ -96,7 +99,8 @@ func (f futures) expected(rows []int32) (counts [2 * horizon]int, expected [2 * 
 	for _, row := range rows {
 		counts[f[row]%(2*horizon)]++
 	}
-	atRisk, cumulative := len(rows), 0.0
+	atRisk := len(rows)
+	cumulative := 0.0
 	for class := 0; class < len(counts); class += 2 {
 		cumulative += float64(counts[class+1]) / float64(max(atRisk, 1))
 		expected[class], expected[class+1] = cumulative, cumulative
@@ -108,11 +112,12 @@ func (f futures) expected(rows []int32) (counts [2 * horizon]int, expected [2 * 
 // logRank splits on the log-rank statistic.
 type logRank struct{ futures }
 
-func (r logRank) score(pairs []pair, rows []int32) (criterion, pair) {
+func (r logRank) score(pairs []gradientPair, rows []int32) (criterion, gradientPair) {
 	counts, expected := r.expected(rows)
-	n, events := float64(len(rows)), 0.0
+	n := float64(len(rows))
+	events := 0.0
 	u := unitsFor(2*n, n)
-	var ofClass [2 * horizon]pair
+	var ofClass [2 * horizon]gradientPair
 	for class := range ofClass {
 		ofClass[class] = u.pack(float64(class%2)-expected[class], expected[class])
 		events += float64(class % 2 * counts[class])
@@ -129,12 +134,12 @@ type maxStat struct {
 	variance float64
 }
 
-func (r *maxStat) score(pairs []pair, rows []int32) (criterion, pair) {
+func (r *maxStat) score(pairs []gradientPair, rows []int32) (criterion, gradientPair) {
 	const minShare = 0.1
 	counts, expected := r.expected(rows)
 	n := float64(len(rows))
 	u := units{unitsFor(2*n, n).slope, 1}
-	var ofClass [2 * horizon]pair
+	var ofClass [2 * horizon]gradientPair
 	r.variance = 0
 	for class := range ofClass {
 		residual := float64(class%2) - expected[class]

@@ -2,9 +2,9 @@ package trees
 
 import "math"
 
-// pair is a slope and a weight in one integer, so that one addition sums both, and sums are the
+// gradientPair is a slope and a weight in one integer, so that one addition sums both, and sums are the
 // same in any order and so on any number of cores.
-type pair int64
+type gradientPair int64
 
 // units converts between pairs and numbers.
 type units struct{ slope, weight float64 }
@@ -15,22 +15,22 @@ func unitsFor(slopes, weights float64) units {
 	return units{power(slopes), power(weights)}
 }
 
-func (u units) pack(slope, weight float64) pair {
-	return pair(math.RoundToEven(slope/u.slope))<<32 + pair(weight/u.weight+0.5)
+func (u units) pack(slope, weight float64) gradientPair {
+	return gradientPair(math.RoundToEven(slope/u.slope))<<32 + gradientPair(weight/u.weight+0.5)
 }
 
-func (u units) unpack(p pair) (slope, weight float64) {
+func (u units) unpack(p gradientPair) (slope, weight float64) {
 	return float64(p>>32) * u.slope, float64(uint32(p)) * u.weight
 }
 
 // histogram sums pairs by the bin of one feature.
-type histogram [maxBins]pair
+type histogram [maxBins]gradientPair
 
 // split sends the rows of a feature's bins up to and with bin to the left. Its gain is 0 if there is none.
 type split struct {
 	feature, bin int
 	gain         float64
-	left         pair
+	left         gradientPair
 	tried        int // how many cuts it was the best of
 }
 
@@ -43,25 +43,31 @@ type criterion struct {
 }
 
 // best finds the best cut of one feature.
-func (c *criterion) best(feature int, bins []pair, total pair) split {
+func (c *criterion) best(feature int, bins []gradientPair, total gradientPair) split {
 	slope, weight := c.unpack(total)
-	best, unsplit := split{feature: feature}, slope*slope/(weight+c.ridge)
-	var left pair
+	best := split{feature: feature}
+	unsplit := slope * slope / (weight + c.ridge)
+	var left gradientPair
 	for bin, sum := range bins {
 		if sum == 0 {
 			continue
 		}
 		left += sum
 		leftSlope, leftWeight := c.unpack(left)
-		rightSlope, rightWeight := slope-leftSlope, weight-leftWeight
+		rightSlope := slope - leftSlope
+		rightWeight := weight - leftWeight
 		if rightWeight < c.minWeight {
 			break
-		} else if leftWeight < c.minWeight {
+		}
+		if leftWeight < c.minWeight {
 			continue
 		}
 		best.tried++
-		if gain := leftSlope*leftSlope/(leftWeight+c.ridge) + rightSlope*rightSlope/(rightWeight+c.ridge) - unsplit; gain > best.gain+1e-12 {
-			best.bin, best.gain, best.left = bin, gain, left
+		gain := leftSlope*leftSlope/(leftWeight+c.ridge) + rightSlope*rightSlope/(rightWeight+c.ridge) - unsplit
+		if gain > best.gain+1e-12 {
+			best.bin = bin
+			best.gain = gain
+			best.left = left
 		}
 	}
 	return best

@@ -1,5 +1,9 @@
 // Package trees grows decision trees on histograms, and makes of them single trees, forests, survival
 // forests and gradient boosting. Its features are the columns and then term_index.
+//
+// Each feature is first cut into bins. A histogram sums the rows' gradient pairs by bin, and a
+// criterion finds the best split in it. A treeBuilder grows a forest's [Tree] under a rule, and a
+// [Grower] boosts. A [Sum] adds its trees' predictions up, and a [Vote] averages them.
 package trees
 
 import (
@@ -10,7 +14,7 @@ import (
 )
 
 // Tree is a binary tree whose root is node 0. A row goes from a node to its Child, or to the node
-// after that if the Feature is above the Value. A leaf has no Child, and its Value is the answer.
+// after that if the Feature is above the Value. A leaf has no Child, and its Value is the prediction.
 type Tree struct {
 	Feature []int32   `json:"feature"`
 	Value   []float32 `json:"value"`
@@ -22,21 +26,25 @@ func newTree() Tree { return Tree{make([]int32, 1), make([]float32, 1), make([]i
 // branch gives a leaf two children, and returns the first.
 func (t *Tree) branch(node, feature int, threshold float32) int {
 	child := len(t.Child)
-	t.Feature[node], t.Value[node], t.Child[node] = int32(feature), threshold, int32(child)
-	t.Feature, t.Value, t.Child = append(t.Feature, 0, 0), append(t.Value, 0, 0), append(t.Child, 0, 0)
+	t.Feature[node] = int32(feature)
+	t.Value[node] = threshold
+	t.Child[node] = int32(child)
+	t.Feature = append(t.Feature, 0, 0)
+	t.Value = append(t.Value, 0, 0)
+	t.Child = append(t.Child, 0, 0)
 	return child
 }
 
-func (t *Tree) answer(features []float32) float64 {
+func (t *Tree) predict(features []float32) float64 {
 	node := int32(0)
 	for t.Child[node] != 0 {
-		node = t.Child[node] + int32(one(features[t.Feature[node]] > t.Value[node]))
+		node = t.Child[node] + int32(indicator(features[t.Feature[node]] > t.Value[node]))
 	}
 	return float64(t.Value[node])
 }
 
-// one compiles to an instruction without a branch, which no processor could predict here.
-func one(condition bool) int {
+// indicator compiles to an instruction without a branch, which no processor could predict here.
+func indicator(condition bool) int {
 	if condition {
 		return 1
 	}
@@ -50,14 +58,16 @@ func (t *Tree) check(features int) error {
 	}
 	for node, child := range t.Child {
 		// Children come after their parent, so every walk ends.
-		if child != 0 && (int(child) <= node || int(child) >= size-1 || t.Feature[node] < 0 || int(t.Feature[node]) >= features) {
+		childrenExist := int(child) > node && int(child) < size-1
+		featureExists := t.Feature[node] >= 0 && int(t.Feature[node]) < features
+		if isLeaf := child == 0; !isLeaf && (!childrenExist || !featureExists) {
 			return fmt.Errorf("node %d leads nowhere", node)
 		}
 	}
 	return nil
 }
 
-// Sum is trees whose answers add up.
+// Sum is trees whose predictions add up.
 type Sum struct {
 	Trees []Tree `json:"trees"`
 }
@@ -73,7 +83,7 @@ func appendFeatures(features []float32, index int, x []float64) []float32 {
 func (s *Sum) Score(index int, x []float64) (sum float64) {
 	features := appendFeatures(make([]float32, 0, model.UsualColumns), index, x)
 	for i := range s.Trees {
-		sum += s.Trees[i].answer(features)
+		sum += s.Trees[i].predict(features)
 	}
 	return sum
 }

@@ -7,24 +7,24 @@ import (
 	"termrisk/scoring/model"
 )
 
-// shard is the rows that one core boosts.
-type shard struct {
+// rowChunk is the rows that one core boosts.
+type rowChunk struct {
 	binned
 	events []float64
 	// odds is kept in place of the log odds, so that a tree costs an exponential per leaf and not per row.
 	odds  []float64
-	pairs []pair
+	pairs []gradientPair
 
 	order, spare []int32
 	rows         map[int][]int32 // of each leaf of the tree being grown; parts of order
 	histograms   map[int][]histogram
 }
 
-func newShard(g *Grower, rows []int, logOdds float64) *shard {
+func newRowChunk(g *Grower, rows []int, logOdds float64) *rowChunk {
 	n := len(rows)
-	s := &shard{
+	s := &rowChunk{
 		binned: binned{cuts: g.cuts}, events: model.Pick(g.data.Events, rows),
-		odds: slices.Repeat([]float64{math.Exp(logOdds)}, n), pairs: make([]pair, n),
+		odds: slices.Repeat([]float64{math.Exp(logOdds)}, n), pairs: make([]gradientPair, n),
 		order: make([]int32, n), spare: make([]int32, n), rows: map[int][]int32{}, histograms: map[int][]histogram{},
 	}
 	for _, column := range g.columns {
@@ -33,8 +33,8 @@ func newShard(g *Grower, rows []int, logOdds float64) *shard {
 	return s
 }
 
-// plant starts a tree: it takes the Bernoulli likelihood's derivatives, and counts the root.
-func (s *shard) plant(u units, features []int) {
+// startTree starts a tree: it takes the Bernoulli likelihood's derivatives, and counts the root.
+func (s *rowChunk) startTree(u units, features []int) {
 	for i, odds := range s.odds {
 		survival := 1 / (1 + odds)
 		s.pairs[i] = u.pack(s.events[i]-1+survival, survival*(1-survival))
@@ -45,7 +45,7 @@ func (s *shard) plant(u units, features []int) {
 	s.count(0, features)
 }
 
-func (s *shard) count(node int, features []int) {
+func (s *rowChunk) count(node int, features []int) {
 	if s.histograms[node] == nil {
 		s.histograms[node] = make([]histogram, len(features))
 	}
@@ -53,7 +53,7 @@ func (s *shard) count(node int, features []int) {
 }
 
 // divide splits the leaves, and counts the smaller child of each.
-func (s *shard) divide(level []*bud, features []int) {
+func (s *rowChunk) divide(level []*growingNode, features []int) {
 	for _, leaf := range level {
 		rows := s.rows[leaf.node]
 		left := s.partition(rows, s.spare, leaf.split)
@@ -63,13 +63,14 @@ func (s *shard) divide(level []*bud, features []int) {
 	}
 }
 
-// finish adds the tree's answers to the rows' odds, given the splits of its last level.
-func (s *shard) finish(tree *Tree, level []*bud) {
+// finish adds the tree's predictions to the rows' odds, given the splits of its last level.
+func (s *rowChunk) finish(tree *Tree, level []*growingNode) {
 	factor := func(node int) float64 { return math.Exp(float64(tree.Value[node])) }
 	for _, leaf := range level {
-		column, factors := s.columns[leaf.split.feature], [2]float64{factor(leaf.child), factor(leaf.child + 1)}
+		column := s.columns[leaf.split.feature]
+		factors := [2]float64{factor(leaf.child), factor(leaf.child + 1)}
 		for _, row := range s.rows[leaf.node] {
-			s.odds[row] *= factors[one(int(column[row]) > leaf.split.bin)]
+			s.odds[row] *= factors[indicator(int(column[row]) > leaf.split.bin)]
 		}
 		delete(s.rows, leaf.node)
 	}
