@@ -23,7 +23,7 @@ type Weights []uint8
 // The sorting is done when it is made, so a call takes linear time.
 type Statistic func(Weights) float64
 
-// Number is a float64 that JSON spells as null where it is undefined.
+// Number is a float64 that JSON writes as null where it is undefined.
 type Number float64
 
 // MarshalJSON implements json.Marshaler.
@@ -52,10 +52,12 @@ func (e Estimate) MarshalJSON() ([]byte, error) {
 
 // newEstimate takes the percentile interval, unless the statistic was undefined in over a tenth of the resamples.
 func newEstimate(value float64, replicates []float64) Estimate {
-	e := Estimate{value, math.NaN(), math.NaN(), replicates}
-	if defined := slices.DeleteFunc(slices.Clone(replicates), math.IsNaN); len(defined) > 0 && 10*len(defined) >= 9*len(replicates) {
+	e := Estimate{Value: value, Low: math.NaN(), High: math.NaN(), replicates: replicates}
+	defined := slices.DeleteFunc(slices.Clone(replicates), math.IsNaN)
+	if len(defined) > 0 && 10*len(defined) >= 9*len(replicates) {
 		slices.Sort(defined)
-		e.Low, e.High = stat.Quantile(0.025, stat.Empirical, defined, nil), stat.Quantile(0.975, stat.Empirical, defined, nil)
+		e.Low = stat.Quantile(0.025, stat.Empirical, defined, nil)
+		e.High = stat.Quantile(0.975, stat.Empirical, defined, nil)
 	}
 	return e
 }
@@ -81,14 +83,14 @@ func (e Estimate) apply(f func(float64) float64) Estimate {
 // recentred suits a distance. Resampling adds noise to one, and so lifts its percentiles above the
 // value itself; this moves the resamples back until their mean is the value.
 func (e Estimate) recentred() Estimate {
-	lift := stat.Mean(e.replicates, nil) - e.Value
-	moved := e.apply(func(x float64) float64 { return max(x-lift, 0) })
+	bias := stat.Mean(e.replicates, nil) - e.Value
+	moved := e.apply(func(x float64) float64 { return max(x-bias, 0) })
 	moved.Value = e.Value
 	return moved
 }
 
-// everyone counts each student once.
-func (c *columns) everyone() Weights {
+// unitWeights counts each student once.
+func (c *columns) unitWeights() Weights {
 	if len(c.student) == 0 {
 		return nil
 	}
@@ -96,17 +98,18 @@ func (c *columns) everyone() Weights {
 }
 
 // Value is a statistic of the sample as it is.
-func (s *Sample) Value(statistic Statistic) float64 { return statistic(s.everyone()) }
+func (s *Sample) Value(statistic Statistic) float64 { return statistic(s.unitWeights()) }
 
 // Bootstrap estimates statistics by resampling students, each with all their rows. Scores and flags
 // stay as they are. A seed gives the same resamples in every call, on any number of cores.
 func (s *Sample) Bootstrap(ctx context.Context, replicates int, seed uint64, statistics ...Statistic) ([]Estimate, error) {
-	everyone, values := s.everyone(), make([][]float64, len(statistics))
+	unitWeights := s.unitWeights()
+	values := make([][]float64, len(statistics))
 	for i := range values {
 		values[i] = make([]float64, replicates)
 	}
 	err := parallel.Try(replicates, func() func(int) error {
-		weights := make(Weights, len(everyone))
+		weights := make(Weights, len(unitWeights))
 		return func(replicate int) error {
 			clear(weights)
 			random := rand.New(rand.NewPCG(seed, uint64(replicate)))
@@ -121,37 +124,67 @@ func (s *Sample) Bootstrap(ctx context.Context, replicates int, seed uint64, sta
 	})
 	estimates := make([]Estimate, len(statistics))
 	for i, statistic := range statistics {
-		estimates[i] = newEstimate(statistic(everyone), values[i])
+		estimates[i] = newEstimate(statistic(unitWeights), values[i])
 	}
 	return estimates, err
 }
 
+// batch collects statistics, each with where its estimate goes, for one run of the bootstrap.
+type batch struct {
+	statistics []Statistic
+	setters    []func(Estimate)
+}
+
+func (b *batch) add(statistic Statistic, set func(Estimate)) {
+	b.statistics = append(b.statistics, statistic)
+	b.setters = append(b.setters, set)
+}
+
+func (b *batch) into(estimate *Estimate, statistic Statistic) {
+	b.add(statistic, func(e Estimate) { *estimate = e })
+}
+
+func (b *batch) merge(other batch) {
+	b.statistics = append(b.statistics, other.statistics...)
+	b.setters = append(b.setters, other.setters...)
+}
+
+// run bootstraps the statistics on a sample, and puts each estimate where it goes.
+func (b *batch) run(ctx context.Context, s *Sample, replicates int, seed uint64) error {
+	estimates, err := s.Bootstrap(ctx, replicates, seed, b.statistics...)
+	for i, set := range b.setters {
+		set(estimates[i])
+	}
+	return err
+}
+
 // ratio is one sum over rows divided by another. They are summed by student first.
-func (s *Sample) ratio(terms func(place int32) (above, below float64)) Statistic {
+func (s *Sample) ratio(terms func(place int32) (numerator, denominator float64)) Statistic {
 	type share struct {
-		student      int32
-		above, below float64
+		student                int32
+		numerator, denominator float64
 	}
 	var shares []share
 	for _, i := range s.places {
-		above, below := terms(i)
+		numerator, denominator := terms(i)
 		if n := len(shares); n > 0 && shares[n-1].student == s.student[i] {
-			shares[n-1].above += above
-			shares[n-1].below += below
-		} else if above != 0 || below != 0 {
-			shares = append(shares, share{s.student[i], above, below})
+			shares[n-1].numerator += numerator
+			shares[n-1].denominator += denominator
+		} else if numerator != 0 || denominator != 0 {
+			shares = append(shares, share{s.student[i], numerator, denominator})
 		}
 	}
 	return func(weights Weights) float64 {
-		var above, below float64
+		var numerator, denominator float64
 		for _, share := range shares {
 			weight := float64(weights[share.student])
-			above, below = above+weight*share.above, below+weight*share.below
+			numerator += weight * share.numerator
+			denominator += weight * share.denominator
 		}
-		if below == 0 {
+		if denominator == 0 {
 			return math.NaN()
 		}
-		return above / below
+		return numerator / denominator
 	}
 }
 

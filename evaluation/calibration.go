@@ -4,14 +4,14 @@ import "math"
 
 // Brier is the mean squared error of the hazards. Whole terms are censored or not, so it needs no weights.
 func (s *Sample) Brier(hazards []float64) Statistic {
-	return s.mean(func(i int32) float64 { return square(hazards[i] - one(s.departed[i])) })
+	return s.mean(func(i int32) float64 { return square(hazards[i] - indicator(s.departed[i])) })
 }
 
 func square(x float64) float64 { return x * x }
 
 // ObservedOverExpected is the departures over the sum of the hazards: 1 if the model is right on average.
 func (s *Sample) ObservedOverExpected(hazards []float64) Statistic {
-	return s.ratio(func(i int32) (float64, float64) { return one(s.departed[i]), hazards[i] })
+	return s.ratio(func(i int32) (float64, float64) { return indicator(s.departed[i]), hazards[i] })
 }
 
 // Bin is rows with similar hazards.
@@ -24,7 +24,9 @@ type Bin struct {
 // bins cuts the rows into tenths by hazard, lowest first. Equal hazards stay together.
 func (s *Sample) bins(hazards []float64) (bins []*Sample) {
 	const count = 10
-	order, numbers, number := rank(s.places, hazards), make([]int8, len(hazards)), int8(0)
+	order := rank(s.places, hazards)
+	numbers := make([]int8, len(hazards))
+	number := int8(0)
 	for at := range order {
 		r := order[len(order)-1-at]
 		if at > 0 && r.score != order[len(order)-at].score {
@@ -58,7 +60,7 @@ func (s *Sample) CalibrationError(hazards []float64) Statistic {
 	var gaps []Statistic
 	var shares []float64
 	for _, bin := range s.bins(hazards) {
-		gaps = append(gaps, bin.mean(func(i int32) float64 { return hazards[i] - one(s.departed[i]) }))
+		gaps = append(gaps, bin.mean(func(i int32) float64 { return hazards[i] - indicator(s.departed[i]) }))
 		shares = append(shares, float64(len(bin.places))/float64(len(s.places)))
 	}
 	return func(weights Weights) (sum float64) {
@@ -74,7 +76,9 @@ const Z95 = 1.959963984540054
 
 func wilson(events, trials int) Estimate {
 	n := float64(trials)
-	p, pull := float64(events)/n, Z95*Z95/n
-	centre, reach := (p+pull/2)/(1+pull), Z95*math.Sqrt(p*(1-p)/n+pull/(4*n))/(1+pull)
-	return Estimate{Value: p, Low: max(centre-reach, 0), High: min(centre+reach, 1)}
+	p := float64(events) / n
+	correction := Z95 * Z95 / n
+	centre := (p + correction/2) / (1 + correction)
+	halfWidth := Z95 * math.Sqrt(p*(1-p)/n+correction/(4*n)) / (1 + correction)
+	return Estimate{Value: p, Low: max(centre-halfWidth, 0), High: min(centre+halfWidth, 1)}
 }

@@ -51,7 +51,8 @@ func TestBacktestCannotSeeTheFuture(t *testing.T) {
 
 func TestFoldsKeepAStudentOnOneSide(t *testing.T) {
 	table, _ := college(t, 300)
-	rows, tested := table.Uncensored(math.MaxInt), 0
+	rows := table.Uncensored(math.MaxInt)
+	tested := 0
 	for _, fold := range evaluation.ByStudent(rows, 4, 1) {
 		tested += len(fold.Test)
 		assert.Len(t, fold.Train, len(rows)-len(fold.Test))
@@ -88,7 +89,8 @@ func TestForecastComesTrue(t *testing.T) {
 				continue
 			}
 			for ahead := range horizon {
-				expected[0], expected[1] = expected[0]+forecast.Paths[i].Departs[ahead], expected[1]+forecast.Paths[i].Finishes[ahead]
+				expected[0] += forecast.Paths[i].Departs[ahead]
+				expected[1] += forecast.Paths[i].Finishes[ahead]
 			}
 			if exit := exits[row.Student]; exit.Departed() {
 				observed[0]++

@@ -73,7 +73,7 @@ func Compare(ctx context.Context, table *student.Table, options CompareOptions) 
 		return nil, err
 	}
 	c := &Comparison{Format: 1, Through: table.Rules.Calendar.Terms[through].ID, Policy: options.Policy.String()}
-	parts, err := c.lay(NewSample(table.Rules, fold.Test), options.By)
+	parts, err := c.addBoards(NewSample(table.Rules, fold.Test), options.By)
 	if err != nil {
 		return nil, err
 	}
@@ -82,10 +82,13 @@ func Compare(ctx context.Context, table *student.Table, options CompareOptions) 
 		if options.Progress != nil {
 			options.Progress(done, kind.Name)
 		}
-		if err := c.enter(ctx, kind, fold, parts, options); ctx.Err() != nil {
+		err := c.addKind(ctx, kind, fold, parts, options)
+		if ctx.Err() != nil {
 			return nil, ctx.Err()
-		} else if err != nil {
-			failure, c.Notes = cmp.Or(failure, err), append(c.Notes, fmt.Sprintf("%s is left out: %v.", kind.Name, err))
+		}
+		if err != nil {
+			failure = cmp.Or(failure, err)
+			c.Notes = append(c.Notes, fmt.Sprintf("%s is left out: %v.", kind.Name, err))
 		}
 	}
 	if len(c.Boards[0].Standings) == 0 {
@@ -101,7 +104,8 @@ func (o CompareOptions) split(table *student.Table) (fold Fold, through int, err
 	if _, err := Usable(table); err != nil {
 		return fold, 0, err
 	}
-	if through = DefaultThrough(table); o.Through != "" {
+	through = DefaultThrough(table)
+	if o.Through != "" {
 		if through, err = table.Rules.Calendar.FindRequired(o.Through); err != nil {
 			return fold, 0, err
 		}
@@ -109,7 +113,8 @@ func (o CompareOptions) split(table *student.Table) (fold Fold, through int, err
 	if fold, err = Forward(table, through); err != nil || !o.EntryOnly {
 		return fold, through, err
 	}
-	if fold = (Fold{atEntry(fold.Train, false), atEntry(fold.Test, true)}); len(fold.Test) == 0 {
+	fold = Fold{Train: atEntry(fold.Train, false), Test: atEntry(fold.Test, true)}
+	if len(fold.Test) == 0 {
 		err = fmt.Errorf("nobody admitted after %s has a known outcome, so there is nothing to test on", table.Rules.Calendar.Terms[through].ID)
 	}
 	return fold, through, err
@@ -126,17 +131,18 @@ func atEntry(rows []*student.Row, entrantsOnly bool) (copies []*student.Row) {
 		if entrantsOnly && first.Continuing {
 			continue
 		}
-		blind := *row
-		for c := range blind.Covariates {
-			blind.Covariates[c] = math.NaN()
+		atAdmission := *row
+		for c := range atAdmission.Covariates {
+			atAdmission.Covariates[c] = math.NaN()
 		}
-		blind.Attributes, copies = first.Attributes, append(copies, &blind)
+		atAdmission.Attributes = first.Attributes
+		copies = append(copies, &atAdmission)
 	}
 	return copies
 }
 
-// lay makes the empty boards, and returns the rows of each.
-func (c *Comparison) lay(all *Sample, by string) ([]*Sample, error) {
+// addBoards makes the empty boards, and returns the rows of each.
+func (c *Comparison) addBoards(all *Sample, by string) ([]*Sample, error) {
 	parts := []Part[string]{{Sample: all}}
 	if by != "" {
 		field, err := FindField(all.Rules, all.Rows, by)
@@ -145,24 +151,29 @@ func (c *Comparison) lay(all *Sample, by string) ([]*Sample, error) {
 		}
 		levels := Split(all, field.Level)
 		count := len(levels)
-		parts = append(parts, slices.DeleteFunc(levels, func(p Part[string]) bool { return min(p.Students, p.Departures()) < SmallestGroup })...)
+		tooSmall := func(p Part[string]) bool { return min(p.Students, p.Departures()) < SmallestGroup }
+		parts = append(parts, slices.DeleteFunc(levels, tooSmall)...)
 		if hidden := count + 1 - len(parts); hidden > 0 {
 			c.Notes = append(c.Notes, fmt.Sprintf("Levels of %s hidden for having fewer than %d students or departures: %d.", field.Name, SmallestGroup, hidden))
 		}
 	}
 	var samples []*Sample
 	for _, part := range parts {
-		c.Boards, samples = append(c.Boards, Board{Level: part.Key, Rows: len(part.Rows), Departures: part.Departures()}), append(samples, part.Sample)
+		c.Boards = append(c.Boards, Board{Level: part.Key, Rows: len(part.Rows), Departures: part.Departures()})
+		samples = append(samples, part.Sample)
 	}
-	if math.IsNaN(all.Value(all.AUC(make([]float64, len(all.Rows))))) {
+	equalScores := make([]float64, len(all.Rows))
+	if math.IsNaN(all.Value(all.AUC(equalScores))) {
 		return nil, errors.New("no held-out term has both leavers and others, so there is nothing to measure")
 	}
 	return samples, nil
 }
 
-// enter fits one kind, and adds it to every board.
-func (c *Comparison) enter(ctx context.Context, kind *scoring.Kind, fold Fold, parts []*Sample, options CompareOptions) error {
-	rules, fit, start := parts[0].Rules, scoring.FitOptions{Kind: kind.Name, Options: model.Options{Seed: options.Seed}}, time.Now()
+// addKind fits one kind, and adds it to every board.
+func (c *Comparison) addKind(ctx context.Context, kind *scoring.Kind, fold Fold, parts []*Sample, options CompareOptions) error {
+	rules := parts[0].Rules
+	fit := scoring.FitOptions{Kind: kind.Name, Options: model.Options{Seed: options.Seed}}
+	start := time.Now()
 	m, err := scoring.Fit(ctx, rules, fold.Train, fit)
 	if err != nil {
 		return err
@@ -180,26 +191,24 @@ func (c *Comparison) enter(ctx context.Context, kind *scoring.Kind, fold Fold, p
 		c.Notes = append(c.Notes, kind.Name+": "+note)
 	}
 
-	var asked requests
+	var pending batch
 	cards := make([]Scorecard, len(parts))
 	for i, part := range parts {
 		cards[i].Metrics = map[string]Estimate{}
-		cards[i].ask(&asked, "auc", part.AUC(h.Hazards))
-		cards[i].ask(&asked, "catch_rate", part.CatchRate(flags))
-		cards[i].ask(&asked, "f1", part.F1(flags))
-		cards[i].ask(&asked, "brier", part.Brier(h.Hazards))
-		cards[i].ask(&asked, "observed_over_expected", part.ObservedOverExpected(h.Hazards))
+		cards[i].request(&pending, "auc", part.AUC(h.Hazards))
+		cards[i].request(&pending, "catch_rate", part.CatchRate(flags))
+		cards[i].request(&pending, "f1", part.F1(flags))
+		cards[i].request(&pending, "brier", part.Brier(h.Hazards))
+		cards[i].request(&pending, "observed_over_expected", part.ObservedOverExpected(h.Hazards))
 	}
-	h.judgeCurves(&asked, contender{name: h.Kind, scores: h.Hazards, hazards: h.Hazards, byFold: []predictor{m.Hazards}}, &cards[0], h.followUp(Horizon))
-	estimates, err := h.Bootstrap(ctx, Replicates, options.Seed, asked.statistics...)
-	if err != nil {
+	own := predictions{name: h.Kind, scores: h.Hazards, hazards: h.Hazards, byFold: []predictor{m.Hazards}}
+	h.requestCurveMetrics(&pending, own, &cards[0], h.followUp(Horizon))
+	if err := pending.run(ctx, h.Sample, Replicates, options.Seed); err != nil {
 		return err
 	}
-	for i, deliver := range asked.deliveries {
-		deliver(estimates[i])
-	}
 	for i, card := range cards {
-		c.Boards[i].Standings = append(c.Boards[i].Standings, Standing{kind.Name, kind.Yardstick, seconds, card.Metrics})
+		standing := Standing{Kind: kind.Name, Yardstick: kind.Yardstick, FitSeconds: seconds, Metrics: card.Metrics}
+		c.Boards[i].Standings = append(c.Boards[i].Standings, standing)
 	}
 	return nil
 }
@@ -216,7 +225,8 @@ func (b *Board) rank() {
 	for _, s := range simplestFirst {
 		s.Metrics["auc_gap"] = best.Metrics["auc"].Minus(s.Metrics["auc"])
 		if b.Recommended == "" && !s.Yardstick && !s.ClearlyBeaten() {
-			b.Best, b.Recommended = best.Kind, s.Kind
+			b.Best = best.Kind
+			b.Recommended = s.Kind
 		}
 	}
 }

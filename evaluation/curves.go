@@ -7,44 +7,46 @@ import (
 	"termrisk/scoring/model"
 )
 
-// judgeCurves asks for the metrics of whole survival curves.
-func (h *HeldOut) judgeCurves(asked *requests, c contender, card *Scorecard, follow *followUp) (points []CurvePoint) {
+// requestCurveMetrics asks for the metrics of whole survival curves.
+func (h *HeldOut) requestCurveMetrics(pending *batch, c predictions, card *Scorecard, follow *followUp) (points []CurvePoint) {
 	risks := make([]float64, len(follow.first))
 	for who, i := range follow.first {
 		risks[who] = c.scores[i]
 	}
 	if c.hazards == nil {
-		card.ask(asked, "c_index", follow.over(follow.concordance(risks)))
+		card.request(pending, "c_index", follow.over(follow.concordance(risks)))
 		return nil
 	}
 	paths := h.paths(c, follow)
 	curves := follow.curves(paths)
-	for who := 0; c.name != Random && who < len(risks); who++ {
-		risks[who] = 1 - curves.of(who)[follow.horizon-1]
+	if c.name != Random {
+		for who := range risks {
+			risks[who] = 1 - curves.of(who)[follow.horizon-1]
+		}
 	}
-	guesses := follow.guesses(paths)
+	predictedTerms := follow.predictedTerms(paths)
 	if c.name == h.Kind {
-		h.askTimers(follow, guesses)
+		h.useTimeRegressions(follow, predictedTerms)
 	}
-	mae, early := follow.timing(guesses)
-	card.ask(asked, "c_index", follow.over(follow.concordance(risks)))
-	card.ask(asked, "integrated_brier", follow.over(curves.integratedBrier))
-	card.askDistance(asked, "kaplan_meier_mae", follow.over(curves.distance(1)))
-	card.askDistance(asked, "kaplan_meier_rmse", follow.over(curves.distance(2)))
-	card.ask(asked, "term_mae", follow.over(mae))
-	card.ask(asked, "uper", follow.over(early), derived{"oper", func(uper float64) float64 { return 1 - uper }})
+	mae, early := follow.timing(predictedTerms)
+	card.request(pending, "c_index", follow.over(follow.concordance(risks)))
+	card.request(pending, "integrated_brier", follow.over(curves.integratedBrier))
+	card.requestDistance(pending, "kaplan_meier_mae", follow.over(curves.distance(1)))
+	card.requestDistance(pending, "kaplan_meier_rmse", follow.over(curves.distance(2)))
+	card.request(pending, "term_mae", follow.over(mae))
+	card.request(pending, "uper", follow.over(early), derived{"oper", func(uper float64) float64 { return 1 - uper }})
 
 	everyone := slices.Repeat(Weights{1}, len(paths))
 	observed, _ := follow.kaplanMeier(everyone)
 	brier := curves.brier(everyone)
 	for t, predicted := range curves.mean(everyone) {
-		points = append(points, CurvePoint{t + 1, observed[t+1], predicted, brier[t]})
+		points = append(points, CurvePoint{Terms: t + 1, KaplanMeier: observed[t+1], Predicted: predicted, Brier: brier[t]})
 	}
 	return points
 }
 
 // paths projects each followed student's first hazard, by what that row's fold could have learnt.
-func (h *HeldOut) paths(c contender, follow *followUp) []Path {
+func (h *HeldOut) paths(c predictions, follow *followUp) []Path {
 	paths := make([]Path, len(follow.first))
 	for i, f := range h.folds {
 		var learnt *projection
@@ -62,16 +64,22 @@ func (h *HeldOut) paths(c contender, follow *followUp) []Path {
 	return paths
 }
 
-// askTimers replaces the guesses with the model's own, if it is a regression for the term of leaving.
-func (h *HeldOut) askTimers(follow *followUp, guesses []int) {
+// useTimeRegressions replaces the predicted terms with the model's own, if it is a regression for the term of leaving.
+func (h *HeldOut) useTimeRegressions(follow *followUp, predictedTerms []int) {
 	for _, f := range h.folds {
 		timer, isTimer := f.model.Learnt.(model.Timer)
+		if !isTimer {
+			continue
+		}
 		x := make([]float64, len(f.model.Columns))
-		for at := 0; isTimer && at < len(f.Test); at++ {
-			if who, followed := slices.BinarySearch(follow.first, f.places[at]); followed {
-				f.model.Encode(x, f.Test[at])
-				guesses[who] = int(math.Round(min(timer.TermsLeft(f.Test[at].Index, x), float64(follow.followed[who]))))
+		for at, row := range f.Test {
+			who, followed := slices.BinarySearch(follow.first, f.places[at])
+			if !followed {
+				continue
 			}
+			f.model.Encode(x, row)
+			termsLeft := min(timer.TermsLeft(row.Index, x), float64(follow.followed[who]))
+			predictedTerms[who] = int(math.Round(termsLeft))
 		}
 	}
 }

@@ -36,7 +36,8 @@ func (h *HeldOut) Importance(ctx context.Context) (*Importance, error) {
 		shuffled[i] = slices.Clone(h.Hazards)
 	}
 	for _, f := range h.folds {
-		data, donors := f.model.Data(f.Test), donors(f.Test, h.options.Fit.Seed)
+		data := f.model.Data(f.Test)
+		permutation := stratifiedPermutation(f.Test, h.options.Fit.Seed)
 		for at, input := range inputs {
 			var columns []int
 			for j, column := range data.Columns {
@@ -44,12 +45,15 @@ func (h *HeldOut) Importance(ctx context.Context) (*Importance, error) {
 					columns = append(columns, j)
 				}
 			}
+			if len(columns) == 0 {
+				continue
+			}
 			parallel.Spans(len(f.Test), 512, func(from, to int) {
 				x := make([]float64, len(data.Columns))
-				for i := from; i < to && len(columns) > 0 && ctx.Err() == nil; i++ {
+				for i := from; i < to && ctx.Err() == nil; i++ {
 					copy(x, data.At(i))
 					for _, j := range columns {
-						x[j] = data.At(donors[i])[j]
+						x[j] = data.At(permutation[i])[j]
 					}
 					shuffled[at][f.places[i]] = f.model.Learnt.Hazard(f.Test[i].Index, x)
 				}
@@ -57,7 +61,8 @@ func (h *HeldOut) Importance(ctx context.Context) (*Importance, error) {
 		}
 	}
 	falls := func(s *Sample) []float64 {
-		whole, falls := s.Value(s.AUC(h.Hazards)), make([]float64, len(inputs))
+		whole := s.Value(s.AUC(h.Hazards))
+		falls := make([]float64, len(inputs))
 		parallel.Each(len(inputs), func(at int) { falls[at] = whole - s.Value(s.AUC(shuffled[at])) })
 		return falls
 	}
@@ -74,20 +79,23 @@ func (h *HeldOut) Importance(ctx context.Context) (*Importance, error) {
 	return importance, ctx.Err()
 }
 
-// donors pairs each row with a random one of the same term, term_index and group.
-func donors(rows []*student.Row, seed uint64) []int {
+// stratifiedPermutation pairs each row with a random one of the same term, term_index and group.
+func stratifiedPermutation(rows []*student.Row, seed uint64) []int {
 	type stratum struct {
 		term, index int
 		group       string
 	}
-	random, seen, donors := rand.New(rand.NewPCG(seed, 0)), map[stratum][]int{}, make([]int, len(rows))
+	random := rand.New(rand.NewPCG(seed, 0))
+	seen := map[stratum][]int{}
+	permutation := make([]int, len(rows))
 	for i, row := range rows {
 		key := stratum{row.Term, row.Index, row.Group}
-		seen[key], donors[i] = append(seen[key], i), i
+		seen[key] = append(seen[key], i)
+		permutation[i] = i
 		other := seen[key][random.IntN(len(seen[key]))]
-		donors[i], donors[other] = donors[other], donors[i]
+		permutation[i], permutation[other] = permutation[other], permutation[i]
 	}
-	return donors
+	return permutation
 }
 
 // DomainRisk is what each of student.Domains adds to the log odds, on average.
@@ -102,14 +110,17 @@ func (h *HeldOut) DomainRisk() (risk DomainRisk) {
 		if side == 0 {
 			size = len(h.Rows) - size
 		}
-		seen, count, mean := 0, 0.0, sides[side]
+		seen := 0
+		count := 0.0
+		mean := sides[side]
 		for _, f := range h.folds {
 			scorer := f.model.NewScorer()
 			for _, row := range f.Test {
 				if row.Outcome.Departed() != (side == 1) {
 					continue
 				}
-				if seen++; seen%(size/most+1) == 0 {
+				seen++
+				if seen%(size/most+1) == 0 {
 					count++
 					for d, effect := range scorer.Explain(row, false).Domains {
 						mean[d] += (effect - mean[d]) / count
@@ -132,7 +143,7 @@ func Correlations(model *scoring.Model, rows []*student.Row) (names []string, r 
 		}
 	}
 	names = append(names, "departed")
-	columns = append(columns, eachRow(func(row *student.Row) float64 { return one(row.Outcome.Departed()) })(rows))
+	columns = append(columns, eachRow(func(row *student.Row) float64 { return indicator(row.Outcome.Departed()) })(rows))
 	for range columns {
 		r = append(r, make([]float64, len(columns)))
 	}
@@ -142,7 +153,8 @@ func Correlations(model *scoring.Model, rows []*student.Row) (names []string, r 
 			xs, ys = xs[:0], ys[:0]
 			for i, x := range columns[a] {
 				if y := columns[b][i]; !math.IsNaN(x) && !math.IsNaN(y) {
-					xs, ys = append(xs, x), append(ys, y)
+					xs = append(xs, x)
+					ys = append(ys, y)
 				}
 			}
 			r[a][b] = stat.Correlation(xs, ys, nil)

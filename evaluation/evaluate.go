@@ -75,63 +75,52 @@ func (r *Result) Find(name string) *Scorecard {
 	return nil
 }
 
-// requests collects statistics, each with where its estimate goes, for one run of the bootstrap.
-type requests struct {
-	statistics []Statistic
-	deliveries []func(Estimate)
-}
-
-func (r *requests) add(statistic Statistic, deliver func(Estimate)) {
-	r.statistics, r.deliveries = append(r.statistics, statistic), append(r.deliveries, deliver)
-}
-
-func (r *requests) into(estimate *Estimate, statistic Statistic) {
-	r.add(statistic, func(e Estimate) { *estimate = e })
-}
-
 // Evaluate measures the model beside the yardsticks. With no replicates there are no intervals.
 func (h *HeldOut) Evaluate(ctx context.Context, horizon, replicates int) (*Result, error) {
 	flags, notes, err := h.flagged(ctx)
 	if err != nil {
 		return nil, err
 	}
-	contenders, leftOut, err := h.contenders(ctx)
+	allPredictions, leftOut, err := h.allPredictions(ctx)
 	if err != nil {
 		return nil, err
 	}
-	terms, indexes, follow := Split(h.Sample, TermOf), Split(h.Sample, IndexOf), h.followUp(horizon)
+	terms := Split(h.Sample, TermOf)
+	indexes := Split(h.Sample, IndexOf)
+	follow := h.followUp(horizon)
 	calendar := h.Rules.Calendar.Terms
 	r := &Result{
 		Format: 1, Design: h.Design, Policy: h.options.Policy.String(), Notes: append(notes, leftOut...),
 		From: calendar[terms[0].Key].ID, Through: calendar[terms[len(terms)-1].Key].ID,
 		Rows: len(h.Rows), Students: h.Students, Departures: h.Departures(),
-		Scorecards: make([]Scorecard, len(contenders)), Calibration: h.Calibration(h.Hazards),
+		Scorecards: make([]Scorecard, len(allPredictions)), Calibration: h.Calibration(h.Hazards),
 	}
-	asked := make([]requests, len(contenders)+1)
-	parallel.Each(len(asked), func(i int) {
-		if i == len(contenders) {
-			r.Fairness = h.audit(&asked[i], flags)
+	// Making a statistic sorts the rows, so the scorecards and the audit are prepared side by side.
+	batches := make([]batch, len(allPredictions)+1)
+	parallel.Each(len(batches), func(i int) {
+		pending := &batches[i]
+		if i == len(allPredictions) {
+			r.Fairness = h.audit(pending, flags)
 			return
 		}
-		c, card, own := contenders[i], &r.Scorecards[i], flags
-		if i > 0 {
-			own = h.sameWorkload(c.scores, flags)
+		isModel := i == 0
+		c := allPredictions[i]
+		ownFlags := flags
+		if !isModel {
+			ownFlags = h.sameWorkload(c.scores, flags)
 		}
-		*card = h.scorecard(&asked[i], c, own, terms, indexes)
-		if survival := h.judgeCurves(&asked[i], c, card, follow); i == 0 {
+		r.Scorecards[i] = h.scorecard(pending, c, ownFlags, terms, indexes)
+		survival := h.requestCurveMetrics(pending, c, &r.Scorecards[i], follow)
+		if isModel {
 			r.Survival = survival
 		}
 	})
-	var all requests
-	for _, some := range asked {
-		all.statistics, all.deliveries = append(all.statistics, some.statistics...), append(all.deliveries, some.deliveries...)
+	var all batch
+	for _, pending := range batches {
+		all.merge(pending)
 	}
-	estimates, err := h.Bootstrap(ctx, replicates, h.options.Fit.Seed, all.statistics...)
-	if err != nil {
+	if err := all.run(ctx, h.Sample, replicates, h.options.Fit.Seed); err != nil {
 		return nil, err
-	}
-	for i, deliver := range all.deliveries {
-		deliver(estimates[i])
 	}
 	for _, card := range r.Scorecards[1:] {
 		for _, metric := range []string{"auc", "catch_rate"} {
@@ -147,9 +136,9 @@ type derived struct {
 	from func(float64) float64
 }
 
-func (card *Scorecard) ask(asked *requests, name string, statistic Statistic, others ...derived) {
+func (card *Scorecard) request(pending *batch, name string, statistic Statistic, others ...derived) {
 	metrics := card.Metrics
-	asked.add(statistic, func(e Estimate) {
+	pending.add(statistic, func(e Estimate) {
 		metrics[name] = e
 		for _, other := range others {
 			metrics[other.name] = e.apply(other.from)
@@ -157,35 +146,36 @@ func (card *Scorecard) ask(asked *requests, name string, statistic Statistic, ot
 	})
 }
 
-func (card *Scorecard) askDistance(asked *requests, name string, statistic Statistic) {
+func (card *Scorecard) requestDistance(pending *batch, name string, statistic Statistic) {
 	metrics := card.Metrics
-	asked.add(statistic, func(e Estimate) { metrics[name] = e.recentred() })
+	pending.add(statistic, func(e Estimate) { metrics[name] = e.recentred() })
 }
 
-func (h *HeldOut) scorecard(asked *requests, c contender, flags []bool, terms, indexes []Part[int]) Scorecard {
+func (h *HeldOut) scorecard(pending *batch, c predictions, flags []bool, terms, indexes []Part[int]) Scorecard {
 	card := Scorecard{
 		Name: c.name, Metrics: map[string]Estimate{}, CatchByPercent: h.catchByPercent(c.scores),
 		ByTerm: make([]TermAUC, len(terms)), ByIndex: make([]TermAUC, len(indexes)),
 	}
-	card.ask(asked, "auc", h.AUC(c.scores))
+	card.request(pending, "auc", h.AUC(c.scores))
 	for name, metric := range map[string]func([]bool) Statistic{
 		"catch_rate": h.CatchRate, "caught_a_term_ahead": h.CaughtAhead, "lead_time": h.LeadTime, "flag_rate": h.FlagRate,
 		"precision": h.Precision, "sensitivity": h.Sensitivity, "specificity": h.Specificity, "accuracy": h.Accuracy, "f1": h.F1,
 	} {
-		card.ask(asked, name, metric(flags))
+		card.request(pending, name, metric(flags))
 	}
 	if c.hazards != nil {
-		card.ask(asked, "brier", h.Brier(c.hazards), derived{"rmse", math.Sqrt})
-		card.ask(asked, "observed_over_expected", h.ObservedOverExpected(c.hazards))
-		card.askDistance(asked, "calibration_error", h.CalibrationError(c.hazards))
+		card.request(pending, "brier", h.Brier(c.hazards), derived{"rmse", math.Sqrt})
+		card.request(pending, "observed_over_expected", h.ObservedOverExpected(c.hazards))
+		card.requestDistance(pending, "calibration_error", h.CalibrationError(c.hazards))
 	}
 	for i, part := range terms {
 		card.ByTerm[i] = TermAUC{Term: h.Rules.Calendar.Terms[part.Key].ID, Rows: len(part.Rows), Departures: part.Departures()}
-		asked.into(&card.ByTerm[i].AUC, part.AUC(c.scores))
+		pending.into(&card.ByTerm[i].AUC, part.AUC(c.scores))
 	}
 	for i, part := range indexes {
 		card.ByIndex[i] = TermAUC{Index: part.Key, Rows: len(part.Rows), Departures: part.Departures()}
-		if asked.into(&card.ByIndex[i].AUC, part.AUC(c.scores)); part.Key == 1 && c.name == FirstTermSnapshot {
+		pending.into(&card.ByIndex[i].AUC, part.AUC(c.scores))
+		if part.Key == 1 && c.name == FirstTermSnapshot {
 			card.EverLeaves = h.Value(part.mean(func(i int32) float64 { return c.scores[i] }))
 		}
 	}

@@ -27,7 +27,7 @@ func sampleOf(careers ...string) *Sample {
 	return NewSample(yearlyRules(10), rows)
 }
 
-func TestNoticeCountsTermsAwayAndStartsAfreshOnReturn(t *testing.T) {
+func TestLeadTimeCountsTermsAwayAndStartsAfreshOnReturn(t *testing.T) {
 	s := sampleOf("s  l", "l l", "sl")
 	flags := []bool{true, false, true, false, false, false}
 	assert.InDelta(t, 2.0/4, s.Value(s.CatchRate(flags)), 1e-12)
@@ -35,18 +35,18 @@ func TestNoticeCountsTermsAwayAndStartsAfreshOnReturn(t *testing.T) {
 	assert.InDelta(t, (3.0+0)/2, s.Value(s.LeadTime(flags)), 1e-12)
 }
 
-func TestFatesStopWhereTheDataHasAGap(t *testing.T) {
+func TestTimesToEventStopWhereTheDataHasAGap(t *testing.T) {
 	s := sampleOf("s l", "sss l")
-	fates := fatesOf(s.Rules.Calendar, s.Rows)
-	assert.Equal(t, fate{student.Left, 3, 3}, fates[0])
-	assert.Equal(t, student.Stayed, fates[2].outcome)
-	assert.Equal(t, fate{student.Left, 1, 1}, fates[5])
+	times := timesToEvent(s.Rules.Calendar, s.Rows)
+	assert.Equal(t, timeToEvent{student.Left, 3, 3}, times[0])
+	assert.Equal(t, student.Stayed, times[2].outcome)
+	assert.Equal(t, timeToEvent{student.Left, 1, 1}, times[5])
 }
 
 func TestTimingOfLeavers(t *testing.T) {
 	follow := sampleOf("ssl", "l", "sl", "ssg", "  l").followUp(3)
 	second := Path{Departs: []float64{0.1, 0.3, 0.2}}
-	mae, early := follow.timing(follow.guesses([]Path{second, {Departs: []float64{0, 0, 0.1}}, second, second, second}))
+	mae, early := follow.timing(follow.predictedTerms([]Path{second, {Departs: []float64{0, 0, 0.1}}, second, second, second}))
 	everyone := Weights{1, 1, 1, 1, 1}
 	// One term early, two late, right, no leaver, and right as only one term is in view.
 	assert.InDelta(t, 3.0/4, mae(everyone), 1e-12)
@@ -89,14 +89,15 @@ func TestPlanAgreesWithTryingEveryCutoff(t *testing.T) {
 			for i, row := range s.Rows {
 				if row.Term < lastTerm && hazards[i] >= cutoff && (stage.Index == AllIndexes || stage.Index == row.Index) {
 					invited++
-					reached += one(row.Outcome.Departed() || row.Outcome == student.Stayed && s.departed[i+1])
+					reached += indicator(row.Outcome.Departed() || row.Outcome == student.Stayed && s.departed[i+1])
 				}
 			}
 			return invited, reached
 		}
 		rows, leavers := try(0)
 		assert.Equal(t, []int{int(rows), int(leavers)}, []int{stage.Rows, stage.Leavers})
-		bestF1, most := 0.0, map[int]float64{}
+		bestF1 := 0.0
+		most := map[int]float64{}
 		for hundredths := range 40 {
 			invited, reached := try(float64(hundredths) / 100)
 			bestF1 = max(bestF1, 2*reached/(invited+leavers))
@@ -115,15 +116,17 @@ func TestPlanAgreesWithTryingEveryCutoff(t *testing.T) {
 	assert.ErrorContains(t, err, "followed for the whole horizon")
 }
 
-func TestProjectionStageRecoversAPlantedModel(t *testing.T) {
-	var counts tallies
-	random, intercepts := rand.New(rand.NewPCG(1, 2)), []float64{-3, -1}
+func TestProjectionRegressionRecoversAPlantedModel(t *testing.T) {
+	var counts binnedCounts
+	random := rand.New(rand.NewPCG(1, 2))
+	intercepts := []float64{-3, -1}
 	for range 200_000 {
-		index, band := random.IntN(2), outerBand-20+random.IntN(41)
+		index := random.IntN(2)
+		band := outerBand - 20 + random.IntN(41)
 		counts.add(index, band, random.Float64() < 1/(1+math.Exp(-intercepts[index]-0.7*bandWidth*float64(band-outerBand))))
 		counts.add(2, band, false)
 	}
-	stages := []stage{counts.fit()}
+	stages := []regression{counts.fit()}
 	assert.InDelta(t, 0.7, stages[0].slope, 0.02)
 	assert.InDeltaSlice(t, intercepts, stages[0].intercepts[:2], 0.04)
 	assert.InDelta(t, 0, chance(stages, 0, 9, 1, 0.5), 1e-12, "an unseen index follows the last seen, at which nobody went")

@@ -26,14 +26,16 @@ type AuditLevel struct {
 }
 
 // audit asks for the fairness tables of each audit-only attribute, and of the groups if there are any.
-func (h *HeldOut) audit(asked *requests, flags []bool) []Audit {
+func (h *HeldOut) audit(pending *batch, flags []bool) []Audit {
 	var fields []Field
 	for at, attribute := range h.Rules.Attributes {
 		if attribute.AuditOnly {
 			fields = append(fields, attributeField(h.Rules, h.Rows, at))
 		}
 	}
-	audits, departures, missed := []Audit{}, h.Departures(), h.missed(flags)
+	audits := []Audit{}
+	departures := h.Departures()
+	missed := h.missed(flags)
 	for _, field := range append(fields, Group) {
 		parts := Split(h.Sample, field.Level)
 		if len(parts) == 1 && parts[0].Key == NoLevel {
@@ -47,11 +49,12 @@ func (h *HeldOut) audit(asked *requests, flags []bool) []Audit {
 			}
 			audit.Levels = append(audit.Levels, AuditLevel{Level: part.Key, Students: part.Students, Departures: part.Departures()})
 			level := &audit.Levels[len(audit.Levels)-1]
-			asked.into(&level.FlagRate, part.FlagRate(flags))
-			asked.into(&level.CatchRate, part.CatchRate(flags))
-			asked.into(&level.ObservedOverExpected, part.ObservedOverExpected(h.Hazards))
-			asked.into(&level.F1, part.F1(flags))
-			own, ownMissed := part.Departures(), part.missed(flags)
+			pending.into(&level.FlagRate, part.FlagRate(flags))
+			pending.into(&level.CatchRate, part.CatchRate(flags))
+			pending.into(&level.ObservedOverExpected, part.ObservedOverExpected(h.Hazards))
+			pending.into(&level.F1, part.F1(flags))
+			own := part.Departures()
+			ownMissed := part.missed(flags)
 			level.FalseNegativeRate = wilson(ownMissed, own)
 			level.FalseNegativeGap = Estimate{Value: math.NaN(), Low: math.NaN(), High: math.NaN()}
 			if h.Students-part.Students >= SmallestGroup {

@@ -35,7 +35,8 @@ func orNone(level string) string {
 func FindField(rules *student.Rules, rows []*student.Row, name string) (Field, error) {
 	names := []string{Group.Name, "cohort"}
 	for at, attribute := range rules.Attributes {
-		if names = append(names, attribute.Name); strings.EqualFold(name, attribute.Name) {
+		names = append(names, attribute.Name)
+		if strings.EqualFold(name, attribute.Name) {
 			return attributeField(rules, rows, at), nil
 		}
 	}
@@ -53,22 +54,23 @@ func FindField(rules *student.Rules, rows []*student.Row, name string) (Field, e
 }
 
 func attributeField(rules *student.Rules, rows []*student.Row, at int) Field {
-	attribute, spell := rules.Attributes[at], func(x float64) string { return strconv.FormatBool(x != 0) }
+	attribute := rules.Attributes[at]
+	format := func(x float64) string { return strconv.FormatBool(x != 0) }
 	if attribute.Type == student.Number {
-		spell = bands(rows, at)
+		format = bands(rows, at)
 	}
 	return Field{attribute.Name, func(row *student.Row) string {
 		if value := row.Attributes[at]; value.Missing() || value.Text != "" {
 			return orNone(value.Text)
 		}
-		return spell(row.Attributes[at].Number)
+		return format(row.Attributes[at].Number)
 	}}
 }
 
 // bands names a number by itself if the attribute has few values, and otherwise by its quartile.
 func bands(rows []*student.Row, at int) func(float64) string {
 	const fewValues = 10
-	spell := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
+	format := func(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
 	var values []float64
 	for _, row := range rows {
 		if value := row.Attributes[at]; !value.Missing() {
@@ -78,14 +80,14 @@ func bands(rows []*student.Row, at int) func(float64) string {
 	slices.Sort(values)
 	n := len(values)
 	if len(slices.Compact(slices.Clone(values))) <= fewValues {
-		return spell
+		return format
 	}
 	edges := slices.Compact([]float64{values[n/4], values[n/2], values[3*n/4]})
 	var names []string
 	for i, edge := range edges {
-		names = append(names, fmt.Sprintf("Q%d: up to %s", i+1, spell(edge)))
+		names = append(names, fmt.Sprintf("Q%d: up to %s", i+1, format(edge)))
 	}
-	names = append(names, fmt.Sprintf("Q%d: over %s", len(edges)+1, spell(edges[len(edges)-1])))
+	names = append(names, fmt.Sprintf("Q%d: over %s", len(edges)+1, format(edges[len(edges)-1])))
 	return func(x float64) string {
 		band, _ := slices.BinarySearch(edges, x)
 		return names[band]

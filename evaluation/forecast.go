@@ -40,7 +40,8 @@ func NewForecast(table *student.Table, term, horizon int, fit func(through int) 
 	past := table.Uncensored(term - 1)
 	if len(f.Roster) == 0 {
 		return nil, fmt.Errorf("the roster is empty: nobody is enrolled in %s", calendar.Terms[term].ID)
-	} else if len(past) == 0 {
+	}
+	if len(past) == 0 {
 		return nil, errors.New("no earlier term has known outcomes to learn from")
 	}
 	model, err := fit(term - 1)
@@ -78,9 +79,11 @@ func (o Outlook) Headcount(terms int) float64 {
 // Totals adds the forecast up for each level of a field, and for everyone.
 func (f *Forecast) Totals(by Field) (levels []Outlook, everyone Outlook) {
 	blank := func(level string) *Outlook {
-		return &Outlook{Level: level, Path: Path{make([]float64, len(f.Terms)), make([]float64, len(f.Terms))}}
+		path := Path{Departs: make([]float64, len(f.Terms)), Finishes: make([]float64, len(f.Terms))}
+		return &Outlook{Level: level, Path: path}
 	}
-	all, byLevel := blank(""), map[string]*Outlook{}
+	all := blank("")
+	byLevel := map[string]*Outlook{}
 	for i, row := range f.Roster {
 		level := by.Level(row)
 		if byLevel[level] == nil {

@@ -68,7 +68,8 @@ func HoldOut(ctx context.Context, table *student.Table, options Options) (*HeldO
 			return nil, err
 		}
 		if options.AllTerms {
-			return predict(ctx, table.Rules, rows, []Fold{{rows, rows}}, "scoring every term with "+m.ID+", which flatters it if it was fitted on these students", options)
+			design := "scoring every term with " + m.ID + ", which flatters it if it was fitted on these students"
+			return predict(ctx, table.Rules, rows, []Fold{{Train: rows, Test: rows}}, design, options)
 		}
 		through = m.Training.Through
 	}
@@ -82,7 +83,8 @@ func HoldOut(ctx context.Context, table *student.Table, options Options) (*HeldO
 	}
 	if err != nil && options.Model != nil {
 		return nil, fmt.Errorf("the model was fitted through %s: %w. Fit it with an earlier --through or, if it was fitted on other students, add --all-terms", through, err)
-	} else if err != nil {
+	}
+	if err != nil {
 		return nil, err
 	}
 	return predict(ctx, table.Rules, rows, []Fold{fold}, "predicting the later terms from one fit through "+through, options)
@@ -98,9 +100,12 @@ func holdOutRows(ctx context.Context, rules *student.Rules, rows []*student.Row,
 		if !options.Fallback {
 			return nil, fmt.Errorf("%w. To split by student instead, add --folds 5", err)
 		}
-		options.Folds, why = 5, ", as "+ErrShortHistory.Error()
+		options.Folds = 5
+		why = ", as " + ErrShortHistory.Error()
 	}
-	return predict(ctx, rules, rows, ByStudent(rows, options.Folds, options.Fit.Seed), fmt.Sprintf("%d folds split by student%s", options.Folds, why), options)
+	folds := ByStudent(rows, options.Folds, options.Fit.Seed)
+	design := fmt.Sprintf("%d folds split by student%s", options.Folds, why)
+	return predict(ctx, rules, rows, folds, design, options)
 }
 
 func predict(ctx context.Context, rules *student.Rules, rows []*student.Row, folds []Fold, design string, options Options) (*HeldOut, error) {
@@ -109,25 +114,32 @@ func predict(ctx context.Context, rules *student.Rules, rows []*student.Row, fol
 	var tested []*student.Row
 	for _, row := range rows {
 		for i, fold := range folds {
-			if f := &h.folds[i]; len(f.places) < len(fold.Test) && fold.Test[len(f.places)] == row {
-				f.places, tested = append(f.places, int32(len(tested))), append(tested, row)
+			f := &h.folds[i]
+			next := len(f.places)
+			if next < len(fold.Test) && fold.Test[next] == row {
+				f.places = append(f.places, int32(len(tested)))
+				tested = append(tested, row)
 			}
 		}
 	}
-	h.Sample, h.Hazards = NewSample(rules, tested), make([]float64, len(tested))
+	h.Sample = NewSample(rules, tested)
+	h.Hazards = make([]float64, len(tested))
 	if h.Departures() == 0 {
 		return nil, errors.New("nobody departed in the held-out rows, so there is nothing to measure")
 	}
 	for i, fold := range folds {
 		f := &h.folds[i]
-		if f.Fold, f.model = fold, options.Model; f.model == nil {
+		f.Fold = fold
+		f.model = options.Model
+		if f.model == nil {
 			var err error
 			if f.model, err = scoring.Fit(ctx, rules, fold.Train, options.Fit); err != nil {
 				return nil, fmt.Errorf("held-out fit %d of %d: %w", i+1, len(folds), err)
 			}
 		}
 		f.scatter(h.Hazards, f.model.Hazards(fold.Test))
-		if h.Kind = f.model.Kind; options.Progress != nil {
+		h.Kind = f.model.Kind
+		if options.Progress != nil {
 			options.Progress(int64(i+1), int64(len(folds)))
 		}
 	}
@@ -172,7 +184,7 @@ func (h *HeldOut) sameWorkload(scores []float64, modelFlags []bool) []bool {
 	for _, roster := range h.rosters() {
 		heads := 0
 		for _, i := range roster {
-			heads += int(one(modelFlags[i]))
+			heads += int(indicator(modelFlags[i]))
 		}
 		h.flag(flags, roster, scores, scoring.Policy{Capacity: scoring.HeadCount(heads)}, nil)
 	}

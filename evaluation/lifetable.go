@@ -72,11 +72,13 @@ func lifeTable(level string, rows []*student.Row) LifeTable {
 		outcomes        [student.Deceased + 1]int
 		atRisk, leavers int // leavers counts a student once
 	}
-	t, hasLeft := LifeTable{Level: level}, false
+	t := LifeTable{Level: level}
+	hasLeft := false
 	var byIndex []counts
 	for i, row := range rows {
 		if i == 0 || row.Student != rows[i-1].Student {
-			t.Students, hasLeft = t.Students+1, false
+			t.Students++
+			hasLeft = false
 		}
 		if row.Outcome == student.Censored {
 			continue
@@ -86,18 +88,26 @@ func lifeTable(level string, rows []*student.Row) LifeTable {
 		}
 		c := &byIndex[row.Index]
 		c.atRisk++
-		if c.outcomes[row.Outcome]++; row.Outcome.Departed() && !hasLeft {
-			c.leavers, hasLeft = c.leavers+1, true
+		c.outcomes[row.Outcome]++
+		if row.Outcome.Departed() && !hasLeft {
+			c.leavers++
+			hasLeft = true
 		}
 	}
 
-	line, present, greenwood := LifeLine{Survival: Estimate{Value: 1}}, 1.0, 0.0
+	line := LifeLine{Survival: Estimate{Value: 1}}
+	present := 1.0   // the chance of no exit of any kind so far
+	greenwood := 0.0 // the sum in Greenwood's formula
 	for index, c := range byIndex {
 		if c.atRisk == 0 {
 			continue
 		}
-		n, departed := float64(c.atRisk), c.outcomes[student.Left]+c.outcomes[student.Transferred]
-		line.Index, line.AtRisk, line.Departed, line.Hazard = index, c.atRisk, departed, float64(departed)/n
+		n := float64(c.atRisk)
+		departed := c.outcomes[student.Left] + c.outcomes[student.Transferred]
+		line.Index = index
+		line.AtRisk = c.atRisk
+		line.Departed = departed
+		line.Hazard = float64(departed) / n
 		line.CumulativeHazard += line.Hazard
 		line.Naive += float64(c.leavers) / float64(t.Students)
 		for i, exit := range Exits {
@@ -107,10 +117,12 @@ func lifeTable(level string, rows []*student.Row) LifeTable {
 
 		greenwood += line.Hazard / (n - float64(departed))
 		survival := line.Survival.Value * (1 - line.Hazard)
-		line.Survival, line.StdError = Estimate{Value: survival, Low: math.NaN(), High: math.NaN()}, survival*math.Sqrt(greenwood)
+		line.Survival = Estimate{Value: survival, Low: math.NaN(), High: math.NaN()}
+		line.StdError = survival * math.Sqrt(greenwood)
 		if survival > 0 && survival < 1 {
 			spread := math.Exp(Z95 * math.Sqrt(greenwood) / -math.Log(survival))
-			line.Survival.Low, line.Survival.High = math.Pow(survival, spread), math.Pow(survival, 1/spread)
+			line.Survival.Low = math.Pow(survival, spread)
+			line.Survival.High = math.Pow(survival, 1/spread)
 		}
 		t.Lines = append(t.Lines, line)
 	}

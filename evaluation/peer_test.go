@@ -49,11 +49,13 @@ func peerSample(t *testing.T) (table *student.Table, s *Sample, hazards []float6
 	table = &student.Table{Rules: yearlyRules(8)}
 	for _, cells := range readCSV(t, "testdata/rows.csv") {
 		row := student.Row{Student: cells[0], Index: int(number(t, cells[2])), Group: cells[3]}
-		row.Term, row.Continuing = int(number(t, cells[1])), row.Index > 1
+		row.Term = int(number(t, cells[1]))
+		row.Continuing = row.Index > 1
 		for row.Outcome.String() != cells[4] {
 			row.Outcome++
 		}
-		table.Rows, hazards = append(table.Rows, row), append(hazards, number(t, cells[5]))
+		table.Rows = append(table.Rows, row)
+		hazards = append(hazards, number(t, cells[5]))
 	}
 	return table, NewSample(table.Rules, table.Uncensored(math.MaxInt)), hazards
 }
@@ -77,7 +79,8 @@ func peerStatistics(t *testing.T, s *Sample, hazards []float64, flags []bool) ma
 		for ahead := range horizon {
 			path.Departs = append(path.Departs, hazards[i]*math.Pow(1-hazards[i], float64(ahead)))
 		}
-		paths, risks = append(paths, path), append(risks, hazards[i])
+		paths = append(paths, path)
+		risks = append(risks, hazards[i])
 	}
 	curves := follow.curves(paths)
 	return map[string]Statistic{
@@ -93,7 +96,7 @@ func peerStatistics(t *testing.T, s *Sample, hazards []float64, flags []bool) ma
 func TestMetricsMatchPython(t *testing.T) {
 	_, s, hazards := peerSample(t)
 	flags := s.Flags(hazards, capacity(t, "15%"))
-	a := (&HeldOut{Sample: s, Hazards: hazards}).audit(&requests{}, flags)[0].Levels[0]
+	a := (&HeldOut{Sample: s, Hazards: hazards}).audit(&batch{}, flags)[0].Levels[0]
 	got := map[string]float64{
 		"missed_low": a.FalseNegativeRate.Low, "missed_high": a.FalseNegativeRate.High,
 		"gap_low": a.FalseNegativeGap.Low, "gap_high": a.FalseNegativeGap.High,
@@ -129,7 +132,8 @@ func TestLifeTableMatchesR(t *testing.T) {
 // The bootstrap rests on this.
 func TestAWeightCountsAsCopiesOfAStudent(t *testing.T) {
 	_, s, hazards := peerSample(t)
-	flags, weights := s.Flags(hazards, capacity(t, "15%")), make(Weights, s.Students)
+	flags := s.Flags(hazards, capacity(t, "15%"))
+	weights := make(Weights, s.Students)
 	var rows []*student.Row
 	var copiedHazards []float64
 	var copiedFlags []bool
@@ -139,7 +143,9 @@ func TestAWeightCountsAsCopiesOfAStudent(t *testing.T) {
 			for i := slices.Index(s.student, int32(who)); i < len(s.Rows) && s.student[i] == int32(who); i++ {
 				row := *s.Rows[i]
 				row.Student += strconv.Itoa(n)
-				rows, copiedHazards, copiedFlags = append(rows, &row), append(copiedHazards, hazards[i]), append(copiedFlags, flags[i])
+				rows = append(rows, &row)
+				copiedHazards = append(copiedHazards, hazards[i])
+				copiedFlags = append(copiedFlags, flags[i])
 			}
 		}
 	}

@@ -68,17 +68,20 @@ type planner struct {
 
 // Plan works out the invitation tables. A leaver is whoever departs within horizon terms.
 func (h *HeldOut) Plan(horizon int) (*Plan, error) {
-	p, followed := planner{h.Hazards, make([]bool, len(h.Rows))}, make([]bool, len(h.Rules.Calendar.Terms))
-	for i, fate := range fatesOf(h.Rules.Calendar, h.Rows) {
-		p.leaves[i], followed[h.term[i]] = fate.departsWithin(horizon), int(fate.followed) >= horizon
+	p := planner{h.Hazards, make([]bool, len(h.Rows))}
+	followed := make([]bool, len(h.Rules.Calendar.Terms))
+	for i, event := range timesToEvent(h.Rules.Calendar, h.Rows) {
+		p.leaves[i] = event.departsWithin(horizon)
+		followed[h.term[i]] = int(event.followed) >= horizon
 	}
 	plan := &Plan{Horizon: horizon}
-	for _, kept := range Split(h.Sample, func(row *student.Row) int { return int(one(followed[row.Term])) }) {
+	for _, kept := range Split(h.Sample, func(row *student.Row) int { return int(indicator(followed[row.Term])) }) {
 		if kept.Key == 0 {
 			continue
 		}
 		rosters := kept.rosters()
-		for _, part := range append([]Part[int]{{AllIndexes, kept.Sample}}, Split(kept.Sample, IndexOf)...) {
+		everyone := Part[int]{Key: AllIndexes, Sample: kept.Sample}
+		for _, part := range append([]Part[int]{everyone}, Split(kept.Sample, IndexOf)...) {
 			if leavers := p.count(part.places); leavers >= enoughLeavers {
 				plan.Stages = append(plan.Stages, p.stage(part, leavers, rosters))
 			}
@@ -92,7 +95,7 @@ func (h *HeldOut) Plan(horizon int) (*Plan, error) {
 
 func (p planner) count(places []int32) (leavers int) {
 	for _, i := range places {
-		leavers += int(one(p.leaves[i]))
+		leavers += int(indicator(p.leaves[i]))
 	}
 	return leavers
 }
@@ -100,23 +103,30 @@ func (p planner) count(places []int32) (leavers int) {
 func (p planner) stage(part Part[int], leavers int, rosters [][]int32) Stage {
 	// Two terms give the size, as many colleges admit in only one term of the year.
 	recent := rosters[max(len(rosters)-2, 0):]
-	size, middle := 0.0, part.term[rosters[len(rosters)/2][0]]
+	size := 0.0
+	middle := part.term[rosters[len(rosters)/2][0]]
 	for _, i := range part.places {
-		size += one(part.term[i] >= part.term[recent[0][0]]) / float64(len(recent))
+		size += indicator(part.term[i] >= part.term[recent[0][0]]) / float64(len(recent))
 	}
 	invite := func(invited, reached int) Invitation {
 		share := float64(invited) / float64(len(part.places))
-		return Invitation{share, share * size, float64(reached) / float64(leavers), float64(reached) / float64(invited)}
+		return Invitation{
+			Share:       share,
+			PerTerm:     share * size,
+			Sensitivity: float64(reached) / float64(leavers),
+			Precision:   float64(reached) / float64(invited),
+		}
 	}
 	stage := Stage{Index: part.Key, Rows: len(part.places), Leavers: leavers}
 
 	var invited, reached [101]int
 	part.percentiles(p.hazards, func(i int32, percent int) {
 		invited[percent]++
-		reached[percent] += int(one(p.leaves[i]))
+		reached[percent] += int(indicator(p.leaves[i]))
 	})
 	for percent := 1; percent <= 100; percent++ {
-		invited[percent], reached[percent] = invited[percent]+invited[percent-1], reached[percent]+reached[percent-1]
+		invited[percent] += invited[percent-1]
+		reached[percent] += reached[percent-1]
 		stage.Shares = append(stage.Shares, invite(invited[percent], reached[percent]))
 	}
 
@@ -124,13 +134,14 @@ func (p planner) stage(part Part[int], leavers int, rosters [][]int32) Stage {
 	earlier := p.steps(order, func(i int32) bool { return part.term[i] < middle })
 	later := p.steps(order, func(i int32) bool { return part.term[i] >= middle })
 	rule := func(chosen step, trial []step) Rule {
-		r := Rule{chosen.hazard, invite(chosen.invited, chosen.reached), Number(math.NaN())}
+		r := Rule{Cutoff: chosen.hazard, Invitation: invite(chosen.invited, chosen.reached), LaterPrecision: Number(math.NaN())}
 		if len(trial) > 0 {
 			r.LaterPrecision = Number(later.precisionAt(trial[0].hazard))
 		}
 		return r
 	}
-	all, trials := p.steps(order, func(int32) bool { return true }), earlier.byPrecision()
+	all := p.steps(order, func(int32) bool { return true })
+	trials := earlier.byPrecision()
 	for i, chosen := range all.byPrecision() {
 		stage.Precisions = append(stage.Precisions, rule(chosen, trials[min(i, len(trials)):]))
 	}
@@ -148,18 +159,20 @@ func (s *Sample) percentiles(scores []float64, visit func(place int32, percent i
 }
 
 func (s *Sample) catchByPercent(scores []float64) []float64 {
-	percents, caught := make([]int8, len(scores)), make([]float64, 101)
+	percents := make([]int8, len(scores))
+	caught := make([]float64, 101)
 	s.percentiles(scores, func(i int32, percent int) { percents[i] = int8(percent) })
 	for i := range percents {
 		if i > 0 && s.student[i] == s.student[i-1] && !s.departed[i-1] {
 			percents[i] = min(percents[i], percents[i-1])
 		}
-		caught[percents[i]] += one(s.departed[i])
+		caught[percents[i]] += indicator(s.departed[i])
 	}
 	for percent := 1; percent <= 100; percent++ {
 		caught[percent] += caught[percent-1]
 	}
-	for percent, total := 0, caught[100]; percent <= 100; percent++ {
+	total := caught[100]
+	for percent := range caught {
 		caught[percent] /= total
 	}
 	return caught
@@ -183,7 +196,7 @@ func (p planner) steps(order []ranked, keep func(place int32) bool) (all steps) 
 		if len(all) > 0 && s.hazard == r.score {
 			all = all[:len(all)-1]
 		}
-		s = step{r.score, s.invited + 1, s.reached + int(one(p.leaves[r.place]))}
+		s = step{r.score, s.invited + 1, s.reached + int(indicator(p.leaves[r.place]))}
 		all = append(all, s)
 	}
 	return all
@@ -204,7 +217,8 @@ func (all steps) bestF1() (best []step) {
 	top := -1.0
 	for i, s := range all {
 		if f1 := float64(s.reached) / float64(s.invited+all[len(all)-1].reached); f1 > top {
-			top, best = f1, all[i:i+1]
+			top = f1
+			best = all[i : i+1]
 		}
 	}
 	return best

@@ -13,7 +13,7 @@ import (
 // on a row's term_index and on how far its log odds stood from the mean at that index.
 type projection struct {
 	centres           [indexCap + 1]float64
-	departs, finishes []stage // by terms ahead, from 0
+	departs, finishes []regression // by terms ahead, from 0
 }
 
 const (
@@ -23,22 +23,23 @@ const (
 	enoughRows = 20
 )
 
-// stage is a logistic regression with an intercept for each index and one slope.
-type stage struct {
+// regression is a logistic one, with an intercept for each index and one slope.
+type regression struct {
 	intercepts [indexCap + 1]float64 // NaN with too few rows
 	slope      float64
 }
 
-// tallies counts trials and events by index and band of log odds, which makes the fits nearly free.
-type tallies [indexCap + 1][2*outerBand + 1]struct{ trials, events float64 }
+// binnedCounts counts trials and events by index and band of log odds, which makes the fits nearly free.
+type binnedCounts [indexCap + 1][2*outerBand + 1]struct{ trials, events float64 }
 
-func (t *tallies) add(index, band int, event bool) {
+func (t *binnedCounts) add(index, band int, event bool) {
 	t[index][band].trials++
-	t[index][band].events += one(event)
+	t[index][band].events += indicator(event)
 }
 
 func newProjection(calendar *student.Calendar, rows []*student.Row, hazards []float64, horizon int) *projection {
-	p, logits := &projection{}, make([]float64, len(rows))
+	p := &projection{}
+	logits := make([]float64, len(rows))
 	var counts [indexCap + 1]float64
 	for i, row := range rows {
 		index := min(row.Index, indexCap)
@@ -51,13 +52,15 @@ func newProjection(calendar *student.Calendar, rows []*student.Row, hazards []fl
 			p.centres[index] = p.centres[index-1]
 		}
 	}
-	departs, finishes := make([]tallies, horizon), make([]tallies, horizon)
-	for i, f := range fatesOf(calendar, rows) {
+	departs, finishes := make([]binnedCounts, horizon), make([]binnedCounts, horizon)
+	for i, f := range timesToEvent(calendar, rows) {
 		index := min(rows[i].Index, indexCap)
-		band := outerBand + int(math.Round(p.standing(index, logits[i])/bandWidth))
+		band := outerBand + int(math.Round(p.deviation(index, logits[i])/bandWidth))
 		for ahead := range min(horizon, int(f.followed)) {
 			ends := f.outcome != student.Stayed && ahead+1 == int(f.exit)
-			if departs[ahead].add(index, band, ends && f.outcome.Departed()); !ends || !f.outcome.Departed() {
+			departed := ends && f.outcome.Departed()
+			departs[ahead].add(index, band, departed)
+			if !departed {
 				finishes[ahead].add(index, band, ends)
 			}
 			if ends {
@@ -66,24 +69,28 @@ func newProjection(calendar *student.Calendar, rows []*student.Row, hazards []fl
 		}
 	}
 	for ahead := range horizon {
-		p.departs, p.finishes = append(p.departs, departs[ahead].fit()), append(p.finishes, finishes[ahead].fit())
+		p.departs = append(p.departs, departs[ahead].fit())
+		p.finishes = append(p.finishes, finishes[ahead].fit())
 	}
 	return p
 }
 
-func (p *projection) standing(index int, logit float64) float64 {
+// deviation is how far log odds stand from the mean at their index, within the outer bands.
+func (p *projection) deviation(index int, logit float64) float64 {
 	return min(max(logit-p.centres[index], -outerBand*bandWidth), outerBand*bandWidth)
 }
 
 // fit runs Newton's method with bounded steps, eliminating the intercepts. A unit normal prior steadies the slope.
-func (t *tallies) fit() (s stage) {
+func (t *binnedCounts) fit() (s regression) {
 	var free []int
 	for index := range t {
 		var trials, events float64
 		for _, cell := range t[index] {
-			trials, events = trials+cell.trials, events+cell.events
+			trials += cell.trials
+			events += cell.events
 		}
-		if s.intercepts[index] = math.Log(events / (trials - events)); trials < enoughRows {
+		s.intercepts[index] = math.Log(events / (trials - events))
+		if trials < enoughRows {
 			s.intercepts[index] = math.NaN()
 		} else if events > 0 && events < trials {
 			free = append(free, index)
@@ -92,24 +99,31 @@ func (t *tallies) fit() (s stage) {
 	bounded := func(step float64) float64 { return min(max(step, -0.5), 0.5) }
 	for range 100 {
 		var sums [indexCap + 1]struct{ gradient, weight, cross float64 }
-		gradient, weight := -s.slope, 1.0
+		gradient := -s.slope
+		weight := 1.0
 		for _, index := range free {
 			sum := &sums[index]
 			for band, cell := range t[index] {
 				z := float64(band-outerBand) * bandWidth
 				chance := model.Sigmoid(s.intercepts[index] + s.slope*z)
-				residual, w := cell.events-cell.trials*chance, cell.trials*chance*(1-chance)
-				sum.gradient, sum.weight, sum.cross = sum.gradient+residual, sum.weight+w, sum.cross+w*z
-				gradient, weight = gradient+residual*z, weight+w*z*z
+				residual := cell.events - cell.trials*chance
+				w := cell.trials * chance * (1 - chance)
+				sum.gradient += residual
+				sum.weight += w
+				sum.cross += w * z
+				gradient += residual * z
+				weight += w * z * z
 			}
-			gradient, weight = gradient-sum.cross*sum.gradient/sum.weight, weight-sum.cross*sum.cross/sum.weight
+			gradient -= sum.cross * sum.gradient / sum.weight
+			weight -= sum.cross * sum.cross / sum.weight
 		}
 		step := bounded(gradient / weight)
 		s.slope += step
 		moved := math.Abs(step)
 		for _, index := range free {
 			own := bounded((sums[index].gradient - sums[index].cross*step) / sums[index].weight)
-			s.intercepts[index], moved = s.intercepts[index]+own, max(moved, math.Abs(own))
+			s.intercepts[index] += own
+			moved = max(moved, math.Abs(own))
 		}
 		if moved < 1e-8 {
 			break
@@ -118,10 +132,10 @@ func (t *tallies) fit() (s stage) {
 	return s
 }
 
-// chance reads a stage. Where the past has too few rows followed that far, it takes students who were
+// chance reads a regression. Where the past has too few rows followed that far, it takes students who were
 // a term further on, a term less ahead; in the end, those of an earlier index; and failing that, otherwise.
-func chance(stages []stage, ahead, index int, standing, otherwise float64) float64 {
-	for math.IsNaN(stages[ahead].intercepts[index]) {
+func chance(regressions []regression, ahead, index int, deviation, otherwise float64) float64 {
+	for math.IsNaN(regressions[ahead].intercepts[index]) {
 		switch {
 		case ahead == 0 && index == 0:
 			return otherwise
@@ -130,10 +144,11 @@ func chance(stages []stage, ahead, index int, standing, otherwise float64) float
 		case index == 0:
 			ahead--
 		default:
-			ahead, index = ahead-1, min(index+1, indexCap)
+			ahead -= 1
+			index = min(index+1, indexCap)
 		}
 	}
-	return model.Sigmoid(stages[ahead].intercepts[index] + stages[ahead].slope*standing)
+	return model.Sigmoid(regressions[ahead].intercepts[index] + regressions[ahead].slope*deviation)
 }
 
 // Path is a student's chances of departing, and of finishing, in each term from the current one on.
@@ -141,16 +156,19 @@ func chance(stages []stage, ahead, index int, standing, otherwise float64) float
 type Path struct{ Departs, Finishes []float64 }
 
 func (p *projection) path(row *student.Row, hazard float64) Path {
-	horizon, index := len(p.departs), min(row.Index, indexCap)
+	horizon := len(p.departs)
+	index := min(row.Index, indexCap)
 	chances := make([]float64, 2*horizon)
-	path, present, standing := Path{chances[:horizon], chances[horizon:]}, 1.0, p.standing(index, model.Logit(hazard))
+	path := Path{Departs: chances[:horizon], Finishes: chances[horizon:]}
+	present := 1.0
+	deviation := p.deviation(index, model.Logit(hazard))
 	for ahead := range horizon {
 		if ahead > 0 {
-			hazard = chance(p.departs, ahead, index, standing, hazard)
+			hazard = chance(p.departs, ahead, index, deviation, hazard)
 		}
 		path.Departs[ahead] = present * hazard
 		present -= path.Departs[ahead]
-		path.Finishes[ahead] = present * chance(p.finishes, ahead, index, standing, 0)
+		path.Finishes[ahead] = present * chance(p.finishes, ahead, index, deviation, 0)
 		present -= path.Finishes[ahead]
 	}
 	return path

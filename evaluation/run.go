@@ -39,31 +39,30 @@ type Drift struct {
 func MeasureRun(ctx context.Context, model *scoring.Model, rows []*student.Row, hazards []float64, flags []bool) (*RunResult, error) {
 	h := &HeldOut{Sample: NewSample(model.Rules(), rows), Hazards: hazards}
 	r := &RunResult{Students: h.Students, Departures: h.Departures(), Calibration: h.Calibration(hazards), Drift: drift(model, rows)}
-	var asked requests
-	asked.into(&r.CatchRate, h.CatchRate(flags))
-	asked.into(&r.Precision, h.Precision(flags))
-	asked.into(&r.AUC, h.AUC(hazards))
-	asked.into(&r.Brier, h.Brier(hazards))
-	asked.into(&r.ObservedOverExpected, h.ObservedOverExpected(hazards))
-	r.Fairness = h.audit(&asked, flags)
-	estimates, err := h.Bootstrap(ctx, Replicates, 0, asked.statistics...)
-	for i, deliver := range asked.deliveries {
-		deliver(estimates[i])
-	}
-	return r, err
+	var pending batch
+	pending.into(&r.CatchRate, h.CatchRate(flags))
+	pending.into(&r.Precision, h.Precision(flags))
+	pending.into(&r.AUC, h.AUC(hazards))
+	pending.into(&r.Brier, h.Brier(hazards))
+	pending.into(&r.ObservedOverExpected, h.ObservedOverExpected(hazards))
+	r.Fairness = h.audit(&pending, flags)
+	return r, pending.run(ctx, h.Sample, Replicates, 0)
 }
 
 func drift(model *scoring.Model, rows []*student.Row) []Drift {
-	data, values := model.Data(rows), make([]float64, len(rows))
+	data := model.Data(rows)
+	values := make([]float64, len(rows))
 	drifts := make([]Drift, len(model.Columns))
 	for c, column := range model.Columns {
 		d := Drift{Column: column.Name, Input: column.Input}
 		for i, row := range rows {
 			values[i] = data.At(i)[c]
-			d.Training += model.Averages[min(row.Index, len(model.Averages)-1)][c] / float64(len(rows))
+			average := model.Averages[min(row.Index, len(model.Averages)-1)]
+			d.Training += average[c] / float64(len(rows))
 		}
 		var spread float64
-		if d.Roster, spread = stat.PopMeanStdDev(values, nil); column.Binary { // pooled, so that a feed which has vanished shows
+		d.Roster, spread = stat.PopMeanStdDev(values, nil)
+		if column.Binary { // pooled, so that a feed which has vanished shows
 			spread = math.Sqrt((d.Roster*(1-d.Roster) + d.Training*(1-d.Training)) / 2)
 		}
 		if spread > 1e-9 {

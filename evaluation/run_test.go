@@ -25,7 +25,9 @@ func TestDriftShowsWhatMovedAndNothingElse(t *testing.T) {
 		for n := range 5000 {
 			row := &student.Row{Student: strconv.Itoa(n), Index: 1, Outcome: student.Stayed}
 			c := &row.Covariates
-			c[student.AttendanceRate], c[student.MonthsInArrears], c[student.TermsAway] = random.Float64(), arrears+2*random.NormFloat64(), random.Float64()
+			c[student.AttendanceRate] = random.Float64()
+			c[student.MonthsInArrears] = arrears + 2*random.NormFloat64()
+			c[student.TermsAway] = random.Float64()
 			if random.Float64() < withoutAttendance {
 				c[student.AttendanceRate] = math.NaN()
 			}

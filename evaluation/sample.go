@@ -28,12 +28,16 @@ type columns struct {
 // NewSample takes uncensored rows in table order.
 func NewSample(rules *student.Rules, rows []*student.Row) *Sample {
 	n := len(rows)
-	s := &Sample{Rules: rules, Rows: rows, places: make([]int32, n), columns: &columns{rows, make([]int32, n), make([]int32, n), make([]bool, n)}}
+	c := &columns{rows: rows, student: make([]int32, n), term: make([]int32, n), departed: make([]bool, n)}
+	s := &Sample{Rules: rules, Rows: rows, places: make([]int32, n), columns: c}
 	for i, row := range rows {
 		if i == 0 || row.Student != rows[i-1].Student {
 			s.Students++
 		}
-		s.places[i], s.student[i], s.term[i], s.departed[i] = int32(i), int32(s.Students-1), int32(row.Term), row.Outcome.Departed()
+		s.places[i] = int32(i)
+		s.student[i] = int32(s.Students - 1)
+		s.term[i] = int32(row.Term)
+		s.departed[i] = row.Outcome.Departed()
 	}
 	return s
 }
@@ -58,7 +62,8 @@ func Split[K int | string](s *Sample, key func(*student.Row) K) []Part[K] {
 		if n := len(part.places); n == 0 || s.student[part.places[n-1]] != s.student[s.places[i]] {
 			part.Students++
 		}
-		part.Rows, part.places = append(part.Rows, row), append(part.places, s.places[i])
+		part.Rows = append(part.Rows, row)
+		part.places = append(part.places, s.places[i])
 	}
 	var parts []Part[K]
 	for _, k := range slices.Sorted(maps.Keys(byKey)) {
@@ -119,7 +124,7 @@ func rank(places []int32, scores []float64) []ranked {
 	return order
 }
 
-func one(is bool) float64 {
+func indicator(is bool) float64 {
 	if is {
 		return 1
 	}

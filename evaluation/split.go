@@ -52,9 +52,11 @@ func departuresByTerm(calendar *student.Calendar, rows []*student.Row) (counts [
 // departures for testing.
 func DefaultThrough(table *student.Table) int {
 	counts, total := departuresByTerm(table.Rules.Calendar, table.Uncensored(math.MaxInt))
-	through, sum := table.FirstTerm, 0
+	through := table.FirstTerm
+	sum := 0
 	for term, count := range counts {
-		if sum += count; count > 0 && 10*sum <= 7*total {
+		sum += count
+		if count > 0 && 10*sum <= 7*total {
 			through = term
 		}
 	}
@@ -67,10 +69,13 @@ func Forward(table *student.Table, through int) (Fold, error) {
 	if err != nil {
 		return Fold{}, err
 	}
-	fold := Fold{table.Uncensored(through), filter(rows, func(row *student.Row) bool { return row.Term > through })}
-	if id := table.Rules.Calendar.Terms[through].ID; len(fold.Train) == 0 {
+	isLater := func(row *student.Row) bool { return row.Term > through }
+	fold := Fold{Train: table.Uncensored(through), Test: filter(rows, isLater)}
+	id := table.Rules.Calendar.Terms[through].ID
+	if len(fold.Train) == 0 {
 		return Fold{}, fmt.Errorf("no row up to %s has a known outcome, so there is nothing to fit on", id)
-	} else if len(fold.Test) == 0 {
+	}
+	if len(fold.Test) == 0 {
 		return Fold{}, fmt.Errorf("no row after %s has a known outcome, so there is nothing to test on", id)
 	}
 	return fold, nil
@@ -108,7 +113,8 @@ func Backtest(calendar *student.Calendar, rows []*student.Row, refits int) ([]Fo
 	folds := make([]Fold, min(refits, len(terms)))
 	for i := range folds {
 		first, last := terms[i*len(terms)/len(folds)], terms[(i+1)*len(terms)/len(folds)-1]
-		folds[i] = Fold{settledBy(calendar, rows, first), filter(rows, func(row *student.Row) bool { return first <= row.Term && row.Term <= last })}
+		isTested := func(row *student.Row) bool { return first <= row.Term && row.Term <= last }
+		folds[i] = Fold{Train: settledBy(calendar, rows, first), Test: filter(rows, isTested)}
 	}
 	return folds, nil
 }
@@ -121,7 +127,8 @@ func settledBy(calendar *student.Calendar, rows []*student.Row, term int) []*stu
 	for i, row := range known {
 		if row.Outcome != student.Stayed && row.OutcomeGiven(lastSettled) == student.Stayed {
 			then := *row
-			then.Outcome, known[i] = student.Stayed, &then
+			then.Outcome = student.Stayed
+			known[i] = &then
 		}
 	}
 	return known

@@ -22,21 +22,29 @@ type followUp struct {
 // both the longest in view and the nearest to graduating, which biases Kaplan-Meier, so they are
 // followed, from their first held-out row, only if too few entrants depart.
 func (s *Sample) followUp(horizon int) *followUp {
-	fates, entrantsLeaving := fatesOf(s.Rules.Calendar, s.rows), 0
-	for i, fate := range fates {
-		entrantsLeaving += int(one(!s.rows[i].Continuing && fate.departsWithin(horizon)))
+	times := timesToEvent(s.Rules.Calendar, s.rows)
+	entrantsLeaving := 0
+	for i, event := range times {
+		entrantsLeaving += int(indicator(!s.rows[i].Continuing && event.departsWithin(horizon)))
 	}
+	entrantsOnly := entrantsLeaving >= enoughLeavers
 	f := &followUp{}
-	for i, fate := range fates {
-		if i > 0 && s.student[i] == s.student[i-1] || s.rows[i].Continuing && entrantsLeaving >= enoughLeavers {
+	for i, event := range times {
+		isFirstRow := i == 0 || s.student[i] != s.student[i-1]
+		if !isFirstRow || entrantsOnly && s.rows[i].Continuing {
 			continue
 		}
-		time, departed := min(int(fate.followed), horizon), fate.departsWithin(horizon)
-		f.first, f.student, f.followed = append(f.first, int32(i)), append(f.student, s.student[i]), append(f.followed, uint8(time))
-		if f.horizon = max(f.horizon, time); departed {
-			time = int(fate.exit)
+		time := min(int(event.followed), horizon)
+		departed := event.departsWithin(horizon)
+		f.first = append(f.first, int32(i))
+		f.student = append(f.student, s.student[i])
+		f.followed = append(f.followed, uint8(time))
+		f.horizon = max(f.horizon, time)
+		if departed {
+			time = int(event.exit)
 		}
-		f.time, f.departed = append(f.time, uint8(time)), append(f.departed, departed)
+		f.time = append(f.time, uint8(time))
+		f.departed = append(f.departed, departed)
 	}
 	return f
 }
@@ -54,24 +62,26 @@ func (f *followUp) over(statistic Statistic) Statistic {
 
 // kaplanMeier estimates, for each term from 1, the chance of not having departed by its end, and of
 // its outcome being in view. Position 0 is the start.
-func (f *followUp) kaplanMeier(weights Weights) (survival, inView []float64) {
-	counts := make([][2]int, f.horizon+1)
+func (f *followUp) kaplanMeier(weights Weights) (survival, uncensored []float64) {
+	counts := make([]struct{ departed, censored int }, f.horizon+1)
 	atRisk := 0
 	for i, time := range f.time {
-		if atRisk += int(weights[i]); f.departed[i] {
-			counts[time][0] += int(weights[i])
+		atRisk += int(weights[i])
+		if f.departed[i] {
+			counts[time].departed += int(weights[i])
 		} else {
-			counts[time][1] += int(weights[i])
+			counts[time].censored += int(weights[i])
 		}
 	}
-	survival, inView = []float64{1}, []float64{1, 1}
+	survival = []float64{1}
+	uncensored = []float64{1, 1}
 	for term := 1; term <= f.horizon; term++ {
-		departed, censored := counts[term][0], counts[term][1]
+		departed, censored := counts[term].departed, counts[term].censored
 		survival = append(survival, survival[term-1]*(1-float64(departed)/float64(max(atRisk, 1))))
-		inView = append(inView, inView[term]*(1-float64(censored)/float64(max(atRisk-departed, 1))))
+		uncensored = append(uncensored, uncensored[term]*(1-float64(censored)/float64(max(atRisk-departed, 1))))
 		atRisk -= departed + censored
 	}
-	return survival, inView
+	return survival, uncensored
 }
 
 // curves is each student's predicted chance of not having departed by the end of each term.
@@ -96,16 +106,22 @@ func (c curves) of(student int) []float64 { return c.survival[student*c.horizon:
 
 // brier is Graf's Brier score at the end of each term, weighted by the inverse chance of being in view.
 func (c curves) brier(weights Weights) []float64 {
-	_, inView := c.kaplanMeier(weights)
-	scores, survivors, students := make([]float64, c.horizon), make([]float64, c.horizon), 0.0
+	_, uncensored := c.kaplanMeier(weights)
+	scores := make([]float64, c.horizon)
+	survivors := make([]float64, c.horizon)
+	students := 0.0
 	for i, time := range c.time {
 		if weights[i] == 0 {
 			continue
 		}
-		weight, curve, survived := float64(weights[i]), c.of(i), int(time)
-		if students += weight; c.departed[i] {
+		weight := float64(weights[i])
+		curve := c.of(i)
+		survived := int(time)
+		students += weight
+		if c.departed[i] {
 			survived--
-			for t, share := survived, weight/inView[time]; t < c.horizon; t++ {
+			share := weight / uncensored[time]
+			for t := survived; t < c.horizon; t++ {
 				scores[t] += share * square(curve[t])
 			}
 		}
@@ -115,7 +131,7 @@ func (c curves) brier(weights Weights) []float64 {
 	}
 	for t := range scores {
 		if survivors[t] > 0 {
-			scores[t] += survivors[t] / inView[t+1]
+			scores[t] += survivors[t] / uncensored[t+1]
 		}
 	}
 	floats.Scale(1/students, scores)
@@ -133,7 +149,8 @@ func (c curves) integratedBrier(weights Weights) float64 {
 
 // mean is the mean predicted curve.
 func (c curves) mean(weights Weights) []float64 {
-	mean, students := make([]float64, c.horizon), 0.0
+	mean := make([]float64, c.horizon)
+	students := 0.0
 	for i, weight := range weights {
 		if weight > 0 {
 			floats.AddScaled(mean, float64(weight), c.of(i))
@@ -165,22 +182,34 @@ func (f *followUp) concordance(risks []float64) Statistic {
 	for i := range students {
 		students[i] = int32(i)
 	}
-	order, entries := rank(students, risks), make([]entry, len(risks))
+	order := rank(students, risks)
+	entries := make([]entry, len(risks))
 	for at, r := range order {
-		entries[at] = entry{r.place, f.time[r.place], f.departed[r.place], at+1 == len(order) || order[at+1].score != r.score}
+		entries[at] = entry{
+			student:   r.place,
+			outlasts:  f.time[r.place],
+			departed:  f.departed[r.place],
+			endsBlock: at+1 == len(order) || order[at+1].score != r.score,
+		}
 		if f.departed[r.place] {
 			entries[at].outlasts--
 		}
 	}
 	return func(weights Weights) float64 {
 		// By terms survived: leavers with a higher risk who survived fewer, and the current block of ties.
-		above, leavers, all := make([]float64, f.horizon+1), make([]float64, f.horizon+1), make([]float64, f.horizon+1)
-		won, from, anyLeaver := 0.0, 0, false
+		above := make([]float64, f.horizon+1)
+		leavers := make([]float64, f.horizon+1)
+		all := make([]float64, f.horizon+1)
+		concordant := 0.0
+		from := 0
+		anyLeaver := false
 		for at, e := range entries {
 			weight := float64(weights[e.student])
-			won += weight * above[e.outlasts]
-			if all[e.outlasts] += weight; e.departed {
-				leavers[e.outlasts], anyLeaver = leavers[e.outlasts]+weight, true
+			concordant += weight * above[e.outlasts]
+			all[e.outlasts] += weight
+			if e.departed {
+				leavers[e.outlasts] += weight
+				anyLeaver = true
 			}
 			if !e.endsBlock {
 				continue
@@ -188,49 +217,55 @@ func (f *followUp) concordance(risks []float64) Statistic {
 			if anyLeaver {
 				sooner := 0.0
 				for terms, count := range leavers {
-					above[terms], leavers[terms], sooner = above[terms]+sooner, sooner, sooner+count
+					above[terms] += sooner
+					leavers[terms] = sooner
+					sooner += count
 				}
 				for _, tied := range entries[from : at+1] {
-					won += float64(weights[tied.student]) * leavers[tied.outlasts] / 2
+					concordant += float64(weights[tied.student]) * leavers[tied.outlasts] / 2
 				}
 				clear(leavers)
 			}
-			from, anyLeaver = at+1, false
+			from = at + 1
+			anyLeaver = false
 		}
-		return won / floats.Dot(all, above)
+		return concordant / floats.Dot(all, above)
 	}
 }
 
-// guesses is each student's likeliest term of leaving, counted from 1. Only a term in view can be the
-// real one, so only such a term is guessed.
-func (f *followUp) guesses(paths []Path) []int {
-	guesses := make([]int, len(paths))
+// predictedTerms is each student's likeliest term of leaving, counted from 1. Only a term in view can be the
+// real one, so only such a term is predicted.
+func (f *followUp) predictedTerms(paths []Path) []int {
+	predictedTerms := make([]int, len(paths))
 	for i, path := range paths {
-		guesses[i] = 1 + floats.MaxIdx(path.Departs[:f.followed[i]])
+		predictedTerms[i] = 1 + floats.MaxIdx(path.Departs[:f.followed[i]])
 	}
-	return guesses
+	return predictedTerms
 }
 
-// timing compares the guessed term of leaving with the real one, for those who departed in view.
+// timing compares the predicted term of leaving with the real one, for those who departed in view.
 // It returns the mean absolute error, and the share of the errors that are too early.
-func (f *followUp) timing(guesses []int) (mae, early Statistic) {
+func (f *followUp) timing(predictedTerms []int) (mae, early Statistic) {
 	var leavers []int
-	var misses []float64
-	for i, guess := range guesses {
+	var residuals []float64
+	for i, predicted := range predictedTerms {
 		if f.departed[i] {
-			leavers, misses = append(leavers, i), append(misses, float64(guess-int(f.time[i])))
+			leavers = append(leavers, i)
+			residuals = append(residuals, float64(predicted-int(f.time[i])))
 		}
 	}
-	ratio := func(terms func(miss float64) (above, below float64)) Statistic {
+	ratio := func(terms func(residual float64) (numerator, denominator float64)) Statistic {
 		return func(weights Weights) float64 {
-			var above, below float64
+			var numerator, denominator float64
 			for at, i := range leavers {
-				a, b := terms(misses[at])
-				above, below = above+float64(weights[i])*a, below+float64(weights[i])*b
+				a, b := terms(residuals[at])
+				numerator += float64(weights[i]) * a
+				denominator += float64(weights[i]) * b
 			}
-			return above / below
+			return numerator / denominator
 		}
 	}
-	return ratio(func(miss float64) (float64, float64) { return math.Abs(miss), 1 }),
-		ratio(func(miss float64) (float64, float64) { return one(miss < 0), one(miss != 0) })
+	mae = ratio(func(residual float64) (float64, float64) { return math.Abs(residual), 1 })
+	early = ratio(func(residual float64) (float64, float64) { return indicator(residual < 0), indicator(residual != 0) })
+	return mae, early
 }

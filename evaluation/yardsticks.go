@@ -34,8 +34,8 @@ func eachRow(value func(*student.Row) float64) predictor {
 	}
 }
 
-// contender is the model or a yardstick, with its predictions for the held-out rows.
-type contender struct {
+// predictions is the model or a yardstick, with its predictions for the held-out rows.
+type predictions struct {
 	name    string
 	scores  []float64
 	hazards []float64   // nil for one that only ranks
@@ -51,16 +51,18 @@ func (h *HeldOut) pool(byFold []predictor) []float64 {
 	return values
 }
 
-// contenders lists the model and then each yardstick that the data allows, with a note on any left out.
-func (h *HeldOut) contenders(ctx context.Context) (all []contender, notes []string, err error) {
+// allPredictions lists the model and then each yardstick that the data allows, with a note on any left out.
+func (h *HeldOut) allPredictions(ctx context.Context) (all []predictions, notes []string, err error) {
 	var models, rates, gpas []predictor
 	anyGPA := false
 	for _, f := range h.folds {
 		var departures, points, graded float64
 		for _, row := range f.Train {
-			departures += one(row.Outcome.Departed())
+			departures += indicator(row.Outcome.Departed())
 			if gpa := row.Covariates[student.GPA]; !math.IsNaN(gpa) {
-				points, graded, anyGPA = points+gpa, graded+1, true
+				points += gpa
+				graded++
+				anyGPA = true
 			}
 		}
 		models = append(models, f.model.Hazards)
@@ -72,15 +74,18 @@ func (h *HeldOut) contenders(ctx context.Context) (all []contender, notes []stri
 			return -points / max(graded, 1)
 		}))
 	}
-	lots := eachRow(func(row *student.Row) float64 {
+	randomScores := eachRow(func(row *student.Row) float64 {
 		return float64(xxh3.HashStringSeed(row.Student, h.options.Fit.Seed<<16+uint64(row.Term)+1) >> 11)
 	})
-	all = []contender{{h.Kind, h.Hazards, h.Hazards, models}, {Random, lots(h.Rows), h.pool(rates), rates}}
+	all = []predictions{
+		{name: h.Kind, scores: h.Hazards, hazards: h.Hazards, byFold: models},
+		{name: Random, scores: randomScores(h.Rows), hazards: h.pool(rates), byFold: rates},
+	}
 	if anyGPA {
-		all = append(all, contender{name: LowestGPA, scores: h.pool(gpas)})
+		all = append(all, predictions{name: LowestGPA, scores: h.pool(gpas)})
 	}
 	if first, refreshed, err := h.snapshots(ctx); err == nil {
-		all = append(all, contender{name: FirstTermSnapshot, scores: first}, contender{name: RefreshedSnapshot, scores: refreshed})
+		all = append(all, predictions{name: FirstTermSnapshot, scores: first}, predictions{name: RefreshedSnapshot, scores: refreshed})
 	} else {
 		notes = append(notes, fmt.Sprintf("The snapshots are left out: %v.", err))
 	}
@@ -92,9 +97,9 @@ func (h *HeldOut) contenders(ctx context.Context) (all []contender, notes []stri
 	return all, notes, ctx.Err()
 }
 
-func (h *HeldOut) oracle() (contender, error) {
+func (h *HeldOut) oracle() (predictions, error) {
 	if h.options.Truth == nil {
-		return contender{}, nil
+		return predictions{}, nil
 	}
 	complete := true
 	truth := eachRow(func(row *student.Row) float64 {
@@ -104,14 +109,16 @@ func (h *HeldOut) oracle() (contender, error) {
 		}
 		return hazard
 	})
-	if truth(h.usable); !complete {
-		return contender{}, errors.New("some rows have no true hazard")
+	truth(h.usable)
+	if !complete {
+		return predictions{}, errors.New("some rows have no true hazard")
 	}
-	hazards, byFold := truth(h.Rows), make([]predictor, len(h.folds))
+	hazards := truth(h.Rows)
+	byFold := make([]predictor, len(h.folds))
 	for i := range byFold {
 		byFold[i] = truth
 	}
-	return contender{Oracle, hazards, hazards, byFold}, nil
+	return predictions{name: Oracle, scores: hazards, hazards: hazards, byFold: byFold}, nil
 }
 
 // snapshots are the usual attrition classifier: "will this student ever leave?", with whoever has not
@@ -132,12 +139,13 @@ func (h *HeldOut) snapshots(ctx context.Context) (first, refreshed []float64, er
 		}
 		scorer := model.NewScorer()
 		score := func(row student.Row) float64 {
-			row.Index = 1 + int(one(row.Continuing))
+			row.Index = 1 + int(indicator(row.Continuing))
 			return scorer.Hazard(&row)
 		}
 		for at, row := range f.Test {
 			i := f.places[at]
-			if refreshed[i] = score(*row); row.Continuing {
+			refreshed[i] = score(*row)
+			if row.Continuing {
 				first[i] = score(*second[row.Student])
 			} else {
 				first[i] = refreshed[i]
@@ -150,7 +158,8 @@ func (h *HeldOut) snapshots(ctx context.Context) (first, refreshed []float64, er
 // snapshotRows copies each student's first two rows, labelled by whether the student departs then or later.
 func snapshotRows(rows []*student.Row) (labelled []*student.Row) {
 	for to := 0; to < len(rows); {
-		from, lastDeparture := to, -1
+		from := to
+		lastDeparture := -1
 		for ; to < len(rows) && rows[to].Student == rows[from].Student; to++ {
 			if rows[to].Outcome.Departed() {
 				lastDeparture = to
@@ -158,7 +167,9 @@ func snapshotRows(rows []*student.Row) (labelled []*student.Row) {
 		}
 		for i := from; i < min(from+2, to); i++ {
 			row := *rows[i]
-			if row.Index, row.Outcome = 1+i-from, student.Stayed; i <= lastDeparture {
+			row.Index = 1 + i - from
+			row.Outcome = student.Stayed
+			if i <= lastDeparture {
 				row.Outcome = student.Left
 			}
 			labelled = append(labelled, &row)

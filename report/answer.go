@@ -8,12 +8,12 @@ import (
 
 func (e *evidence) scope() string {
 	terms := e.table.Rules.Calendar.Terms
-	return spell("%d students, from %s to %s. Ranges in brackets are 95%% intervals.", e.students, terms[e.table.FirstTerm].ID, terms[e.table.LastSettled].ID)
+	return sprintf("%d students, from %s to %s. Ranges in brackets are 95%% intervals.", e.students, terms[e.table.FirstTerm].ID, terms[e.table.LastSettled].ID)
 }
 
 // answer is the page in a few sentences.
 func (e *evidence) answer() (sentences []string) {
-	if e.noLife == nil {
+	if e.lifeErr == nil {
 		sentences = append(sentences, e.whenAnswer())
 	}
 	sentences = append(sentences, e.reachAnswer()+" "+e.yardstickAnswer())
@@ -24,34 +24,36 @@ func (e *evidence) lastLine() evaluation.LifeLine { return e.life.Lines[len(e.li
 
 func (e *evidence) whenAnswer() string {
 	var peak evaluation.LifeLine
-	most, before := -1.0, 0.0
+	most := -1.0
+	before := 0.0
 	for _, line := range e.life.Lines {
 		if lost := line.DepartureRate() - before; lost > most {
 			peak, most = line, lost
 		}
 		before = line.DepartureRate()
 	}
-	sentences := spell("%s of students leave within %s. The heaviest loss is in term %d of their studies, when %s go.",
-		percent(e.lastLine().DepartureRate()), counted(e.lastLine().Index, "term"), peak.Index, percent(peak.Hazard))
+	sentences := sprintf("%s of students leave within %s. The heaviest loss is in term %d of their studies, when %s go.",
+		percent(e.lastLine().DepartureRate()), plural(e.lastLine().Index, "term"), peak.Index, percent(peak.Hazard))
 	if e.returned >= 0.05 {
-		sentences += spell(" %s of leavers have since come back.", percent(e.returned))
+		sentences += sprintf(" %s of leavers have since come back.", percent(e.returned))
 	}
 	return sentences
 }
 
 func (e *evidence) reachAnswer() string {
-	m := e.own().Metrics
-	return spell("Flagging %s each term would have reached %s of leavers before they went, and %s at least a term ahead.",
+	m := e.modelScorecard().Metrics
+	return sprintf("Flagging %s each term would have reached %s of leavers before they went, and %s at least a term ahead.",
 		e.result.Policy, percent(m["catch_rate"].Value), percent(m["caught_a_term_ahead"].Value))
 }
 
 // yardstickAnswer sets the model beside what a college could do without one.
 func (e *evidence) yardstickAnswer() string {
 	random := e.result.Find(evaluation.Random)
-	sentence, best := spell("The same effort at random would reach %s (%s a term ahead)",
-		percent(random.Metrics["catch_rate"].Value), percent(random.Metrics["caught_a_term_ahead"].Value)), random
+	sentence := sprintf("The same effort at random would reach %s (%s a term ahead)",
+		percent(random.Metrics["catch_rate"].Value), percent(random.Metrics["caught_a_term_ahead"].Value))
+	best := random
 	if gpa := e.result.Find(evaluation.LowestGPA); gpa != nil {
-		sentence += spell(", and taking the lowest grades first %s", percent(gpa.Metrics["catch_rate"].Value))
+		sentence += sprintf(", and taking the lowest grades first %s", percent(gpa.Metrics["catch_rate"].Value))
 		if gpa.Metrics["catch_rate"].Value > random.Metrics["catch_rate"].Value {
 			best = gpa
 		}
@@ -64,27 +66,31 @@ func (e *evidence) yardstickAnswer() string {
 
 func (e *evidence) calibrationAnswer() string {
 	const tolerance = 0.1
-	switch ratio := e.own().Metrics["observed_over_expected"]; {
+	switch ratio := e.modelScorecard().Metrics["observed_over_expected"]; {
 	case ratio.Low > 1 && ratio.Value > 1+tolerance:
-		return spell("The model's chances run low: %.0f students left for every 100 that it expected.", 100*ratio.Value)
+		return sprintf("The model's chances run low: %.0f students left for every 100 that it expected.", 100*ratio.Value)
 	case ratio.High < 1 && ratio.Value < 1-tolerance:
-		return spell("The model's chances run high: %.0f students left for every 100 that it expected.", 100*ratio.Value)
+		return sprintf("The model's chances run high: %.0f students left for every 100 that it expected.", 100*ratio.Value)
 	default:
-		return spell("For every 100 departures that the model expected, there were %.0f.", 100*ratio.Value)
+		return sprintf("For every 100 departures that the model expected, there were %.0f.", 100*ratio.Value)
 	}
 }
 
 func (e *evidence) fairnessAnswer() string {
 	var worst evaluation.AuditLevel
-	field, compared, gaps := "", false, 0
+	field := ""
+	compared := false
+	gaps := 0
 	for _, audit := range e.result.Fairness {
 		for _, level := range audit.Levels {
 			gap := level.FalseNegativeGap
 			if gap.Low > 0 {
 				gaps++
 			}
-			if compared = compared || !math.IsNaN(gap.Low); gap.Low > worst.FalseNegativeGap.Low {
-				worst, field = level, audit.Field
+			compared = compared || !math.IsNaN(gap.Low)
+			if gap.Low > worst.FalseNegativeGap.Low {
+				worst = level
+				field = audit.Field
 			}
 		}
 	}
@@ -94,25 +100,26 @@ func (e *evidence) fairnessAnswer() string {
 	case field == "":
 		return "There is no clear sign that leavers are missed more often in one group than in the rest."
 	}
-	sentences := spell("Leavers whose %s is “%s” are missed more often than the others, by %s points.",
-		plain(field), worst.Level, withInterval(worst.FalseNegativeGap, func(x float64) string { return decimal(100*x, 0) }))
+	sentences := sprintf("Leavers whose %s is “%s” are missed more often than the others, by %s points.",
+		displayName(field), worst.Level, withInterval(worst.FalseNegativeGap, perHundred))
 	if gaps > 1 {
-		sentences += spell(" This is the clearest of %d such gaps.", gaps)
+		sentences += sprintf(" This is the clearest of %d such gaps.", gaps)
 	}
 	return sentences
 }
 
 func (e *evidence) tiles() (tiles []tile) {
-	if e.noLife == nil {
-		tiles = append(tiles, tile{percent(e.lastLine().DepartureRate()), "leave within " + counted(e.lastLine().Index, "term")})
+	if e.lifeErr == nil {
+		tiles = append(tiles, tile{percent(e.lastLine().DepartureRate()), "leave within " + plural(e.lastLine().Index, "term")})
 	}
-	m, base := e.own().Metrics, float64(e.result.Departures)/float64(e.result.Rows)
+	m := e.modelScorecard().Metrics
+	base := float64(e.result.Departures) / float64(e.result.Rows)
 	tiles = append(tiles,
 		tile{percent(m["catch_rate"].Value), "of leavers are flagged before they go"},
-		tile{percent(m["precision"].Value), spell("of flagged students leave that term, against %s of all", percent(base))})
-	if e.noForecast == nil {
+		tile{percent(m["precision"].Value), sprintf("of flagged students leave that term, against %s of all", percent(base))})
+	if e.forecastErr == nil {
 		_, all := e.forecast.Totals(evaluation.Group)
-		tiles = append(tiles, tile{decimal(all.Departs[0], 0), spell("of the %d students in %s are expected to leave that term", all.Students, e.forecast.Terms[0])})
+		tiles = append(tiles, tile{decimal(all.Departs[0], 0), sprintf("of the %d students in %s are expected to leave that term", all.Students, e.forecast.Terms[0])})
 	}
 	return tiles
 }

@@ -8,35 +8,38 @@ import (
 )
 
 func (e *evidence) card() part {
-	training, m := e.model.Training, e.own().Metrics
+	training := e.model.Training
+	m := e.modelScorecard().Metrics
 	var inputs, audited []string
 	for _, input := range e.model.Inputs {
 		if len(input.Means) > 0 || input.Indicator {
-			inputs = append(inputs, spell("%s (%s)", plain(input.Name), input.Domain))
+			inputs = append(inputs, sprintf("%s (%s)", displayName(input.Name), input.Domain))
 		}
 	}
 	for _, attribute := range e.table.Rules.Attributes {
 		if attribute.AuditOnly {
-			audited = append(audited, plain(attribute.Name))
+			audited = append(audited, displayName(attribute.Name))
 		}
 	}
-	return part{Title: "Model card", Facts: slices.DeleteFunc([][2]string{
+	facts := [][2]string{
 		{"Model", e.model.ID},
 		{"Purpose", "To rank enrolled students, at the start of a term, by their chance of leaving in it, so that advisors can offer help."},
 		{"Not for", "Admission, aid, discipline or any other decision against a student. A flag is an association, not a cause or a verdict."},
-		{"Fitted on", spell("%d student-terms from %s to %s, with %d departures.", training.Rows, training.From, training.Through, training.Departures)},
+		{"Fitted on", sprintf("%d student-terms from %s to %s, with %d departures.", training.Rows, training.From, training.Through, training.Departures)},
 		{"Inputs", strings.Join(append([]string{"Term of study"}, inputs...), ", ") + ". All as known when the term starts."},
 		{"Never inputs", strings.Join(audited, ", ")},
 		{"Flags go to", e.result.Policy},
 		{"Tested by", e.result.Design},
-		{"Ranking", spell("AUC %s; C-index %s.", withInterval(m["auc"], threePlaces), withInterval(m["c_index"], threePlaces))},
-		{"Chances", spell("Brier score %s, against %s for one rate for all; integrated Brier score %s.",
+		{"Ranking", sprintf("AUC %s; C-index %s.", withInterval(m["auc"], threePlaces), withInterval(m["c_index"], threePlaces))},
+		{"Chances", sprintf("Brier score %s, against %s for one rate for all; integrated Brier score %s.",
 			decimal(m["brier"].Value, 4), decimal(e.result.Find(evaluation.Random).Metrics["brier"].Value, 4), decimal(m["integrated_brier"].Value, 4))},
-		{"Flags", spell("Accuracy %s, specificity %s, F1 %s.", percent(m["accuracy"].Value), percent(m["specificity"].Value), twoPlaces(m["f1"].Value))},
+		{"Flags", sprintf("Accuracy %s, specificity %s, F1 %s.", percent(m["accuracy"].Value), percent(m["specificity"].Value), twoPlaces(m["f1"].Value))},
 		{"Limits", "Reaching a student is not keeping them: nothing here measures whether advice works. Once it does, flagged students will leave less often than predicted. " +
 			"Fit and test again each year."},
 		{"Notes", strings.Join(slices.Concat(e.modelNotes(), e.result.Notes), " ")},
-	}, func(fact [2]string) bool { return fact[1] == "" })}
+	}
+	isEmpty := func(fact [2]string) bool { return fact[1] == "" }
+	return part{Title: "Model card", Facts: slices.DeleteFunc(facts, isEmpty)}
 }
 
 // modelNotes leaves out any note that names a value held by too few students.

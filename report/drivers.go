@@ -26,21 +26,28 @@ func describeColumns(m *scoring.Model, rows []*student.Row) []column {
 		students      int
 		last          string
 	}
-	all, x := make([]sums, len(m.Columns)), make([]float64, len(m.Columns))
+	all := make([]sums, len(m.Columns))
+	x := make([]float64, len(m.Columns))
 	for i, row := range rows {
 		m.Encode(x, row)
 		for j, value := range x {
 			s := &all[j]
-			away := value - s.mean
-			s.mean += away / float64(i+1)
-			if s.squares += away * (value - s.mean); value == 1 && s.last != row.Student {
-				s.students, s.last = s.students+1, row.Student
+			deviation := value - s.mean
+			s.mean += deviation / float64(i+1)
+			s.squares += deviation * (value - s.mean)
+			if value == 1 && s.last != row.Student {
+				s.students++
+				s.last = row.Student
 			}
 		}
 	}
 	columns := make([]column, len(all))
 	for j, s := range all {
-		columns[j] = column{m.Columns[j], math.Sqrt(s.squares / float64(len(rows))), m.Columns[j].Binary && s.students < evaluation.SmallestGroup}
+		columns[j] = column{
+			Column: m.Columns[j],
+			spread: math.Sqrt(s.squares / float64(len(rows))),
+			rare:   m.Columns[j].Binary && s.students < evaluation.SmallestGroup,
+		}
 	}
 	return columns
 }
@@ -48,11 +55,11 @@ func describeColumns(m *scoring.Model, rows []*student.Row) []column {
 func (e *evidence) drivers() part {
 	p := part{Title: "What goes with leaving?"}
 	if !slices.ContainsFunc(e.importance.Overall, func(fall float64) bool { return fall != 0 }) {
-		p.say("The records give the model nothing to go on but a student's term of study.")
+		p.addParagraph("The records give the model nothing to go on but a student's term of study.")
 		return p
 	}
-	p.say("The ranking leans most on %s. These are associations: they show where to look, and not what would happen if something were changed.",
-		plain(e.importance.Inputs[floats.MaxIdx(e.importance.Overall)]))
+	p.addParagraph("The ranking leans most on %s. These are associations: they show where to look, and not what would happen if something were changed.",
+		displayName(e.importance.Inputs[floats.MaxIdx(e.importance.Overall)]))
 	if effects := e.effects(); len(effects.Rows) > 0 {
 		f := effects.figure(1, ratioAxis(effects.Axis))
 		f.Caption = "For a number, the effect of one standard deviation more; for anything else, of having it. Above 1 goes with leaving."
@@ -62,7 +69,8 @@ func (e *evidence) drivers() part {
 	for d, domain := range student.Domains {
 		if leavers, stayers := e.domains.Leavers[d], e.domains.Stayers[d]; leavers != 0 || stayers != 0 {
 			domains.Rows = append(domains.Rows,
-				Interval{string(domain) + ": leavers", leavers, 0, leavers, true}, Interval{string(domain) + ": stayers", stayers, 0, stayers, false})
+				Interval{Name: string(domain) + ": leavers", Value: leavers, High: leavers, Highlight: true},
+				Interval{Name: string(domain) + ": stayers", Value: stayers, High: stayers})
 		}
 	}
 	p.Figures = append(p.Figures, domains.figure(0, numberAxis(domains.Axis)))
@@ -94,8 +102,13 @@ func (e *evidence) effects() Intervals {
 			step = c.spread
 		}
 		ratio := func(slope float64) float64 { return min(max(math.Exp(step*slope), 1/widestRatio), widestRatio) }
-		slope, reach := effect.Estimate, evaluation.Z95*effect.StdError
-		chart.Rows = append(chart.Rows, Interval{plain(e.columns[effect.Column].Name), ratio(slope), ratio(slope - reach), ratio(slope + reach), slope > 0})
+		slope := effect.Estimate
+		halfWidth := evaluation.Z95 * effect.StdError
+		chart.Rows = append(chart.Rows, Interval{
+			Name:  displayName(e.columns[effect.Column].Name),
+			Value: ratio(slope), Low: ratio(slope - halfWidth), High: ratio(slope + halfWidth),
+			Highlight: slope > 0,
+		})
 	}
 	slices.SortStableFunc(chart.Rows, func(a, b Interval) int { return cmp.Compare(b.Value, a.Value) })
 	return chart
@@ -107,7 +120,8 @@ func (e *evidence) importanceTable() grid {
 	groups := slices.Clone(e.importance.Groups)
 	slices.SortStableFunc(groups, func(a, b evaluation.GroupImportance) int { return b.Students - a.Students })
 	if len(groups) > mostGroups {
-		groups, t.Note = groups[:mostGroups], spell("%s The %d largest groups are shown.", t.Note, mostGroups)
+		groups = groups[:mostGroups]
+		t.Note = sprintf("%s The %d largest groups are shown.", t.Note, mostGroups)
 	}
 	for _, group := range groups {
 		t.Header = append(t.Header, group.Group)
@@ -120,7 +134,7 @@ func (e *evidence) importanceTable() grid {
 			falls = append(falls, group.Falls[at])
 		}
 		if falls[0] != 0 {
-			t.addShaded(plain(e.importance.Inputs[at]), falls, max(floats.Max(e.importance.Overall), 0.01), 3)
+			t.addShaded(displayName(e.importance.Inputs[at]), falls, max(floats.Max(e.importance.Overall), 0.01), 3)
 		}
 	}
 	return t
@@ -130,8 +144,9 @@ func (e *evidence) correlationTable() grid {
 	t := grid{Caption: "How the inputs go together", Header: []string{""}, Note: "Pearson's correlation, over the student-terms that have both."}
 	names, correlations := evaluation.Correlations(e.model, e.rows)
 	for i, name := range names {
-		t.Header, correlations[i][i] = append(t.Header, plain(name)), math.NaN()
-		t.addShaded(plain(name), correlations[i], 1, 2)
+		t.Header = append(t.Header, displayName(name))
+		correlations[i][i] = math.NaN()
+		t.addShaded(displayName(name), correlations[i], 1, 2)
 	}
 	return t
 }

@@ -8,20 +8,28 @@ import (
 
 func (e *evidence) fairness() part {
 	p := part{Title: "Is it fair?"}
-	p.say("%s", e.fairnessAnswer())
+	p.addParagraph("%s", e.fairnessAnswer())
 	if len(e.result.Fairness) == 0 {
 		return p
 	}
-	p.say("A gap compares how often a group's leavers had no flag in the term they left with everyone else's. One threshold for all tends to miss more leavers " +
+	p.addParagraph("A gap compares how often a group's leavers had no flag in the term they left with everyone else's. One threshold for all tends to miss more leavers " +
 		"in groups at lower risk, and about one gap in twenty looks clear by chance. Audit attributes are never given to the model.")
 	for _, audit := range e.result.Fairness {
 		t := grid{
-			Caption: "By " + plain(audit.Field), Note: hiddenNote(audit.Hidden),
+			Caption: "By " + displayName(audit.Field), Note: hiddenNote(audit.Hidden),
 			Header: []string{"", "Students", "Flagged", "Leavers reached", "Missed that term", "Gap, in points", "Left per 100 expected", "F1"},
 		}
 		for _, l := range audit.Levels {
-			t.add(l.Level, spell("%d", l.Students), percent(l.FlagRate.Value), percent(l.CatchRate.Value), percent(l.FalseNegativeRate.Value),
-				withInterval(l.FalseNegativeGap, points), withInterval(l.ObservedOverExpected, func(x float64) string { return decimal(100*x, 0) }), twoPlaces(l.F1.Value))
+			t.add(
+				l.Level,
+				sprintf("%d", l.Students),
+				percent(l.FlagRate.Value),
+				percent(l.CatchRate.Value),
+				percent(l.FalseNegativeRate.Value),
+				withInterval(l.FalseNegativeGap, points),
+				withInterval(l.ObservedOverExpected, perHundred),
+				twoPlaces(l.F1.Value),
+			)
 		}
 		p.Tables = append(p.Tables, t)
 	}
@@ -37,13 +45,18 @@ func (e *evidence) gapChart() Intervals {
 	for _, audit := range e.result.Fairness {
 		for _, l := range audit.Levels {
 			if gap := l.FalseNegativeGap; !math.IsNaN(gap.Value) {
-				chart.Rows = append(chart.Rows, Interval{plain(audit.Field) + ": " + l.Level, 100 * gap.Value, 100 * gap.Low, 100 * gap.High, gap.Low > 0})
+				chart.Rows = append(chart.Rows, Interval{
+					Name:  displayName(audit.Field) + ": " + l.Level,
+					Value: 100 * gap.Value, Low: 100 * gap.Low, High: 100 * gap.High,
+					Highlight: gap.Low > 0,
+				})
 			}
 		}
 	}
 	if len(chart.Rows) > mostRows {
 		slices.SortStableFunc(chart.Rows, func(a, b Interval) int { return cmp.Compare(b.Low, a.Low) })
-		chart.Rows, chart.Title = chart.Rows[:mostRows], spell("%s The %d clearest", chart.Title, mostRows)
+		chart.Rows = chart.Rows[:mostRows]
+		chart.Title = sprintf("%s The %d clearest", chart.Title, mostRows)
 	}
 	return chart
 }

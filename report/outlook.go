@@ -4,13 +4,13 @@ import "termrisk/evaluation"
 
 func (e *evidence) outlook() part {
 	p := part{Title: "What lies ahead?"}
-	if e.noForecast != nil {
-		p.say("There is no forecast: %v.", e.noForecast)
+	if e.forecastErr != nil {
+		p.addParagraph("There is no forecast: %v.", e.forecastErr)
 		return p
 	}
 	terms := e.forecast.Terms
 	groups, all := e.forecast.Totals(evaluation.Group)
-	p.say("These are the expected numbers for the %d students enrolled in %s, if the past is a guide. Those who neither leave nor remain have graduated. "+
+	p.addParagraph("These are the expected numbers for the %d students enrolled in %s, if the past is a guide. Those who neither leave nor remain have graduated. "+
 		"New entrants, and former students who come back, are not counted.", all.Students, terms[0])
 	t := grid{Caption: "Expected departures and headcount", Header: []string{"Group", "Enrolled"}}
 	for _, term := range terms {
@@ -26,7 +26,7 @@ func (e *evidence) outlook() part {
 			hidden++
 			continue
 		}
-		row := []string{o.Level, spell("%d", o.Students)}
+		row := []string{o.Level, sprintf("%d", o.Students)}
 		for ahead := range terms {
 			row = append(row, decimal(o.Departs[ahead], 0), decimal(o.Headcount(ahead+1), 0))
 		}

@@ -10,7 +10,7 @@ import (
 //go:embed page.html
 var pageText string
 
-var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{"shown": shown}).Parse(pageText))
+var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{"sanitise": sanitise}).Parse(pageText))
 
 type page struct {
 	Title, Scope string
@@ -31,18 +31,18 @@ type part struct {
 	Facts      [][2]string
 }
 
-func (p *part) say(format string, args ...any) {
-	p.Paragraphs = append(p.Paragraphs, spell(format, args...))
+func (p *part) addParagraph(format string, args ...any) {
+	p.Paragraphs = append(p.Paragraphs, sprintf(format, args...))
 }
 
 // figure is a plot as an image, so nothing in it can act on the page. Its legend is the page's own text.
 type figure struct {
 	Title, Caption string
 	Image          template.URL
-	Legend         []key
+	Legend         []legendEntry
 }
 
-type key struct {
+type legendEntry struct {
 	Name  string
 	Style template.CSS
 }
@@ -71,7 +71,8 @@ func (g *grid) add(texts ...string) {
 func (g *grid) addShaded(name string, values []float64, full float64, digits int) {
 	row := []cell{{Text: name}}
 	for _, x := range values {
-		c, tint := cell{Text: decimal(x, digits)}, "213,94,0"
+		c := cell{Text: decimal(x, digits)}
+		tint := "213,94,0"
 		if x < 0 {
 			tint = "0,114,178"
 		}

@@ -27,9 +27,9 @@ var (
 	orange     = color.NRGBA{230, 159, 0, 255}
 	purple     = color.NRGBA{204, 121, 167, 255}
 	sky        = color.NRGBA{86, 180, 233, 255}
-	ink        = color.NRGBA{28, 37, 48, 255}
+	darkGrey   = color.NRGBA{28, 37, 48, 255}
 	grey       = color.NRGBA{137, 149, 163, 255}
-	faint      = color.NRGBA{228, 233, 238, 255}
+	lightGrey  = color.NRGBA{228, 233, 238, 255}
 	palette    = []color.NRGBA{blue, vermilion, green, orange, purple, sky}
 	plotWidth  = vg.Points(380)
 	plotHeight = vg.Points(215)
@@ -106,17 +106,23 @@ func roundTicks(leastStep float64, label func(float64) string) plot.Ticker {
 }
 
 func newPlot(x, y axis) *plot.Plot {
-	p, sans := plot.New(), font.Font{Typeface: "Liberation", Variant: "Sans", Size: 9.5}
+	p := plot.New()
+	sans := font.Font{Typeface: "Liberation", Variant: "Sans", Size: 9.5}
 	p.BackgroundColor = color.Transparent
 	for a, own := range map[*plot.Axis]axis{&p.X: x, &p.Y: y} {
-		a.Label.Text, a.Tick.Marker, a.Label.Padding = shown(own.label), own.ticks, 4
+		a.Label.Text = sanitise(own.label)
+		a.Tick.Marker = own.ticks
+		a.Label.Padding = 4
 		a.Label.TextStyle.Font, a.Tick.Label.Font = sans, sans
-		a.Label.TextStyle.Color, a.Tick.Label.Color = ink, ink
-		a.Color, a.Tick.Color, a.Tick.Length = color.Transparent, color.Transparent, 1
+		a.Label.TextStyle.Color, a.Tick.Label.Color = darkGrey, darkGrey
+		a.Color = color.Transparent
+		a.Tick.Color = color.Transparent
+		a.Tick.Length = 1
 		if own.fromZero {
 			a.Min = 0
 		} else if own.ratios {
-			a.Scale, a.Min, a.Max = plot.LogScale{}, 0.8, 1.25
+			a.Scale = plot.LogScale{}
+			a.Min, a.Max = 0.8, 1.25
 		}
 	}
 	return p
@@ -132,14 +138,15 @@ func dots(colour color.Color, radius vg.Length, xys ...plotter.XY) *plotter.Scat
 
 // lineChart draws the first series on top, and shades any intervals.
 func lineChart(title, caption string, x, y axis, lines ...series) figure {
-	p, f := newPlot(x, y), figure{Title: title, Caption: caption}
-	p.Add(&plotter.Grid{Horizontal: draw.LineStyle{Color: faint, Width: 0.75}})
+	p := newPlot(x, y)
+	f := figure{Title: title, Caption: caption}
+	p.Add(&plotter.Grid{Horizontal: draw.LineStyle{Color: lightGrey, Width: 0.75}})
 	for _, s := range slices.Backward(lines) {
 		s.draw(p)
 	}
 	for _, s := range lines {
 		if s.name != "" && len(s.points) > 0 {
-			f.Legend = append(f.Legend, s.key())
+			f.Legend = append(f.Legend, s.legendEntry())
 		}
 	}
 	p.Y.Max += (p.Y.Max - p.Y.Min) / 25
@@ -151,11 +158,14 @@ func (s *series) draw(p *plot.Plot) {
 	const fewPoints = 20
 	var centres, lows, highs plotter.XYs
 	for _, at := range s.points {
-		if centres = append(centres, plotter.XY{X: at.x, Y: at.y}); !math.IsNaN(at.low) {
-			lows, highs = append(lows, plotter.XY{X: at.x, Y: at.low}), append(highs, plotter.XY{X: at.x, Y: at.high})
+		centres = append(centres, plotter.XY{X: at.x, Y: at.y})
+		if !math.IsNaN(at.low) {
+			lows = append(lows, plotter.XY{X: at.x, Y: at.low})
+			highs = append(highs, plotter.XY{X: at.x, Y: at.high})
 		}
 	}
-	if slices.Reverse(lows); len(lows) > 1 {
+	slices.Reverse(lows)
+	if len(lows) > 1 {
 		p.Add(&plotter.Polygon{XYs: []plotter.XYs{append(highs, lows...)}, Color: color.NRGBA{s.colour.R, s.colour.G, s.colour.B, 36}})
 	}
 	line := stroke(s.colour, 1.1, centres...)
@@ -164,19 +174,20 @@ func (s *series) draw(p *plot.Plot) {
 	} else if s.dashed {
 		line.Dashes = []vg.Length{3, 2.5}
 	}
-	if p.Add(line); len(centres) == 1 || s.bold && len(centres) <= fewPoints {
+	p.Add(line)
+	if len(centres) == 1 || s.bold && len(centres) <= fewPoints {
 		p.Add(dots(s.colour, 2.4, centres...))
 	}
 }
 
-func (s *series) key() key {
+func (s *series) legendEntry() legendEntry {
 	border := "2px solid"
 	if s.bold {
 		border = "4px solid"
 	} else if s.dashed {
 		border = "2px dashed"
 	}
-	return key{s.name, template.CSS(fmt.Sprintf("border-top:%s #%02x%02x%02x", border, s.colour.R, s.colour.G, s.colour.B))}
+	return legendEntry{s.name, template.CSS(fmt.Sprintf("border-top:%s #%02x%02x%02x", border, s.colour.R, s.colour.G, s.colour.B))}
 }
 
 // figure draws the rows from the top down, with a line at the reference value unless that is NaN.
@@ -184,20 +195,22 @@ func (c *Intervals) figure(reference float64, x axis) figure {
 	const longestName, rowHeight, axisHeight = 30, 17, 40
 	var names plot.ConstantTicks
 	for i, row := range c.Rows {
-		name := []rune(shown(row.Name))
+		name := []rune(sanitise(row.Name))
 		if len(name) > longestName {
 			name = append(name[:longestName-1], '…')
 		}
 		names = append(names, plot.Tick{Value: float64(-i), Label: cmp.Or(string(name), " ")})
 	}
 	p := newPlot(x, axis{ticks: names})
-	p.Add(&plotter.Grid{Vertical: draw.LineStyle{Color: faint, Width: 0.75}})
-	p.Y.Min, p.Y.Max = 0.5-float64(len(c.Rows)), 0.5
+	p.Add(&plotter.Grid{Vertical: draw.LineStyle{Color: lightGrey, Width: 0.75}})
+	p.Y.Min = 0.5 - float64(len(c.Rows))
+	p.Y.Max = 0.5
 	if !math.IsNaN(reference) {
 		p.Add(stroke(grey, 1, plotter.XY{X: reference, Y: p.Y.Min}, plotter.XY{X: reference, Y: p.Y.Max}))
 	}
 	for i, row := range c.Rows {
-		colour, y := blue, float64(-i)
+		colour := blue
+		y := float64(-i)
 		if row.Highlight {
 			colour = vermilion
 		}

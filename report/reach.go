@@ -6,14 +6,14 @@ import (
 	"termrisk/evaluation"
 )
 
-// styled is an empty series in the style that a contender has in every chart.
-func styled(card evaluation.Scorecard) series {
+// seriesFor is an empty series in the style that a contender has in every chart.
+func seriesFor(card evaluation.Scorecard) series {
 	s, isYardstick := map[string]series{
 		evaluation.Random:            {colour: grey, dashed: true},
 		evaluation.LowestGPA:         {colour: orange},
 		evaluation.FirstTermSnapshot: {colour: vermilion},
 		evaluation.RefreshedSnapshot: {colour: green},
-		evaluation.Oracle:            {colour: ink, dashed: true},
+		evaluation.Oracle:            {colour: darkGrey, dashed: true},
 	}[card.Name]
 	if !isYardstick {
 		s = series{colour: blue, bold: true}
@@ -27,8 +27,8 @@ const flaggedShare = "Students flagged each term"
 func (e *evidence) reach() part {
 	const widestPercent = 50
 	p := part{Title: "How many could advisors reach?"}
-	p.say("%s Of the students flagged in a term, %s left in it. A snapshot is the usual kind of attrition score: it asks whether a student will ever leave, "+
-		"from their first term's record or, if refreshed, their latest.", e.reachAnswer(), percent(e.own().Metrics["precision"].Value))
+	p.addParagraph("%s Of the students flagged in a term, %s left in it. A snapshot is the usual kind of attrition score: it asks whether a student will ever leave, "+
+		"from their first term's record or, if refreshed, their latest.", e.reachAnswer(), percent(e.modelScorecard().Metrics["precision"].Value))
 
 	var catches []series
 	t := grid{
@@ -38,7 +38,8 @@ func (e *evidence) reach() part {
 			"A random list changes every term, so over the years it touches many more students than the others.",
 	}
 	for _, card := range e.result.Scorecards {
-		s, m := styled(card), card.Metrics
+		s := seriesFor(card)
+		m := card.Metrics
 		for share, caught := range card.CatchByPercent[:widestPercent+1] {
 			s.add(float64(share)/100, caught)
 		}
@@ -46,7 +47,7 @@ func (e *evidence) reach() part {
 		t.add(nameOf(card), withInterval(m["catch_rate"], percent), percent(m["caught_a_term_ahead"].Value), decimal(m["lead_time"].Value, 1),
 			percent(m["sensitivity"].Value), percent(m["precision"].Value), withInterval(m["auc"], threePlaces))
 	}
-	if share := e.own().Metrics["flag_rate"].Value; share <= widestPercent/100.0 {
+	if share := e.modelScorecard().Metrics["flag_rate"].Value; share <= widestPercent/100.0 {
 		now := series{name: "Your workload", colour: purple, dashed: true}
 		now.add(share, 0)
 		now.add(share, 1)
@@ -54,17 +55,19 @@ func (e *evidence) reach() part {
 	}
 	p.Figures = []figure{lineChart("Leavers reached, by advising capacity", "", percentAxis(flaggedShare), percentAxis("Flagged before leaving"), catches...)}
 	p.Tables = []grid{t}
-	if e.noPlan != nil {
-		p.say("There is no invitation plan: %v.", e.noPlan)
+	if e.planErr != nil {
+		p.addParagraph("There is no invitation plan: %v.", e.planErr)
 		return p
 	}
-	p.Figures, p.Tables = append(p.Figures, e.tradeOff(widestPercent)), append(p.Tables, e.invitations())
+	p.Figures = append(p.Figures, e.tradeOff(widestPercent))
+	p.Tables = append(p.Tables, e.invitations())
 	return p
 }
 
 func (e *evidence) tradeOff(widestPercent int) figure {
 	all := e.plan.Stages[0]
-	sensitivity, precision := series{name: "Sensitivity: leavers who are flagged", colour: blue, bold: true}, series{name: "Precision: flagged who leave", colour: vermilion, bold: true}
+	sensitivity := series{name: "Sensitivity: leavers who are flagged", colour: blue, bold: true}
+	precision := series{name: "Precision: flagged who leave", colour: vermilion, bold: true}
 	chance := series{name: "Precision at random", colour: grey, dashed: true}
 	for i, invited := range all.Shares[:widestPercent] {
 		share := float64(i+1) / 100
@@ -72,7 +75,7 @@ func (e *evidence) tradeOff(widestPercent int) figure {
 		precision.add(share, invited.Precision)
 		chance.add(share, float64(all.Leavers)/float64(all.Rows))
 	}
-	return lineChart("More flags find more leavers, and more stayers", spell("Leaving counts within %s.", counted(e.plan.Horizon, "term")),
+	return lineChart("More flags find more leavers, and more stayers", sprintf("Leaving counts within %s.", plural(e.plan.Horizon, "term")),
 		percentAxis(flaggedShare), percentAxis(""), sensitivity, precision, chance)
 }
 
@@ -84,7 +87,8 @@ func (e *evidence) invitations() grid {
 		Header:  []string{"Precision wanted", "Share to invite", "Students a term", "Sensitivity", "Lowest risk invited", "Precision on later terms"},
 		Note:    "A rule looks its best on the terms that chose it. The last column chooses it on the earlier half of the tested terms, and tries it on the later half.",
 	}
-	base, step := 100*all.Leavers/all.Rows, 1
+	base := 100 * all.Leavers / all.Rows
+	step := 1
 	for _, wider := range []int{2, 5, 10} {
 		if (len(all.Precisions)-base)/step > mostRows {
 			step = wider
@@ -92,7 +96,7 @@ func (e *evidence) invitations() grid {
 	}
 	for target := (base/step + 1) * step; target <= len(all.Precisions) && all.Precisions[target-1].Share >= 0.001; target += step {
 		rule := all.Precisions[target-1]
-		t.add(spell("%d%%", target), percent(rule.Share), decimal(math.Ceil(rule.PerTerm), 0), percent(rule.Sensitivity), percent(rule.Cutoff), percent(float64(rule.LaterPrecision)))
+		t.add(sprintf("%d%%", target), percent(rule.Share), decimal(math.Ceil(rule.PerTerm), 0), percent(rule.Sensitivity), percent(rule.Cutoff), percent(float64(rule.LaterPrecision)))
 	}
 	if len(t.Rows) == 0 {
 		t.Note = "No rule was more precise than inviting everyone."

@@ -54,13 +54,13 @@ type evidence struct {
 	importance *evaluation.Importance
 	domains    evaluation.DomainRisk
 
-	life       evaluation.LifeTable
-	lifeGroups []evaluation.LifeTable
-	noLife     error
-	plan       *evaluation.Plan
-	noPlan     error
-	forecast   *evaluation.Forecast
-	noForecast error
+	life        evaluation.LifeTable
+	lifeGroups  []evaluation.LifeTable
+	lifeErr     error
+	plan        *evaluation.Plan
+	planErr     error
+	forecast    *evaluation.Forecast
+	forecastErr error
 }
 
 func gather(ctx context.Context, table *student.Table, options evaluation.Options) (*evidence, error) {
@@ -84,9 +84,10 @@ func gather(ctx context.Context, table *student.Table, options evaluation.Option
 		}
 	}
 	e.columns = describeColumns(e.model, e.rows)
-	e.plan, e.noPlan = heldOut.Plan(max(options.Policy.Horizon, 1))
-	e.forecast, e.noForecast = evaluation.NewForecast(table, student.NoTerm, evaluation.ForecastTerms, func(int) (*scoring.Model, error) { return e.model, nil })
-	e.noLife = e.gatherLives()
+	e.plan, e.planErr = heldOut.Plan(max(options.Policy.Horizon, 1))
+	alreadyFitted := func(int) (*scoring.Model, error) { return e.model, nil }
+	e.forecast, e.forecastErr = evaluation.NewForecast(table, student.NoTerm, evaluation.ForecastTerms, alreadyFitted)
+	e.lifeErr = e.gatherLifeTables()
 	return e, ctx.Err()
 }
 
@@ -106,17 +107,19 @@ func (e *evidence) countStudents() {
 	e.returned = returns / departures
 }
 
-func (e *evidence) gatherLives() error {
+func (e *evidence) gatherLifeTables() error {
 	everyone, err := evaluation.LifeTables(e.table, evaluation.Field{})
 	if err != nil {
 		return err
 	}
-	if e.life = wellFollowed(everyone[0]); len(e.life.Lines) == 0 {
+	e.life = wellFollowed(everyone[0])
+	if len(e.life.Lines) == 0 {
 		return errors.New("too few students have a known term_index")
 	}
 	groups, err := evaluation.LifeTables(e.table, evaluation.Group)
 	for _, group := range groups {
-		if group = wellFollowed(group); len(groups) > 1 && len(group.Lines) > 0 {
+		group = wellFollowed(group)
+		if len(groups) > 1 && len(group.Lines) > 0 {
 			e.lifeGroups = append(e.lifeGroups, group)
 		}
 	}
@@ -131,5 +134,5 @@ func wellFollowed(life evaluation.LifeTable) evaluation.LifeTable {
 	return life
 }
 
-// own is the model's scorecard.
-func (e *evidence) own() *evaluation.Scorecard { return &e.result.Scorecards[0] }
+// modelScorecard is the model's scorecard.
+func (e *evidence) modelScorecard() *evaluation.Scorecard { return &e.result.Scorecards[0] }

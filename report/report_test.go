@@ -149,7 +149,7 @@ func TestHostileNamesStayTextInChromium(t *testing.T) {
 	require.Len(t, frames, 2)
 	for _, frame := range frames {
 		for _, name := range hostile {
-			assert.Contains(t, frame.Text, shown(name))
+			assert.Contains(t, frame.Text, sanitise(name))
 		}
 		assert.NotContains(t, frame.Text, "\u202e")
 		assert.Subset(t, strings.Fields("header main section nav div h1 h2 h3 p a b i bdi ul li dl dt dd figure figcaption img table caption thead tbody tr th td"), frame.Tags)

@@ -1,4 +1,8 @@
 // Package report writes a college's evidence as one HTML page that needs no network and no script.
+//
+// [Write] first gathers the evidence: a backtest, life tables, a plan and a forecast. The page opens
+// with a short answer and tiles of headline numbers. Each part after that answers one question with
+// paragraphs, figures and grids, which are its tables. A caller adds a part of its own as a [Section].
 package report
 
 import "math"

@@ -10,12 +10,12 @@ const studentsTerm = "Student's term of study"
 
 func (e *evidence) timing() part {
 	p := part{Title: "When do students leave?"}
-	if e.noLife != nil {
-		p.say("There is no life table: %v.", e.noLife)
+	if e.lifeErr != nil {
+		p.addParagraph("There is no life table: %v.", e.lifeErr)
 		return p
 	}
 	last := e.lastLine()
-	p.say("Leaving means withdrawing, transferring or not enrolling for the next term. Each cohort counts only for the terms it has been seen, which gives %s gone by term %d. "+
+	p.addParagraph("Leaving means withdrawing, transferring or not enrolling for the next term. Each cohort counts only for the terms it has been seen, which gives %s gone by term %d. "+
 		"The usual count of leavers over headcount gives %s, as it takes everyone who has not left yet for a stayer.",
 		percent(last.DepartureRate()), last.Index, percent(last.Naive))
 
@@ -23,23 +23,26 @@ func (e *evidence) timing() part {
 	slices.SortStableFunc(groups, func(a, b evaluation.LifeTable) int { return b.Students - a.Students })
 	note := ""
 	if len(groups) > len(palette) {
-		groups, note = groups[:len(palette)], spell(" The %d largest groups are shown.", len(palette))
+		groups = groups[:len(palette)]
+		note = sprintf(" The %d largest groups are shown.", len(palette))
 	}
 	var hazards, survivals []series
 	for i, life := range append([]evaluation.LifeTable{e.life}, groups...) {
-		hazard := series{name: "All students", colour: ink, bold: true}
+		hazard := series{name: "All students", colour: darkGrey, bold: true}
 		if i > 0 {
 			hazard = series{name: life.Level, colour: palette[i-1]}
 		}
 		survival := hazard
 		for _, line := range life.Lines {
-			if hazard.add(float64(line.Index), line.Hazard); i == 0 {
+			hazard.add(float64(line.Index), line.Hazard)
+			if i == 0 {
 				survival.addRange(float64(line.Index), line.Survival.Value, line.Survival.Low, line.Survival.High)
 			} else {
 				survival.add(float64(line.Index), line.Survival.Value)
 			}
 		}
-		hazards, survivals = append(hazards, hazard), append(survivals, survival)
+		hazards = append(hazards, hazard)
+		survivals = append(survivals, survival)
 	}
 	surviving := percentAxis("Have not left")
 	surviving.fromZero = false
@@ -50,7 +53,7 @@ func (e *evidence) timing() part {
 
 	t := grid{Caption: "Life table", Header: []string{"Term of study", "Enrolled", "Left in it", "Hazard", "Survival", "Gone so far", "Graduated so far", "Leavers over headcount"}}
 	for _, l := range e.life.Lines {
-		t.add(spell("%d", l.Index), spell("%d", l.AtRisk), spell("%d", l.Departed), percent(l.Hazard),
+		t.add(sprintf("%d", l.Index), sprintf("%d", l.AtRisk), sprintf("%d", l.Departed), percent(l.Hazard),
 			withInterval(l.Survival, finePercent), percent(l.DepartureRate()), percent(l.GraduationRate()), percent(l.Naive))
 	}
 	p.Tables = []grid{t}

@@ -10,16 +10,18 @@ import (
 )
 
 func (e *evidence) trust() part {
-	p, r, m := part{Title: "Can the scores be trusted?"}, e.result, e.own().Metrics
-	p.say("The model was tested by %s. That covers %d students and %d departures from %s to %s.", r.Design, r.Students, r.Departures, r.From, r.Through)
-	p.say("Given one leaver and one other student of the same term, it ranks the leaver higher %s of the time. This is the AUC; a coin would manage 50%%. %s",
+	p := part{Title: "Can the scores be trusted?"}
+	r := e.result
+	m := e.modelScorecard().Metrics
+	p.addParagraph("The model was tested by %s. That covers %d students and %d departures from %s to %s.", r.Design, r.Students, r.Departures, r.From, r.Through)
+	p.addParagraph("Given one leaver and one other student of the same term, it ranks the leaver higher %s of the time. This is the AUC; a coin would manage 50%%. %s",
 		withInterval(m["auc"], finePercent), e.calibrationAnswer())
 
 	calendar := axis{label: "Calendar term", ticks: plot.TickerFunc(func(low, high float64) (ticks []plot.Tick) {
 		const mostTicks = 5
-		terms := e.own().ByTerm
+		terms := e.modelScorecard().ByTerm
 		for i := max(int(math.Ceil(low)), 0); i < len(terms) && float64(i) <= high; i += int(high-low)/mostTicks + 1 {
-			ticks = append(ticks, plot.Tick{Value: float64(i), Label: shown(terms[i].Term)})
+			ticks = append(ticks, plot.Tick{Value: float64(i), Label: sanitise(terms[i].Term)})
 		}
 		return ticks
 	})}
@@ -34,13 +36,15 @@ func (e *evidence) trust() part {
 func (e *evidence) aucChart(title string, x axis, terms func(evaluation.Scorecard) []evaluation.TermAUC) []figure {
 	var lines []series
 	for i, card := range e.result.Scorecards {
-		s := styled(card)
+		s := seriesFor(card)
 		for at, term := range terms(card) {
 			if term.Term == "" {
 				at = term.Index
 			}
+			tooFewLeavers := term.Departures < max(evaluation.SmallestGroup, e.result.Departures/200)
+			unknownIndex := term.Term == "" && at == 0
 			switch auc := term.AUC; {
-			case term.Departures < max(evaluation.SmallestGroup, e.result.Departures/200) || term.Term == "" && at == 0:
+			case tooFewLeavers || unknownIndex:
 			case i == 0:
 				s.addRange(float64(at), auc.Value, auc.Low, auc.High)
 			default:
@@ -56,7 +60,8 @@ func (e *evidence) aucChart(title string, x axis, terms func(evaluation.Scorecar
 }
 
 func (e *evidence) calibrationChart() figure {
-	observed, ideal := series{name: "Each tenth of students, by risk", colour: blue, bold: true}, series{name: "Perfect", colour: grey, dashed: true}
+	observed := series{name: "Each tenth of students, by risk", colour: blue, bold: true}
+	ideal := series{name: "Perfect", colour: grey, dashed: true}
 	ideal.add(0, 0)
 	for _, bin := range e.result.Calibration {
 		observed.addRange(bin.Predicted, bin.Observed.Value, bin.Observed.Low, bin.Observed.High)
@@ -66,7 +71,8 @@ func (e *evidence) calibrationChart() figure {
 }
 
 func (e *evidence) survivalChart() figure {
-	predicted, observed := series{name: "Forecast", colour: blue, bold: true}, series{name: "What happened", colour: vermilion}
+	predicted := series{name: "Forecast", colour: blue, bold: true}
+	observed := series{name: "What happened", colour: vermilion}
 	for _, at := range e.result.Survival {
 		predicted.add(float64(at.Terms), 1-at.Predicted)
 		observed.add(float64(at.Terms), 1-at.KaplanMeier)

@@ -14,8 +14,8 @@ import (
 
 const undefined = "–"
 
-// spell is Sprintf with thousands separators.
-func spell(format string, args ...any) string {
+// sprintf is Sprintf with thousands separators.
+func sprintf(format string, args ...any) string {
 	return message.NewPrinter(language.English).Sprintf(format, args...)
 }
 
@@ -24,7 +24,7 @@ func decimal(x float64, digits int) string {
 		return undefined
 	}
 	scale := math.Pow10(digits)
-	return strings.Replace(spell("%.*f", digits, math.Round(x*scale)/scale+0), "-", "−", 1)
+	return strings.Replace(sprintf("%.*f", digits, math.Round(x*scale)/scale+0), "-", "−", 1)
 }
 
 // percent has a decimal only where a whole percent would be coarse.
@@ -49,6 +49,8 @@ func points(difference float64) string {
 	return decimal(100*difference, 0)
 }
 
+func perHundred(x float64) string { return decimal(100*x, 0) }
+
 func twoPlaces(x float64) string { return decimal(x, 2) }
 
 func threePlaces(x float64) string { return decimal(x, 3) }
@@ -57,19 +59,19 @@ func withInterval(e evaluation.Estimate, format func(float64) string) string {
 	if math.IsNaN(e.Low) {
 		return format(e.Value)
 	}
-	return spell("%s (%s to %s)", format(e.Value), format(e.Low), format(e.High))
+	return sprintf("%s (%s to %s)", format(e.Value), format(e.Low), format(e.High))
 }
 
-// counted spells "1 term" or "2 terms".
-func counted(n int, noun string) string {
+// plural writes "1 term" or "2 terms".
+func plural(n int, noun string) string {
 	if n == 1 {
 		return "1 " + noun
 	}
-	return spell("%d %ss", n, noun)
+	return sprintf("%d %ss", n, noun)
 }
 
-// shown replaces the characters that could break a plot's XML or turn the text around them backwards.
-func shown(text string) string {
+// sanitise replaces the characters that could break a plot's XML or turn the text around them backwards.
+func sanitise(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Noncharacter_Code_Point) {
 			return unicode.ReplacementChar
@@ -78,8 +80,8 @@ func shown(text string) string {
 	}, text)
 }
 
-// plain turns an input's name into words.
-func plain(name string) string {
+// displayName turns an input's name into words.
+func displayName(name string) string {
 	name, level, isLevel := strings.Cut(name, "=")
 	words := strings.Split(name, "_")
 	for i, word := range words {
@@ -87,7 +89,8 @@ func plain(name string) string {
 			words[i] = strings.ToUpper(word)
 		}
 	}
-	if name = strings.Join(words, " "); isLevel {
+	name = strings.Join(words, " ")
+	if isLevel {
 		return name + ": " + level
 	}
 	return name
@@ -107,5 +110,5 @@ func hiddenNote(hidden int) string {
 	if hidden == 0 {
 		return ""
 	}
-	return spell("Hidden for having fewer than %d students: %s.", evaluation.SmallestGroup, counted(hidden, "group"))
+	return sprintf("Hidden for having fewer than %d students: %s.", evaluation.SmallestGroup, plural(hidden, "group"))
 }
