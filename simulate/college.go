@@ -1,5 +1,9 @@
 // Package simulate invents a college whose true hazard is known, after the one described in "Time to
 // departure: discrete-time hazard models for student attrition". The same options give the same bytes.
+//
+// [Write] follows each student of a college from term to term. The true hazard is a baseline plus
+// [Effects], and a shock that no record shows. The records are the four feeds and the true hazards,
+// which [ReadTruth] reads back.
 package simulate
 
 import (

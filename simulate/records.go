@@ -36,29 +36,29 @@ func (c *college) files() [fileCount]file {
 
 // records is the CSV lines of some students. No value needs quoting. A nil *records records nothing.
 type records struct {
-	text     [fileCount][]byte
-	first    day
-	dates    []string // from first to the export
-	syllabus [][DegreeTerms][courseLoad]string
+	text        [fileCount][]byte
+	first       day
+	dates       []string // from first to the export
+	courseCodes [][DegreeTerms][courseLoad]string
 }
 
 func (c *college) newRecords() *records {
-	r := &records{first: c.terms[0].starts - 30, syllabus: make([][DegreeTerms][courseLoad]string, len(faculties))}
+	r := &records{first: c.terms[0].starts - 30, courseCodes: make([][DegreeTerms][courseLoad]string, len(faculties))}
 	for date := r.first; date <= c.exported; date++ {
 		r.dates = append(r.dates, date.String())
 	}
 	for f, faculty := range faculties {
 		for i := range DegreeTerms * courseLoad {
-			r.syllabus[f][i/courseLoad][i%courseLoad] = fmt.Sprint(faculty.code, 100*(1+i/(2*courseLoad))+1+i%(2*courseLoad))
+			r.courseCodes[f][i/courseLoad][i%courseLoad] = fmt.Sprint(faculty.code, 100*(1+i/(2*courseLoad))+1+i%(2*courseLoad))
 		}
 	}
 	return r
 }
 
-func (r *records) keeps(l *life, date day) bool { return r != nil && date <= l.exported }
+func (r *records) keeps(s *simulatedStudent, date day) bool { return r != nil && date <= s.exported }
 
-func (r *records) add(file int, l *life, t term, date day, clock string, cells ...string) {
-	text := append(append(r.text[file], l.id...), ',')
+func (r *records) add(file int, s *simulatedStudent, t term, date day, clock string, cells ...string) {
+	text := append(append(r.text[file], s.id...), ',')
 	text = append(append(text, t.id...), ',')
 	text = append(append(text, r.dates[date-r.first]...), clock...)
 	for _, cell := range cells {
@@ -67,49 +67,49 @@ func (r *records) add(file int, l *life, t term, date day, clock string, cells .
 	r.text[file] = append(text, '\n')
 }
 
-func (r *records) enrol(l *life, t term, date day, entering bool) {
+func (r *records) enrol(s *simulatedStudent, t term, date day, entering bool) {
 	if !entering {
-		r.status(l, t, date, "enrolled")
-	} else if r.keeps(l, date) {
-		number := func(input int) string { return strconv.FormatFloat(l.inputs[input]+0, 'f', -1, 64) }
-		r.add(enrolmentFile, l, t, date, "T09:00:00Z", "enrolled", faculties[l.faculty].name, "1",
-			number(entryMarks), number(firstGeneration), number(commuteMinutes), number(deferredFees), l.sex)
+		r.status(s, t, date, "enrolled")
+	} else if r.keeps(s, date) {
+		number := func(input int) string { return strconv.FormatFloat(s.inputs[input]+0, 'f', -1, 64) }
+		r.add(enrolmentFile, s, t, date, "T09:00:00Z", "enrolled", faculties[s.faculty].name, "1",
+			number(entryMarks), number(firstGeneration), number(commuteMinutes), number(deferredFees), s.sex)
 	}
 }
 
-func (r *records) status(l *life, t term, date day, status string) {
-	if r.keeps(l, date) {
-		r.add(enrolmentFile, l, t, date, "T17:30:00Z", status, "", "", "", "", "", "", "")
+func (r *records) status(s *simulatedStudent, t term, date day, status string) {
+	if r.keeps(s, date) {
+		r.add(enrolmentFile, s, t, date, "T17:30:00Z", status, "", "", "", "", "", "", "")
 	}
 }
 
-func (r *records) grade(l *life, t term, date day, nth, course int, mark string, credits int) {
-	if r.keeps(l, date) {
-		r.add(gradesFile, l, t, date, "T16:00:00Z", r.syllabus[l.faculty][nth][course], mark, strconv.Itoa(credits))
+func (r *records) grade(s *simulatedStudent, t term, date day, nth, course int, mark string, credits int) {
+	if r.keeps(s, date) {
+		r.add(gradesFile, s, t, date, "T16:00:00Z", r.courseCodes[s.faculty][nth][course], mark, strconv.Itoa(credits))
 	}
 }
 
-func (r *records) meeting(l *life, t term, date day, nth, course, meeting int, mark string) {
-	if r.keeps(l, date) && !l.Totals {
-		r.add(attendanceFile, l, t, date, "T11:00:00Z", r.syllabus[l.faculty][nth][course], strconv.Itoa(meeting+1), mark)
+func (r *records) meeting(s *simulatedStudent, t term, date day, nth, course, meeting int, mark string) {
+	if r.keeps(s, date) && !s.Totals {
+		r.add(attendanceFile, s, t, date, "T11:00:00Z", r.courseCodes[s.faculty][nth][course], strconv.Itoa(meeting+1), mark)
 	}
 }
 
-func (r *records) totals(l *life, t term, date day, attended, scheduled int) {
-	if r.keeps(l, date) && l.Totals {
-		r.add(attendanceFile, l, t, date, "T16:00:00Z", strconv.Itoa(attended), strconv.Itoa(scheduled))
+func (r *records) totals(s *simulatedStudent, t term, date day, attended, scheduled int) {
+	if r.keeps(s, date) && s.Totals {
+		r.add(attendanceFile, s, t, date, "T16:00:00Z", strconv.Itoa(attended), strconv.Itoa(scheduled))
 	}
 }
 
-func (r *records) invoice(l *life, t term, instalment int, date, due day, outstanding int) {
-	if r.keeps(l, date) {
-		r.add(feesFile, l, t, date, "T13:00:00Z", t.id+"/"+strconv.Itoa(instalment+1), due.String(), strconv.Itoa(outstanding))
+func (r *records) invoice(s *simulatedStudent, t term, instalment int, date, due day, outstanding int) {
+	if r.keeps(s, date) {
+		r.add(feesFile, s, t, date, "T13:00:00Z", t.id+"/"+strconv.Itoa(instalment+1), due.String(), strconv.Itoa(outstanding))
 	}
 }
 
-func (r *records) truth(l *life, t term, logOdds, spread float64) {
-	if r.keeps(l, t.starts) {
+func (r *records) truth(s *simulatedStudent, t term, logOdds, spread float64) {
+	if r.keeps(s, t.starts) {
 		// Ten digits hide the last bits of exp, which differ between processors.
-		r.text[truthFile] = fmt.Appendf(r.text[truthFile], "%s,%s,%.10g\n", l.id, t.id, trueHazard(logOdds, spread))
+		r.text[truthFile] = fmt.Appendf(r.text[truthFile], "%s,%s,%.10g\n", s.id, t.id, trueHazard(logOdds, spread))
 	}
 }

@@ -63,9 +63,11 @@ func TestCollegeHasThePapersShape(t *testing.T) {
 	_, table := simulated(t, options)
 	require.NoError(t, table.CheckDates(math.MaxInt))
 	var atRisk, departed [DegreeTerms + 1]float64
-	outcomes, backAfter := map[student.Outcome]int{}, map[student.Outcome]int{}
+	outcomes := map[student.Outcome]int{}
+	backAfter := map[student.Outcome]int{}
 	for i, row := range table.Rows {
-		if outcomes[row.Outcome]++; row.Covariates[student.TermsAway] > 0 {
+		outcomes[row.Outcome]++
+		if row.Covariates[student.TermsAway] > 0 {
 			backAfter[table.Rows[i-1].Outcome]++
 		}
 		atRisk[row.Index] += indicator(row.Outcome != student.Censored)

@@ -24,7 +24,8 @@ func ReadTruth(dir string, calendar *student.Calendar) (evaluation.Truth, error)
 		return nil, err
 	}
 	defer in.Close()
-	reader, truth := csv.NewReader(in), evaluation.Truth{}
+	reader := csv.NewReader(in)
+	truth := evaluation.Truth{}
 	reader.ReuseRecord = true
 	if header, _ := reader.Read(); !slices.Equal(header, []string{"student_id", "term", "hazard"}) {
 		return nil, fmt.Errorf("%s: line 1: the header must be student_id,term,hazard, as simulate writes it", path)

@@ -26,7 +26,7 @@ func Write(ctx context.Context, dir string, options Options) (err error) {
 	for _, f := range c.files() {
 		names = append(names, f.name)
 	}
-	existed, err := checkVacant(dir, names)
+	existed, err := checkNoData(dir, names)
 	if err != nil {
 		return err
 	}
@@ -35,11 +35,14 @@ func Write(ctx context.Context, dir string, options Options) (err error) {
 	}
 	var placed []string
 	defer func() {
+		if err == nil {
+			return
+		}
 		if !existed {
 			placed = append(placed, dir)
 		}
-		for i := 0; err != nil && i < len(placed); i++ {
-			_ = os.Remove(placed[i])
+		for _, path := range placed {
+			_ = os.Remove(path)
 		}
 	}()
 	draft, err := os.MkdirTemp(dir, ".simulating-")
@@ -59,9 +62,9 @@ func Write(ctx context.Context, dir string, options Options) (err error) {
 	return nil
 }
 
-// checkVacant fails if the folder has one of the named files, in any format. Even a folder that was
+// checkNoData fails if the folder has one of the named files, in any format. Even a folder that was
 // once simulated may since have been filled with a college's own records.
-func checkVacant(dir string, names []string) (exists bool, err error) {
+func checkNoData(dir string, names []string) (exists bool, err error) {
 	entries, err := os.ReadDir(dir)
 	if errors.Is(err, fs.ErrNotExist) {
 		return false, nil
@@ -98,7 +101,7 @@ func (c *college) write(ctx context.Context, dir string) (err error) {
 		}
 		parallel.Each(len(batches), func(i int) {
 			for number := from + i*batchStudents; number < min(from+(i+1)*batchStudents, c.Students); number++ {
-				c.live(number, batches[i])
+				c.simulateStudent(number, batches[i])
 			}
 		})
 		for _, batch := range batches {

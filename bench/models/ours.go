@@ -8,7 +8,6 @@ package main
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"io"
 	"log"
@@ -29,11 +28,13 @@ func main() {
 	if len(os.Args) < 4 {
 		log.Fatal("usage: go run bench/models/ours.go DATA THROUGH WORK [KIND...]")
 	}
-	work, kinds := os.Args[3], os.Args[4:]
+	work := os.Args[3]
+	kinds := os.Args[4:]
 	rules, fold := split(os.Args[1], os.Args[2])
 	check(os.MkdirAll(work, 0o700))
 	encoder, _ := fit(rules, fold.Train, scoring.DefaultKind)
-	check(errors.Join(writeTable(filepath.Join(work, "train.csv"), encoder, fold.Train), writeTable(filepath.Join(work, "test.csv"), encoder, fold.Test)))
+	check(writeTable(filepath.Join(work, "train.csv"), encoder, fold.Train))
+	check(writeTable(filepath.Join(work, "test.csv"), encoder, fold.Test))
 
 	sample := evaluation.NewSample(rules, fold.Test)
 	fmt.Println("kind,auc,observed_over_expected,fit_seconds,hazard_microseconds,file_kilobytes")
@@ -42,21 +43,30 @@ func main() {
 			continue
 		}
 		model, seconds := fit(rules, fold.Train, kind.Name)
-		hazards, scorer, start := make([]float64, len(fold.Test)), model.NewScorer(), time.Now()
+		hazards := make([]float64, len(fold.Test))
+		scorer := model.NewScorer()
+		start := time.Now()
 		for i, row := range fold.Test {
 			hazards[i] = scorer.Hazard(row)
 		}
 		each := 1e6 * time.Since(start).Seconds() / float64(len(hazards))
 		file, err := model.Marshal()
-		check(errors.Join(err, output.WriteFile(filepath.Join(work, kind.Name+".csv"), true, func(w io.Writer) error {
-			out := output.NewTable(w, "hazard")
-			for _, hazard := range hazards {
-				out.Number(hazard).End()
-			}
-			return out.Close()
-		})))
-		fmt.Printf("%s,%.4f,%.3f,%.3f,%.2f,%d\n", kind.Name, sample.Value(sample.AUC(hazards)), sample.Value(sample.ObservedOverExpected(hazards)), seconds, each, len(file)/1000)
+		check(err)
+		check(writeHazards(filepath.Join(work, kind.Name+".csv"), hazards))
+		auc := sample.Value(sample.AUC(hazards))
+		observedOverExpected := sample.Value(sample.ObservedOverExpected(hazards))
+		fmt.Printf("%s,%.4f,%.3f,%.3f,%.2f,%d\n", kind.Name, auc, observedOverExpected, seconds, each, len(file)/1000)
 	}
+}
+
+func writeHazards(path string, hazards []float64) error {
+	return output.WriteFile(path, true, func(w io.Writer) error {
+		out := output.NewTable(w, "hazard")
+		for _, hazard := range hazards {
+			out.Number(hazard).End()
+		}
+		return out.Close()
+	})
 }
 
 func check(err error) {
@@ -93,9 +103,14 @@ func fit(rules *student.Rules, rows []*student.Row, kind string) (model *scoring
 
 // writeTable names a column x or, if it is yes-or-no, b, and then by its number and domain.
 func writeTable(path string, encoder *scoring.Model, rows []*student.Row) error {
-	data, header := encoder.Data(rows), []string{"student", "term", "index", "outcome", "departed"}
+	data := encoder.Data(rows)
+	header := []string{"student", "term", "index", "outcome", "departed"}
 	for j, column := range data.Columns {
-		header = append(header, fmt.Sprintf("%s%d_%s", map[bool]string{false: "x", true: "b"}[column.Binary], j, column.Domain))
+		letter := "x"
+		if column.Binary {
+			letter = "b"
+		}
+		header = append(header, fmt.Sprintf("%s%d_%s", letter, j, column.Domain))
 	}
 	return output.WriteFile(path, true, func(w io.Writer) error {
 		out := output.NewTable(w, header...)

@@ -62,11 +62,14 @@ type summary struct {
 func main() {
 	flag.Parse()
 	for year := 2024; len(terms) < *termCount; year-- {
-		terms = append([]term{{fmt.Sprint(year-1, "-FA"), fmt.Sprint(year-1, "-08-26")}, {fmt.Sprint(year, "-SP"), fmt.Sprint(year, "-01-13")}}, terms...)
+		autumn := term{id: fmt.Sprint(year-1, "-FA"), starts: fmt.Sprint(year-1, "-08-26")}
+		spring := term{id: fmt.Sprint(year, "-SP"), starts: fmt.Sprint(year, "-01-13")}
+		terms = append([]term{autumn, spring}, terms...)
 	}
 	made := summary{Calendar: "terms:\n"}
 	for _, t := range terms {
-		made.Terms, made.Calendar = append(made.Terms, t.id), made.Calendar+fmt.Sprintf("  - {id: %s, starts: %s}\n", t.id, t.starts)
+		made.Terms = append(made.Terms, t.id)
+		made.Calendar += fmt.Sprintf("  - {id: %s, starts: %s}\n", t.id, t.starts)
 	}
 	var emit sink
 	var flush func()
@@ -83,20 +86,28 @@ func main() {
 // generate returns how many events and facts it made. One mark in 50 is corrected at the next meeting.
 func generate(out sink) (events, facts int) {
 	rng := rand.New(rand.NewPCG(*seed, 0))
-	emit := func(feed string, values ...any) { events++; facts++; out(feed, values...) }
-	roster, admitted := []student{}, 0
+	emit := func(feed string, values ...any) {
+		events++
+		facts++
+		out(feed, values...)
+	}
+	roster := []student{}
+	admitted := 0
 	for t, term := range terms {
 		starts := must(time.Parse(time.DateOnly, term.starts))
 		at := func(days float64) string {
-			return starts.Add(time.Duration(days*86400)*time.Second + time.Duration(rng.IntN(3600))*time.Second).Format(time.RFC3339)
+			jitter := time.Duration(rng.IntN(3600)) * time.Second
+			return starts.Add(time.Duration(days*86400)*time.Second + jitter).Format(time.RFC3339)
 		}
 		for len(roster) < *students {
 			admitted++
-			roster = append(roster, student{id: fmt.Sprintf("S%0*d", *idLength-1, admitted*7919%1_000_000_007), number: admitted, ability: rng.NormFloat64()})
+			id := fmt.Sprintf("S%0*d", *idLength-1, admitted*7919%1_000_000_007)
+			roster = append(roster, student{id: id, number: admitted, ability: rng.NormFloat64()})
 		}
 		for i := range roster {
 			s := &roster[i]
-			s.index, s.mood = s.index+1, 0.7*s.mood+0.6*rng.NormFloat64()
+			s.index++
+			s.mood = 0.7*s.mood + 0.6*rng.NormFloat64()
 			emit("enrolment", s.id, term.id, at(-7), "enrolled", fmt.Sprint("School ", s.number%12), s.index)
 		}
 		if t == len(terms)-1 {
@@ -114,7 +125,8 @@ func generate(out sink) (events, facts int) {
 			meeting := starts.AddDate(0, 0, int(day)).Format(time.DateOnly)
 			for c := range courses {
 				for _, i := range rng.Perm(len(roster)) {
-					s, status := roster[i], "absent"
+					s := roster[i]
+					status := "absent"
 					if rng.Float64() < logistic(1.5+s.mood) {
 						status = "present"
 					}
@@ -151,4 +163,7 @@ func check(err error) {
 	}
 }
 
-func must[T any](v T, err error) T { check(err); return v }
+func must[T any](v T, err error) T {
+	check(err)
+	return v
+}

@@ -33,7 +33,8 @@ func toFolder(dir, config string) (sink, func()) {
 }
 
 func toKafka(address string) (sink, func()) {
-	ctx, broker := context.Background(), kafka.TCP(address)
+	ctx := context.Background()
+	broker := kafka.TCP(address)
 	topics := []kafka.TopicConfig{{Topic: *namespace + ".control", NumPartitions: 1, ReplicationFactor: 1}}
 	formats := map[string]string{}
 	for feed, names := range columns {
@@ -43,7 +44,9 @@ func toKafka(address string) (sink, func()) {
 			formats[feed] = `{"source":"sis-prod-02","schema":7,"campus":"North","audit":{"by":"import","ok":true},"note":null,` + formats[feed][1:]
 		}
 	}
-	for _, err := range must((&kafka.Client{Addr: broker}).CreateTopics(ctx, &kafka.CreateTopicsRequest{Topics: topics})).Errors {
+	client := &kafka.Client{Addr: broker}
+	created := must(client.CreateTopics(ctx, &kafka.CreateTopicsRequest{Topics: topics}))
+	for _, err := range created.Errors {
 		if !errors.Is(err, kafka.TopicAlreadyExists) {
 			check(err)
 		}
@@ -53,7 +56,10 @@ func toKafka(address string) (sink, func()) {
 		BatchSize: *batchSize, BatchTimeout: 5 * time.Millisecond}
 	check(writer.Compression.UnmarshalText([]byte(*codec)))
 	var pending []kafka.Message
-	flush := func() { check(writer.WriteMessages(ctx, pending...)); pending = pending[:0] }
+	flush := func() {
+		check(writer.WriteMessages(ctx, pending...))
+		pending = pending[:0]
+	}
 	emit := func(feed string, values ...any) {
 		key := values[0].(string)
 		if *randomKeys {

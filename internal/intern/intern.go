@@ -1,5 +1,5 @@
-// Package intern numbers texts. Ingest looks up three or four for every record, which Go's map does
-// at half the speed and with an allocation for each new one.
+// Package intern gives each distinct text a number, in a [Table]. Ingest looks up three or four for
+// every record, which Go's map does at half the speed and with an allocation for each new one.
 package intern
 
 import (
@@ -23,7 +23,8 @@ func (t *Table) Add(text []byte) (number int, added bool) {
 	if 2*len(t.Texts) >= len(t.slots) {
 		t.grow()
 	}
-	hash, mask := uint32(xxh3.Hash(text)>>32), uint32(len(t.slots)-1) // the low bits choose a student's shard
+	hash := uint32(xxh3.Hash(text) >> 32) // the low bits choose a student's shard
+	mask := uint32(len(t.slots) - 1)
 	at := hash & mask
 	for ; t.slots[at].numberPlusOne != 0; at = (at + 1) & mask {
 		if s := t.slots[at]; s.hash == hash && t.Texts[s.numberPlusOne-1] == string(text) {

@@ -27,7 +27,8 @@ func WriteFile(path string, private bool, write func(io.Writer) error) (err erro
 		return err
 	}
 	defer os.Remove(draft.Name())
-	mode, buffer := fs.FileMode(0o644), bufio.NewWriterSize(draft, 1<<16)
+	mode := fs.FileMode(0o644)
+	buffer := bufio.NewWriterSize(draft, 1<<16)
 	if private {
 		mode = 0o600
 	}

@@ -1,4 +1,5 @@
-// Package output writes what commands produce: tables, whole files, and progress.
+// Package output writes what commands produce: a [Table] as CSV or aligned for a terminal, a whole
+// file in one step ([WriteFile]), and the [Progress] of a long task.
 package output
 
 import (

@@ -1,4 +1,5 @@
-// Package parallel spreads independent pieces of work over the cores.
+// Package parallel spreads numbered, independent pieces of work over the cores, with one worker a
+// core. [Each] runs every piece, [Spans] takes them in runs, and [Try] stops at a failure.
 package parallel
 
 import (
@@ -11,7 +12,10 @@ import (
 // should be stored by i and combined in that order afterwards.
 func Each(n int, work func(i int)) {
 	_ = Try(n, func() func(int) error {
-		return func(i int) error { work(i); return nil }
+		return func(i int) error {
+			work(i)
+			return nil
+		}
 	})
 }
 
@@ -19,12 +23,13 @@ func Each(n int, work func(i int)) {
 // a failure no more work starts, and the error of the lowest i is returned.
 func Try(n int, newWorker func() func(i int) error) error {
 	var next atomic.Int64
+	claim := func() int { return int(next.Add(1)) - 1 }
 	var workers sync.WaitGroup
 	errs := make([]error, n)
 	for range min(n, runtime.GOMAXPROCS(0)) {
 		workers.Go(func() {
 			work := newWorker()
-			for i := int(next.Add(1)) - 1; i < n; i = int(next.Add(1)) - 1 {
+			for i := claim(); i < n; i = claim() {
 				if errs[i] = work(i); errs[i] != nil {
 					next.Store(int64(n))
 				}

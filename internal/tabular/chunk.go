@@ -39,7 +39,9 @@ func (f *File) Next() (*Chunk, error) {
 	size := copy(c.buffer[:], f.carried)
 	for size < chunkBytes && !f.ended { // io.ReadFull would hide that a gzip file is cut short
 		n, err := f.text.Read(c.buffer[size:])
-		if size, f.ended = size+n, errors.Is(err, io.EOF); err != nil && !f.ended {
+		size += n
+		f.ended = errors.Is(err, io.EOF)
+		if err != nil && !f.ended {
 			return nil, fmt.Errorf("%s: %w", f.Path, explain(err))
 		}
 	}
@@ -52,7 +54,8 @@ func (f *File) Next() (*Chunk, error) {
 		if end == 0 {
 			return nil, fmt.Errorf("%s: a row is over %d MiB, or a quote is never closed", f.Place(f.line+1), chunkBytes>>20)
 		}
-		c.text, f.carried = c.text[:end], append(f.carried[:0], c.text[end:]...)
+		f.carried = append(f.carried[:0], c.text[end:]...)
+		c.text = c.text[:end]
 	}
 	f.line += bytes.Count(c.text, newline)
 	return c, nil
@@ -61,10 +64,12 @@ func (f *File) Next() (*Chunk, error) {
 // Rows visits the chunk's rows in order. It can be called once.
 func (c *Chunk) Rows(visit func(Row) error) error {
 	defer chunkBuffers.Put(c.buffer)
-	rows, width := newSplitter(c.text, c.layout.Separator), len(c.layout.Header)
+	rows := newSplitter(c.text, c.layout.Separator)
+	width := len(c.layout.Header)
 	next := rows.next
 	if c.layout.IsJSON() {
-		next, width = rows.nextLine, 1
+		next = rows.nextLine
+		width = 1
 	}
 	for len(rows.rest) > 0 {
 		line := c.line + rows.lines + 1

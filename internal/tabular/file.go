@@ -1,6 +1,6 @@
 // Package tabular reads files of records as systems and people save them: CSV with any usual
-// separator, Excel workbooks, and JSON, gzipped or not. Every format comes out as chunks of whole
-// rows, which can be read side by side.
+// separator, Excel workbooks, and JSON, gzipped or not. A [File] has a [Layout], which is its format
+// and header, and comes out as [Chunk]s of whole [Row]s, which can be read side by side.
 package tabular
 
 import (
@@ -119,7 +119,8 @@ func (f *File) start(options Options) (err error) {
 			return err
 		}
 	} else {
-		in = transform.NewReader(in, unicode.BOMOverride(cmp.Or(options.Encoding, encoding.Nop).NewDecoder()))
+		fallback := cmp.Or(options.Encoding, encoding.Nop).NewDecoder()
+		in = transform.NewReader(in, unicode.BOMOverride(fallback))
 	}
 	head, err := f.readFrom(in)
 	if err != nil {
@@ -131,7 +132,9 @@ func (f *File) start(options Options) (err error) {
 	case f.Format == JSON || f.Format == JSONLines && content[0] == '[':
 		text := f.text
 		f.Format = JSON
-		_, err = f.readFrom(f.convert(func(out io.Writer) error { return writeJSONLines(out, text, content[0] == '[') }))
+		inLists := content[0] == '['
+		lines := f.convert(func(out io.Writer) error { return writeJSONLines(out, text, inLists) })
+		_, err = f.readFrom(lines)
 		return err
 	case bytes.IndexByte(head, '\n') < 0 && bytes.IndexByte(head, '\r') >= 0:
 		if head, err = f.readFrom(carriageReturns{f.text}); err != nil {
@@ -142,7 +145,10 @@ func (f *File) start(options Options) (err error) {
 		return nil
 	}
 	found := findHeader(head, options.Wanted)
-	f.Separator, f.Header, f.HeaderLine, f.line = found.separator, found.names, found.line, found.lastLine
+	f.Separator = found.separator
+	f.Header = found.names
+	f.HeaderLine = found.line
+	f.line = found.lastLine
 	_, err = f.text.Discard(found.end)
 	return err
 }

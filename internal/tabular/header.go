@@ -45,7 +45,9 @@ func findHeader(head []byte, wanted []string) header {
 			for _, cell := range cells {
 				h.names = append(h.names, string(bytes.TrimSpace(cell)))
 			}
-			h.lastLine, h.end, h.matches = rows.lines, len(head)-len(rows.rest), countMatches(h.names, wanted)
+			h.lastLine = rows.lines
+			h.end = len(head) - len(rows.rest)
+			h.matches = countMatches(h.names, wanted)
 			if h.matches > best.matches || best.matches == 0 && len(h.names) > len(best.names) {
 				best = h
 			}

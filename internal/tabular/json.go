@@ -12,7 +12,8 @@ import (
 // that an API gave), on a line of its own.
 func writeJSONLines(out io.Writer, in io.Reader, inLists bool) error {
 	limited := &io.LimitedReader{R: in, N: chunkBytes}
-	decoder, count := json.NewDecoder(limited), 0
+	decoder := json.NewDecoder(limited)
+	count := 0
 	var value json.RawMessage
 	var line bytes.Buffer
 	for {
@@ -31,7 +32,8 @@ func writeJSONLines(out io.Writer, in io.Reader, inLists bool) error {
 			if _, err := out.Write(append(line.Bytes(), '\n')); err != nil {
 				return err
 			}
-			count, limited.N = count+1, chunkBytes
+			count++
+			limited.N = chunkBytes
 		}
 		if err == nil {
 			_, err = decoder.Token()

@@ -24,8 +24,11 @@ func newSplitter(text []byte, separator byte) *splitter {
 }
 
 func (s *splitter) takeLine() []byte {
-	line, end := s.rest, bytes.IndexByte(s.rest, '\n')
-	if s.lines, s.rest = s.lines+1, nil; end >= 0 {
+	line := s.rest
+	end := bytes.IndexByte(s.rest, '\n')
+	s.lines++
+	s.rest = nil
+	if end >= 0 {
 		line, s.rest = line[:end], line[end+1:]
 	}
 	return line
@@ -42,20 +45,24 @@ func (s *splitter) next() (cells [][]byte, fault string) {
 	if s.hasQuotes {
 		return s.nextQuoted()
 	}
-	cells, line := s.cells[:0], s.takeLine()
+	cells = s.cells[:0]
+	line := s.takeLine()
 	// Cells are too short for IndexByte to pay, so look at eight bytes at a time.
 	const ones, lows = 0x0101010101010101, 0x7f7f7f7f7f7f7f7f
-	from, at, separators := 0, 0, ones*uint64(s.separator)
+	from, at := 0, 0
+	separators := ones * uint64(s.separator)
 	for ; at+8 <= len(line); at += 8 {
 		x := binary.LittleEndian.Uint64(line[at:]) ^ separators
 		for zeros := ^((x&lows + lows) | x | lows); zeros != 0; zeros &= zeros - 1 {
 			end := at + bits.TrailingZeros64(zeros)/8
-			cells, from = append(cells, line[from:end]), end+1
+			cells = append(cells, line[from:end])
+			from = end + 1
 		}
 	}
 	for ; at < len(line); at++ {
 		if line[at] == s.separator {
-			cells, from = append(cells, line[from:at]), at+1
+			cells = append(cells, line[from:at])
+			from = at + 1
 		}
 	}
 	cells = append(cells, line[from:])
@@ -81,12 +88,14 @@ func (s *splitter) nextQuoted() (cells [][]byte, fault string) {
 			return nil, "has a quote that is never closed"
 		}
 		cell := s.rest[1 : 1+length]
-		s.rest, s.lines = s.rest[length+2:], s.lines+bytes.Count(cell, newline)
+		s.rest = s.rest[length+2:]
+		s.lines += bytes.Count(cell, newline)
 		if bytes.Contains(cell, quote) {
 			cell = cell[:copy(cell, bytes.ReplaceAll(cell, []byte(`""`), quote))]
 		}
 		s.cells = append(s.cells, cell)
-		if cell, more = s.takeCell(); len(bytes.TrimSpace(cell)) > 0 {
+		cell, more = s.takeCell()
+		if len(bytes.TrimSpace(cell)) > 0 {
 			fault = "has text after a closing quote; a quote inside a quoted cell must be doubled"
 		}
 	}
@@ -113,7 +122,8 @@ func quotedLength(text []byte) int {
 		if i < 0 {
 			return -1
 		}
-		if at += i; at+1 == len(text) || text[at+1] != '"' {
+		at += i
+		if at+1 == len(text) || text[at+1] != '"' {
 			return at
 		}
 	}

@@ -112,7 +112,8 @@ func FuzzSplitter(f *testing.F) {
 		ends := map[int]bool{0: true}
 		for s := newSplitter([]byte(text), ','); len(s.rest) > 0; {
 			cells, _ := s.next()
-			if ends[len(text)-len(s.rest)] = true; len(cells) > 1 || len(cells) == 1 && len(cells[0]) > 0 {
+			ends[len(text)-len(s.rest)] = true
+			if len(cells) > 1 || len(cells) == 1 && len(cells[0]) > 0 {
 				var row []string
 				for _, cell := range cells {
 					row = append(row, string(cell))

@@ -27,7 +27,8 @@ func (f *File) convertWorkbook(in io.Reader, options Options) (io.Reader, error)
 		return nil, fmt.Errorf("it is not an Excel workbook, or it has a password: %w", err)
 	}
 	plainFormats(book)
-	if f.Sheet = options.Sheet; f.Sheet == "" {
+	f.Sheet = options.Sheet
+	if f.Sheet == "" {
 		if f.Sheet, err = findSheet(book, options.Wanted); err != nil {
 			return nil, err
 		}
@@ -36,14 +37,18 @@ func (f *File) convertWorkbook(in io.Reader, options Options) (io.Reader, error)
 }
 
 func findSheet(book *excelize.File, wanted []string) (string, error) {
-	best, rival, most := "", "", -1
+	best := ""
+	rival := ""
+	most := -1
 	for _, sheet := range book.GetSheetList() {
 		var head bytes.Buffer
 		if writeSheet(&head, book, sheet, headerRows) != nil {
 			continue // a chart
 		}
 		if matches := findHeader(head.Bytes(), wanted).matches; matches > most {
-			best, rival, most = sheet, "", matches
+			best = sheet
+			rival = ""
+			most = matches
 		} else if matches == most && matches > 0 {
 			rival = sheet
 		}

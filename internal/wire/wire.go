@@ -1,4 +1,5 @@
-// Package wire has the primitives of termrisk's stored binary formats.
+// Package wire has the primitives of termrisk's stored binary formats: whole numbers, texts and exact
+// floats. The Append functions write them, and a [Reader] reads them back in the same order.
 package wire
 
 import (
@@ -55,7 +56,10 @@ func NewReader(data []byte) Reader { return Reader{data: data} }
 func (r *Reader) More() bool { return r.at < len(r.data) }
 
 // Fail marks the data as corrupt.
-func (r *Reader) Fail() { r.at, r.failed = len(r.data), true }
+func (r *Reader) Fail() {
+	r.at = len(r.data)
+	r.failed = true
+}
 
 // Err returns ErrCorrupt if any read failed.
 func (r *Reader) Err() error {

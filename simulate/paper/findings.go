@@ -44,11 +44,13 @@ func (t *table) add(name string, paper float64, figure func(trial) float64) *Fin
 }
 
 func (f *Finding) within(distance, of float64) {
-	f.Claim, f.Holds = fmt.Sprintf("within %.2g of %g", distance, of), math.Abs(f.Mean-of) <= distance
+	f.Claim = fmt.Sprintf("within %.2g of %g", distance, of)
+	f.Holds = math.Abs(f.Mean-of) <= distance
 }
 
 func (f *Finding) atLeast(bound float64) {
-	f.Claim, f.Holds = fmt.Sprintf("at least %g", bound), f.Mean >= bound
+	f.Claim = fmt.Sprintf("at least %g", bound)
+	f.Holds = f.Mean >= bound
 }
 
 func findings(trials []trial) []Finding {
@@ -107,7 +109,7 @@ func (t *table) catches() {
 	t.add("oracle catches a term ahead, %", 37, percent(evaluation.Oracle, "caught_a_term_ahead"))
 	t.add("oracle's catch over logistic, points", 1, lead(evaluation.Oracle, logistic, "catch_rate")).within(2, 0)
 	t.add("logistic's catch over snapshot, points", 17, lead(logistic, evaluation.FirstTermSnapshot, "catch_rate")).atLeast(10)
-	for _, kind := range rivals {
+	for _, kind := range otherKinds {
 		t.add(kind+" catches, %", math.NaN(), percent(kind, "catch_rate"))
 		t.add("logistic's catch over "+kind+", points", 1, lead(logistic, kind, "catch_rate")).within(2, 0)
 	}

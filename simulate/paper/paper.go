@@ -1,6 +1,8 @@
 // Package paper repeats the experiments of "Time to departure: discrete-time hazard models for student
 // attrition" on the simulated college, and sets the results beside the paper's. The paper's own
 // generator is not available, so the findings can agree in kind and rough size only.
+//
+// A trial is the experiments on one seed's college, and a [Finding] is one figure over all trials.
 package paper
 
 import (
@@ -18,8 +20,8 @@ import (
 	"termrisk/student"
 )
 
-// rivals are the kinds of model that the paper sets beside the logistic hazard, and finds no better.
-var rivals = []string{"boosted"}
+// otherKinds are the kinds of model that the paper sets beside the logistic hazard, and finds no better.
+var otherKinds = []string{"boosted"}
 
 // trial is the experiments on one seed.
 type trial struct {
@@ -78,12 +80,14 @@ func (t *trial) compare(ctx context.Context, options simulate.Options) error {
 	if t.trueRate, err = simulate.DepartureRate(options); err != nil {
 		return err
 	}
-	lives, err := evaluation.LifeTables(table, evaluation.Field{})
+	lifeTables, err := evaluation.LifeTables(table, evaluation.Field{})
 	if err != nil {
 		return err
 	}
-	t.life, t.cards = lives[0].Lines[len(lives[0].Lines)-1], map[string]evaluation.Scorecard{}
-	for _, design.Fit.Kind = range append([]string{logistic}, rivals...) {
+	t.life = lifeTables[0].Lines[len(lifeTables[0].Lines)-1]
+	t.cards = map[string]evaluation.Scorecard{}
+	for _, kind := range append([]string{logistic}, otherKinds...) {
+		design.Fit.Kind = kind
 		heldOut, err := evaluation.HoldOut(ctx, table, design)
 		if err != nil {
 			return err
