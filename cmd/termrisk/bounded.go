@@ -23,7 +23,8 @@ func (b bounded) String() string { return strconv.Itoa(*b.value) }
 func (b bounded) Type() string { return "int" }
 
 func (b bounded) Set(text string) (err error) {
-	if *b.value, err = strconv.Atoi(text); err != nil || *b.value < b.low || *b.value > b.high {
+	*b.value, err = strconv.Atoi(text)
+	if err != nil || *b.value < b.low || *b.value > b.high {
 		return fmt.Errorf("it must be a whole number from %d to %d", b.low, b.high)
 	}
 	return nil

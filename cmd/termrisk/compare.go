@@ -32,7 +32,8 @@ the simplest kind that the best does not clearly beat.
 		Args:    cobra.NoArgs,
 	}
 	var options evaluation.CompareOptions
-	data, flags := addDataFlags(cmd), cmd.Flags()
+	data := addDataFlags(cmd)
+	flags := cmd.Flags()
 	kinds := flags.StringSlice("kinds", []string{scoring.AllKinds}, "the `KINDS` to compare, with commas between")
 	flags.StringVar(&options.Through, "through", "", "fit up to and with this `TERM` (default: keep about 30% of departures to test on)")
 	flags.StringVar(&options.By, "by", "", "also rank the kinds within each level of this `FIELD`: group, cohort or an attribute")

@@ -34,7 +34,8 @@ func TestCompare(t *testing.T) {
 		require.NoError(t, json.Unmarshal([]byte(compare("--kinds", "cox", "--json").stdout), &c))
 		theirs := run(t, "evaluate", "--data", dir, "--kind", "cox", "--through", c.Through).rows(t)
 		for _, line := range compare("--kinds", "cox", "--show", "metrics").rows(t) {
-			if line["model"] = line["kind"]; line["metric"] != "auc_gap" {
+			line["model"] = line["kind"]
+			if line["metric"] != "auc_gap" {
 				delete(line, "kind")
 				assert.Contains(t, theirs, line)
 			}

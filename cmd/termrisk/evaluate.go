@@ -111,7 +111,9 @@ func printFairness(w io.Writer, r *evaluation.Result) error {
 	for _, audit := range r.Fairness {
 		for _, l := range audit.Levels {
 			out.Text(audit.Field).Text(l.Level).Int(l.Students).Int(l.Departures).Number(l.FlagRate.Value).Number(l.CatchRate.Value)
-			estimateCells(out.Number(l.FalseNegativeRate.Value), l.FalseNegativeGap).Number(l.ObservedOverExpected.Value).Number(l.F1.Value).End()
+			out.Number(l.FalseNegativeRate.Value)
+			estimateCells(out, l.FalseNegativeGap)
+			out.Number(l.ObservedOverExpected.Value).Number(l.F1.Value).End()
 		}
 	}
 	return out.Close()

@@ -113,7 +113,8 @@ func TestEvidenceCommands(t *testing.T) {
 			entrants := 0.0
 			for _, row := range run(t, "lifetable", "--data", dir, "--by", field).rows(t) {
 				if row["term_index"] == "1" {
-					entrants, levels = entrants+number(t, row["at_risk"]), levels-1
+					entrants += number(t, row["at_risk"])
+					levels -= 1
 				}
 			}
 			assert.Equal(t, []int{3000, 0}, []int{int(entrants), levels}, field)
@@ -142,7 +143,8 @@ func TestEvidenceCommands(t *testing.T) {
 
 func TestCutoffPoliciesFlagWhomThePlanInvites(t *testing.T) {
 	for flags, show := range map[string]string{"precision: 30%, horizon: 2": "precisions", "best_f1: true": "f1"} {
-		dir, model := simulateWithFlags(t, flags), filepath.Join(t.TempDir(), "model.json")
+		dir := simulateWithFlags(t, flags)
+		model := filepath.Join(t.TempDir(), "model.json")
 		cutoffs := map[string]float64{}
 		for _, row := range run(t, "plan", "--data", dir, "--show", show).rows(t) {
 			if show == "f1" || row["term_index"] == "all" && row["target_precision"] == "0.3" {

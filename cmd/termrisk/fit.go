@@ -27,7 +27,8 @@ and a plain sentence each, and writes the model file that score, predict and ser
 		GroupID: groupAnalyse,
 		Args:    cobra.NoArgs,
 	}
-	data, path := addDataFlags(cmd), requiredFlag(cmd, "out", "the model `FILE` to write")
+	data := addDataFlags(cmd)
+	path := requiredFlag(cmd, "out", "the model `FILE` to write")
 	throughID := cmd.Flags().String("through", "", "fit on rows up to and with this `TERM` only")
 	var options scoring.FitOptions
 	cmd.Flags().StringVar(&options.Kind, "kind", scoring.DefaultKind, "the `KIND` of model, from the list above")
@@ -66,7 +67,8 @@ and a plain sentence each, and writes the model file that score, predict and ser
 func kindsHelp() string {
 	help := "Kinds, simplest first:"
 	for _, kind := range scoring.Kinds {
-		if help += fmt.Sprintf("\n  %-16s %s", kind.Name, kind.About); kind.Yardstick {
+		help += fmt.Sprintf("\n  %-16s %s", kind.Name, kind.About)
+		if kind.Yardstick {
 			help += " (a yardstick; never served)"
 		}
 	}
@@ -74,7 +76,8 @@ func kindsHelp() string {
 }
 
 func saveModel(path string, model *scoring.Model) error {
-	if _, err := os.Stat(path); err == nil && slices.Contains([]string{".csv", ".tsv", ".xlsx", ".yaml"}, strings.ToLower(filepath.Ext(path))) {
+	looksLikeData := slices.Contains([]string{".csv", ".tsv", ".xlsx", ".yaml"}, strings.ToLower(filepath.Ext(path)))
+	if _, err := os.Stat(path); err == nil && looksLikeData {
 		return fmt.Errorf("--out: %s looks like data, not a model, so it was left alone", path)
 	}
 	text, err := model.Marshal()
@@ -93,11 +96,13 @@ func printFit(cmd *cobra.Command, model *scoring.Model) error {
 	for _, note := range model.Notes() {
 		cmd.PrintErrln(output.Printable(note))
 	}
-	effects, ratio := model.Effects(), "odds_ratio"
+	effects := model.Effects()
 	if len(effects) == 0 {
 		cmd.PrintErrln("This kind has no coefficients. To see how well it predicts, run termrisk compare.")
 		return nil
-	} else if effects[0].Proportional {
+	}
+	ratio := "odds_ratio"
+	if effects[0].Proportional {
 		ratio = "hazard_ratio"
 	}
 	out := output.NewTable(cmd.OutOrStdout(), "name", "coefficient", "std_error", ratio, "meaning")

@@ -26,7 +26,8 @@ var referenceSplits = map[string]struct {
 func TestDefaultFitAgreesWithGLM(t *testing.T) {
 	for name, split := range referenceSplits {
 		t.Run(name, func(t *testing.T) {
-			dir, path := publicData(t, name), filepath.Join(t.TempDir(), "model.json")
+			dir := publicData(t, name)
+			path := filepath.Join(t.TempDir(), "model.json")
 			var glm struct {
 				Estimates map[string][2]float64
 				Hazards   []float64 `json:"every_10000th_hazard"`
@@ -76,7 +77,8 @@ func smallSimulation(t *testing.T) string {
 }
 
 func TestFitTakesAnyKind(t *testing.T) {
-	dir, path := smallSimulation(t), filepath.Join(t.TempDir(), "model.json")
+	dir := smallSimulation(t)
+	path := filepath.Join(t.TempDir(), "model.json")
 	fit := func(args ...string) result {
 		return run(t, append([]string{"fit", "--data", dir, "--out", path}, args...)...)
 	}

@@ -20,7 +20,8 @@ func fitModel(cmd *cobra.Command, cfg *config.Config, table *student.Table, thro
 	if err != nil || !cfg.Policy.NeedsCutoffs() {
 		return model, err
 	}
-	if err := evaluation.AddCutoffs(cmd.Context(), model, table.Uncensored(through), evaluation.Options{Policy: cfg.Policy, Fit: options}); err != nil {
+	heldOut := evaluation.Options{Policy: cfg.Policy, Fit: options}
+	if err := evaluation.AddCutoffs(cmd.Context(), model, table.Uncensored(through), heldOut); err != nil {
 		return nil, fmt.Errorf("choosing the cutoffs that flags needs: %w", err)
 	}
 	return model, cfg.Policy.Check(model)

@@ -26,7 +26,8 @@ graduations and headcount. New entrants, and former students who come back, are 
 	}
 	var horizon int
 	var options scoring.FitOptions
-	data, flags := addDataFlags(cmd), cmd.Flags()
+	data := addDataFlags(cmd)
+	flags := cmd.Flags()
 	by := flags.String("by", "", "add up by `FIELD`: group, cohort or an attribute")
 	termID := flags.String("term", "", "start from this `TERM`'s roster (default the newest past its census)")
 	modelPath := flags.String("model", "", "use this model `FILE` instead of fitting one")
@@ -38,7 +39,8 @@ graduations and headcount. New entrants, and former students who come back, are 
 		if err != nil {
 			return err
 		}
-		rules, term := folder.Config.Rules, student.NoTerm
+		rules := folder.Config.Rules
+		term := student.NoTerm
 		if *termID != "" {
 			if term, err = rules.Calendar.FindRequired(*termID); err != nil {
 				return fmt.Errorf("--term: %w", err)

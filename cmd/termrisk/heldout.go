@@ -22,7 +22,8 @@ type heldOutFlags struct {
 }
 
 func addHeldOutFlags(cmd *cobra.Command) *heldOutFlags {
-	h, flags := &heldOutFlags{data: addDataFlags(cmd)}, cmd.Flags()
+	h := &heldOutFlags{data: addDataFlags(cmd)}
+	flags := cmd.Flags()
 	flags.StringVar(&h.options.Fit.Kind, "kind", scoring.DefaultKind, "the `KIND` of model")
 	flags.Uint64Var(&h.options.Fit.Seed, "seed", 0, "the random seed `S` of fits, folds and resamples")
 	boundedFlag(cmd, &h.options.Refits, "refits", evaluation.Refits, 1, 1000, "fit up to `N` times in the course of the backtest")
@@ -68,7 +69,8 @@ func (h *heldOutFlags) load(cmd *cobra.Command, wantsTruth bool) (*config.Config
 		return nil, nil, err
 	}
 	warnOfUnknownGroups(cmd, cfg.Policy, table)
-	h.options.Policy, h.options.Progress = cfg.Policy, output.Progress(cmd.ErrOrStderr(), "fitting")
+	h.options.Policy = cfg.Policy
+	h.options.Progress = output.Progress(cmd.ErrOrStderr(), "fitting")
 	if wantsTruth && folder.Dir != "" {
 		h.options.Truth, err = simulate.ReadTruth(folder.Dir, cfg.Rules.Calendar)
 	}

@@ -35,10 +35,11 @@ columns, status codes and grades that it finds. What only the college can know i
 		if err != nil {
 			return err
 		}
-		if err := output.WriteFile(path, false, func(w io.Writer) error {
+		write := func(w io.Writer) error {
 			_, err := io.WriteString(w, draft.Text)
 			return err
-		}); err != nil {
+		}
+		if err := output.WriteFile(path, false, write); err != nil {
 			return err
 		}
 		next := "termrisk check --data " + *dir

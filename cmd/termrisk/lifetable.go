@@ -22,7 +22,8 @@ headcount, which is too low while recent cohorts have had no time to leave.`,
 		GroupID: groupAnalyse,
 		Args:    cobra.NoArgs,
 	}
-	data, by := addDataFlags(cmd), cmd.Flags().String("by", "", "one table for each level of `FIELD`: group, cohort or an attribute")
+	data := addDataFlags(cmd)
+	by := cmd.Flags().String("by", "", "one table for each level of `FIELD`: group, cohort or an attribute")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		folder, err := data.open(cmd)
 		if err != nil {
@@ -40,7 +41,8 @@ headcount, which is too low while recent cohorts have had no time to leave.`,
 		if err != nil {
 			return err
 		}
-		if unknown := len(table.Select(func(row *student.Row) bool { return row.Index == 0 })); unknown > 0 {
+		unknownIndex := table.Select(func(row *student.Row) bool { return row.Index == 0 })
+		if unknown := len(unknownIndex); unknown > 0 {
 			cmd.PrintErrf("%d rows are left out, as their students were already there in the data's first term and their term_index is unknown.\n", unknown)
 		}
 		return printLifeTables(cmd.OutOrStdout(), field, tables)
@@ -53,7 +55,8 @@ func findField(table *student.Table, name string) (field evaluation.Field, err e
 	if name == "" {
 		return field, nil
 	}
-	if field, err = evaluation.FindField(table.Rules, table.Select(func(*student.Row) bool { return true }), name); err != nil {
+	rows := table.Select(func(*student.Row) bool { return true })
+	if field, err = evaluation.FindField(table.Rules, rows, name); err != nil {
 		return field, fmt.Errorf("--by: %w", err)
 	}
 	return field, nil

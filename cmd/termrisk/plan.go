@@ -64,6 +64,10 @@ func invitationCells(out *output.Table, i evaluation.Invitation) *output.Table {
 	return out.Number(i.Share).Number(i.PerTerm).Number(i.Sensitivity).Number(i.Precision)
 }
 
+func ruleCells(out *output.Table, rule evaluation.Rule) *output.Table {
+	return invitationCells(out, rule.Invitation).Number(float64(rule.LaterPrecision)).Number(rule.Cutoff)
+}
+
 func planTable(w io.Writer, aim string, more ...string) *output.Table {
 	return output.NewTable(w, append([]string{"term_index", aim, "invited_share", "invited_per_term", "sensitivity", "precision"}, more...)...)
 }
@@ -73,7 +77,8 @@ func printPrecisions(w io.Writer, plan *evaluation.Plan, step int) error {
 	for _, stage := range plan.Stages {
 		for percent := step; percent <= len(stage.Precisions); percent += step {
 			rule := stage.Precisions[percent-1]
-			invitationCells(stageCell(out, stage).Number(float64(percent)/100), rule.Invitation).Number(float64(rule.LaterPrecision)).Number(rule.Cutoff).End()
+			stageCell(out, stage).Number(float64(percent) / 100)
+			ruleCells(out, rule).End()
 		}
 	}
 	return out.Close()
@@ -83,7 +88,8 @@ func printShares(w io.Writer, plan *evaluation.Plan, step int) error {
 	out := planTable(w, "capacity")
 	for _, stage := range plan.Stages {
 		for percent := step; percent <= len(stage.Shares); percent += step {
-			invitationCells(stageCell(out, stage).Number(float64(percent)/100), stage.Shares[percent-1]).End()
+			stageCell(out, stage).Number(float64(percent) / 100)
+			invitationCells(out, stage.Shares[percent-1]).End()
 		}
 	}
 	return out.Close()
@@ -92,8 +98,8 @@ func printShares(w io.Writer, plan *evaluation.Plan, step int) error {
 func printBestF1(w io.Writer, plan *evaluation.Plan) error {
 	out := planTable(w, "f1", "later_precision", "hazard_cutoff")
 	for _, stage := range plan.Stages {
-		rule := stage.BestF1
-		invitationCells(stageCell(out, stage).Number(rule.F1()), rule.Invitation).Number(float64(rule.LaterPrecision)).Number(rule.Cutoff).End()
+		stageCell(out, stage).Number(stage.BestF1.F1())
+		ruleCells(out, stage.BestF1).End()
 	}
 	return out.Close()
 }

@@ -16,7 +16,8 @@ func predictCommand() *cobra.Command {
 		GroupID: groupAnalyse,
 		Args:    cobra.NoArgs,
 	}
-	data, modelPath := addDataFlags(cmd), addModelFlag(cmd)
+	data := addDataFlags(cmd)
+	modelPath := addModelFlag(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		folder, err := data.open(cmd)
 		if err != nil {

@@ -17,7 +17,8 @@ student, and hides groups of under 10.`,
 		GroupID: groupAnalyse,
 		Args:    cobra.NoArgs,
 	}
-	flags, path := addHeldOutFlags(cmd), requiredFlag(cmd, "out", "the HTML `FILE` to write")
+	flags := addHeldOutFlags(cmd)
+	path := requiredFlag(cmd, "out", "the HTML `FILE` to write")
 	flags.addCapacityFlag(cmd)
 	title := cmd.Flags().String("title", "", "the page's heading, as `TEXT` (default \"Student retention\")")
 	var makers []sectionMaker

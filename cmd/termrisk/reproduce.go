@@ -30,11 +30,16 @@ It fails if a finding does not hold.`,
 			return err
 		}
 		cmd.PrintErrln("The paper's generator is not available. This one was tuned to its description, so the figures can agree in kind and rough size only.")
-		out, failed := output.NewTable(cmd.OutOrStdout(), "finding", "paper", "ours", "lowest", "highest", "claim", "holds"), 0
+		out := output.NewTable(cmd.OutOrStdout(), "finding", "paper", "ours", "lowest", "highest", "claim", "holds")
+		failed := 0
 		for _, f := range findings {
-			if out.Text(f.Name).Number(f.Paper).Number(f.Mean).Number(f.Lowest).Number(f.Highest).Text(f.Claim); f.Claim == "" {
+			out.Text(f.Name).Number(f.Paper).Number(f.Mean).Number(f.Lowest).Number(f.Highest).Text(f.Claim)
+			if f.Claim == "" {
 				out.Text("").End()
-			} else if out.Bool(f.Holds).End(); !f.Holds {
+				continue
+			}
+			out.Bool(f.Holds).End()
+			if !f.Holds {
 				failed++
 			}
 		}

@@ -22,7 +22,9 @@ ranks them by hazard, flags as the configuration says, and gives each student's 
 		GroupID: groupAnalyse,
 		Args:    cobra.NoArgs,
 	}
-	data, modelPath, termID := addDataFlags(cmd), addModelFlag(cmd), requiredFlag(cmd, "term", "the `TERM` to score")
+	data := addDataFlags(cmd)
+	modelPath := addModelFlag(cmd)
+	termID := requiredFlag(cmd, "term", "the `TERM` to score")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		folder, err := data.open(cmd)
 		if err != nil {
@@ -47,7 +49,8 @@ ranks them by hazard, flags as the configuration says, and gives each student's 
 		if len(roster) == 0 {
 			return fmt.Errorf("the roster is empty: nobody is enrolled in %s", *termID)
 		}
-		plan := model.Plan(folder.Config.Policy, model.ScoreRoster(student.BoundaryOf(term), roster), folder.Now)
+		scored := model.ScoreRoster(student.BoundaryOf(term), roster)
+		plan := model.Plan(folder.Config.Policy, scored, folder.Now)
 		for _, doubt := range model.Doubts(plan, roster) {
 			cmd.PrintErrln("Warning:", doubt)
 		}

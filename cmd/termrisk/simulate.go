@@ -18,7 +18,8 @@ same files. A folder that already holds data is refused.`,
 		Args:    cobra.NoArgs,
 	}
 	var options simulate.Options
-	dir, flags := requiredFlag(cmd, "out", "the folder `DIR` to write"), cmd.Flags()
+	dir := requiredFlag(cmd, "out", "the folder `DIR` to write")
+	flags := cmd.Flags()
 	flags.IntVar(&options.Students, "students", 20_000, "`N` students, over all intakes")
 	flags.Uint64Var(&options.Seed, "seed", 1, "the random seed `S`")
 	flags.IntVar(&options.Intakes, "intakes", 8, "`N` yearly intakes")

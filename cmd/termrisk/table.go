@@ -35,7 +35,8 @@ every attribute, and how the term ended. Cells are empty where a value is missin
 }
 
 func printTable(w io.Writer, table *student.Table) error {
-	rules, header := table.Rules, []string{"student_id", "term", "term_index"}
+	rules := table.Rules
+	header := []string{"student_id", "term", "term_index"}
 	for _, covariate := range rules.Covariates {
 		header = append(header, covariate.String())
 	}
@@ -56,7 +57,8 @@ func printTable(w io.Writer, table *student.Table) error {
 				out.Number(value.Number)
 			}
 		}
-		if out.Text(row.Outcome.String()); row.Outcome == student.Censored {
+		out.Text(row.Outcome.String())
+		if row.Outcome == student.Censored {
 			out.Text("").End()
 		} else {
 			out.Bool(row.Outcome.Departed()).End()

@@ -226,7 +226,8 @@ func TestNothingLeaksFromTheFuture(t *testing.T) {
 			rows := map[string]map[string]string{}
 			for _, row := range run(t, "table", "--data", writeFolder(t, files)).rows(t) {
 				if row["term"] == terms[at] {
-					row["outcome"], row["departed"], rows[row["student_id"]] = "", "", row
+					row["outcome"], row["departed"] = "", ""
+					rows[row["student_id"]] = row
 				}
 			}
 			return rows
