@@ -24,7 +24,7 @@ linters:
     depguard:
       rules:
         clients:
-          files: ["!**/state/**", "!**/internal/kafkaio/**", "!**/internal/embedded/**", "!**/internal/testbed/**", "!**/bench/**", "!$test"]
+          files: ["!**/state/**", "!**/internal/kafkaio/**", "!**/internal/embedded/**", "!**/internal/testbed/**", "!**/bench/**", "!**/examples/subscriber/**", "!$test"]
           deny:
             - {pkg: github.com/redis/go-redis, desc: only state talks to Redis}
             - {pkg: github.com/segmentio/kafka-go, desc: only internal/kafkaio talks to Kafka}
