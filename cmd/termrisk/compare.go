@@ -28,7 +28,7 @@ the simplest kind that the best does not clearly beat.
 		Example: `  termrisk compare --data college
   termrisk compare --data college --kinds logistic,boosted,auto --by group
   termrisk compare --data college --kinds cox,linear-time,svr-time --entry-only`,
-		GroupID: groupAnalyse,
+		GroupID: groupResearch,
 		Args:    cobra.NoArgs,
 	}
 	var options evaluation.CompareOptions

@@ -27,9 +27,10 @@ func main() {
 
 // The groups of commands in the help.
 const (
-	groupStart   = "start"
-	groupAnalyse = "analyse"
-	groupService = "service"
+	groupStart    = "start"
+	groupAnalyse  = "analyse"
+	groupService  = "service"
+	groupResearch = "research"
 )
 
 func newRoot() *cobra.Command {
@@ -50,6 +51,7 @@ The same work runs on a folder of files. To see it all, run: termrisk demo`,
 		&cobra.Group{ID: groupStart, Title: "Getting started:"},
 		&cobra.Group{ID: groupAnalyse, Title: "Models and evidence:"},
 		&cobra.Group{ID: groupService, Title: "The service:"},
+		&cobra.Group{ID: groupResearch, Title: "For researchers:"},
 	)
 	root.AddCommand(
 		acceptGapsCommand(), checkCommand(), compareCommand(), demoCommand(), eraseCommand(), evaluateCommand(), exportCommand(),

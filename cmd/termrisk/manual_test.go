@@ -72,6 +72,20 @@ func TestTheManualsConfigurationLoads(t *testing.T) {
 		[]any{cfg.Kafka, cfg.Redis, cfg.HTTP, cfg.Policy, cfg.Rules.Covariates})
 }
 
+func TestTheResearchPageListsTheLastGroupOfCommands(t *testing.T) {
+	root := newRoot()
+	groups := root.Groups()
+	var lastGroup []string
+	for _, command := range root.Commands() {
+		if command.GroupID == groups[len(groups)-1].ID {
+			lastGroup = append(lastGroup, command.Name())
+		}
+	}
+	page := projectFiles(t, "research.md")[projectRoot+"/docs/research.md"]
+	opening, _, _ := strings.Cut(page, "\n## ")
+	require.ElementsMatch(t, lastGroup, matches("(?m)^\\| \\[?`(\\w+)`", opening))
+}
+
 func TestTheArchitecturePageMatchesTheImports(t *testing.T) {
 	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "termrisk/...").Output()
 	require.NoError(t, err)

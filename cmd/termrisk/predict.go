@@ -13,7 +13,7 @@ func predictCommand() *cobra.Command {
 		Short:   "Print the hazard of every row of the table",
 		Long:    "Prints the hazard of every row of the person-period table, each from what was known when its term started.",
 		Example: "  termrisk predict --data college --model model.json > hazards.csv",
-		GroupID: groupAnalyse,
+		GroupID: groupResearch,
 		Args:    cobra.NoArgs,
 	}
 	data := addDataFlags(cmd)

@@ -18,7 +18,7 @@ func reproduceCommand() *cobra.Command {
 our mean, lowest and highest figure over the seeds beside the paper's (the middle, where it gives a range).
 It fails if a finding does not hold.`,
 		Example: "  termrisk reproduce",
-		GroupID: groupAnalyse,
+		GroupID: groupResearch,
 		Args:    cobra.NoArgs,
 	}
 	var students, seeds int

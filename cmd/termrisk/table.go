@@ -16,7 +16,7 @@ func tableCommand() *cobra.Command {
 		Long: `Prints one row for each student and term: the covariates as they were known when the term started,
 every attribute, and how the term ended. Cells are empty where a value is missing or censored.`,
 		Example: "  termrisk table --data college > table.csv",
-		GroupID: groupAnalyse,
+		GroupID: groupResearch,
 		Args:    cobra.NoArgs,
 	}
 	data := addDataFlags(cmd)
