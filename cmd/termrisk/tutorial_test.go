@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"termrisk/internal/embedded"
+	"termrisk/internal/testbed/servers"
 )
 
 // codeBlock matches a fenced block of the tutorial. A comment above it may hold a note to this test, and a text block
@@ -27,17 +28,18 @@ var codeBlock = regexp.MustCompile("(?ms)(?:^<!-- test: ([^\n]*) -->\n)?^```(\\w
 
 // TestTheTutorialPrintsWhatItShows types the page's commands into one shell, as a reader would.
 func TestTheTutorialPrintsWhatItShows(t *testing.T) {
+	servers.DependOnSource(t)
 	page, err := os.ReadFile(filepath.Join(projectRoot, "docs/tutorial.md"))
 	require.NoError(t, err)
 	blocks := codeBlock.FindAllStringSubmatch(string(page), -1)
 	require.NotEmpty(t, blocks)
 
-	servers, err := embedded.Start()
+	standIns, err := embedded.Start()
 	require.NoError(t, err)
-	t.Cleanup(servers.Close)
+	t.Cleanup(standIns.Close)
 	sh := startShell(t,
-		"TERMRISK_KAFKA_BROKERS="+servers.Kafka.ListenAddrs()[0],
-		"TERMRISK_REDIS_URL=redis://"+servers.Redis.Addr(),
+		"TERMRISK_KAFKA_BROKERS="+standIns.Kafka.ListenAddrs()[0],
+		"TERMRISK_REDIS_URL=redis://"+standIns.Redis.Addr(),
 		"TERMRISK_HTTP_LISTEN=127.0.0.1:0",
 	)
 
@@ -120,11 +122,11 @@ func (s *shell) run(t *testing.T, commands string) string {
 func (s *shell) await(t *testing.T, commands string, want *regexp.Regexp) {
 	t.Helper()
 	mayFail := "{\n" + commands + "} || true\n"
-	deadline := time.Now().Add(time.Minute)
-	printed := s.run(t, mayFail)
-	for !want.MatchString(printed) && time.Now().Before(deadline) {
-		time.Sleep(50 * time.Millisecond)
-		printed = s.run(t, mayFail)
-	}
-	require.Regexp(t, want, printed, "from:\n%s", commands)
+	servers.Eventually(t, time.Minute, func() error {
+		printed := s.run(t, mayFail)
+		if !want.MatchString(printed) {
+			return fmt.Errorf("%sprinted:\n%swhich does not match:\n%s", commands, printed, want)
+		}
+		return nil
+	})
 }
