@@ -17,6 +17,7 @@ import (
 
 	"termrisk/consumers"
 	"termrisk/internal/testbed"
+	"termrisk/internal/testbed/servers"
 )
 
 var (
@@ -41,17 +42,22 @@ func newCollege(t *testing.T, redisAddress string, round int) *college {
 	for term := range *terms + 2 {
 		yaml += fmt.Sprintf("  - {id: T%d, starts: %d-09-01}\n", term, 1950+term)
 	}
-	c := &college{t: t, random: rand.New(rand.NewPCG(*seed, uint64(round))), model: filepath.Join(t.TempDir(), "model.json")}
-	c.Bed = testbed.On(t, yaml, fmt.Sprint("127.0.0.1:", brokers[0].port), "redis://"+redisAddress)
+	c := &college{
+		Bed:    testbed.On(t, yaml, servers.Address(brokers[0].Port), "redis://"+redisAddress),
+		t:      t,
+		random: rand.New(rand.NewPCG(*seed, uint64(round))),
+		model:  filepath.Join(t.TempDir(), "model.json"),
+	}
 	file, err := testbed.SmallModel(t, c.Config.Rules, 0).Marshal()
 	require.NoError(t, err)
 	require.NoError(t, os.WriteFile(c.model, file, 0o600))
 	return c
 }
 
-func (c *college) serve() *process {
-	p := start(c.t, c.env, binary, "serve", "--config", c.ConfigPath, "--model", c.model)
-	eventually(c.t, func() bool { return strings.Contains(p.output(), `"started"`) })
+func (c *college) serve() *servers.Process {
+	env := append(os.Environ(), c.env...)
+	p := servers.Start(c.t, env, binary, "serve", "--config", c.ConfigPath, "--model", c.model)
+	servers.Until(c.t, testbed.Patience, func() bool { return strings.Contains(p.Output(), `"started"`) })
 	return p
 }
 
@@ -69,21 +75,25 @@ type phase struct {
 }
 
 func (c *college) phases() (phases []*phase) {
-	random, topics := rand.New(rand.NewPCG(0, 0)), c.Config.Topics
+	random := rand.New(rand.NewPCG(0, 0))
+	topics := c.Config.Topics
 	var p *phase
 	add := func(topic, key, value string) {
 		p.records = append(p.records, &kgo.Record{Topic: topic, Key: []byte(key), Value: []byte(value)})
 	}
 	var roster []string
-	for admitted, n := 0, 1; n <= *terms; n++ {
-		last, term := fmt.Sprint("T", n-1), fmt.Sprint("T", n)
+	admitted := 0
+	for n := 1; n <= *terms; n++ {
+		last := fmt.Sprint("T", n-1)
+		term := fmt.Sprint("T", n)
 		p = &phase{term: term, sent: make(chan struct{})}
 		phases = append(phases, p)
 		roster = slices.DeleteFunc(roster, func(string) bool { return random.IntN(10) == 0 })
 		for ; len(roster) < students; admitted++ { // with a past, so that every student has a GPA
-			roster = append(roster, fmt.Sprintf("student-%07d", admitted))
-			add(topics.Enrolment, roster[len(roster)-1], testbed.Status(roster[len(roster)-1], "T0", "enrolled"))
-			add(topics.Grades, roster[len(roster)-1], testbed.Grade(roster[len(roster)-1], "T0", float64(random.IntN(401))/100))
+			id := fmt.Sprintf("student-%07d", admitted)
+			roster = append(roster, id)
+			add(topics.Enrolment, id, testbed.Status(id, "T0", "enrolled"))
+			add(topics.Grades, id, testbed.Grade(id, "T0", float64(random.IntN(401))/100))
 		}
 		for _, id := range roster {
 			for meeting := range 8 {
@@ -97,7 +107,8 @@ func (c *college) phases() (phases []*phase) {
 		p = &phase{sent: make(chan struct{})}
 		phases = append(phases, p)
 		roster = slices.DeleteFunc(roster, func(id string) bool {
-			switch luck := random.IntN(1000); {
+			luck := random.IntN(1000)
+			switch {
 			case luck < 4:
 				add(topics.Control, id, fmt.Sprintf(`{"action":"erase","student_id":%q}`, id))
 				c.erased = append(c.erased, id)
@@ -122,10 +133,7 @@ func (c *college) live(disturb func(*phase)) *testbed.Heard {
 		var err error
 		go func() {
 			defer close(p.sent)
-			if err = c.Kafka.ProduceSync(c.t.Context(), p.records...).FirstErr(); err == nil && p.term != "" {
-				open := &kgo.Record{Topic: c.Config.Topics.Control, Key: []byte(p.term), Value: fmt.Appendf(nil, `{"action":"open_term","term":%q}`, p.term)}
-				err = c.Kafka.ProduceSync(c.t.Context(), open).FirstErr()
-			}
+			err = c.send(p)
 		}()
 		disturb(p)
 		<-p.sent
@@ -135,16 +143,29 @@ func (c *college) live(disturb func(*phase)) *testbed.Heard {
 	return c.Hear()
 }
 
+// send publishes a phase's records and then, if it has one, the request for its boundary.
+func (c *college) send(p *phase) error {
+	err := c.Kafka.ProduceSync(c.t.Context(), p.records...).FirstErr()
+	if err != nil || p.term == "" {
+		return err
+	}
+	request := fmt.Appendf(nil, `{"action":"open_term","term":%q}`, p.term)
+	open := &kgo.Record{Topic: c.Config.Topics.Control, Key: []byte(p.term), Value: request}
+	return c.Kafka.ProduceSync(c.t.Context(), open).FirstErr()
+}
+
 // atAnyStage waits for a random moment of ingest, of scoring or of publishing.
 func (c *college) atAnyStage(p *phase) {
-	switch stage := c.random.IntN(3); {
+	stage := c.random.IntN(3)
+	switch {
 	case stage == 0:
 		c.pause(60 * time.Millisecond)
 	case stage == 1 || p.term == "":
 		<-p.sent
 		c.pause(60 * time.Millisecond)
 	default:
-		for view := c.Deployment().Journal.View(); c.t.Context().Err() == nil && (view.Run == nil || view.Run.Term != p.term); {
+		view := c.Deployment().Journal.View()
+		for c.t.Context().Err() == nil && (view.Run == nil || view.Run.Term != p.term) {
 			if next, err := c.Deployment().Journal.Await(c.t.Context(), time.Second); err == nil {
 				view = next
 			}
@@ -161,7 +182,7 @@ var undisturbed struct {
 // requireUndisturbed fails unless subscribers heard just what they hear when nothing goes wrong.
 func (c *college) requireUndisturbed(heard *testbed.Heard) {
 	undisturbed.Do(func() {
-		calm := newCollege(c.t, startRedis(c.t, "").address(), 0)
+		calm := newCollege(c.t, servers.StartRedis(c.t, servers.RedisConfig{}).Address, 0)
 		calm.serve()
 		undisturbed.story = calm.live(func(*phase) {}).Story()
 	})

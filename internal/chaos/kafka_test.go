@@ -8,23 +8,27 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 
 	"termrisk/consumers"
+	"termrisk/internal/testbed"
+	"termrisk/internal/testbed/servers"
 )
 
 // It is not parallel, as the other tests share the brokers.
 func TestBrokerRestarts(t *testing.T) {
-	c, turn := newCollege(t, startRedis(t, "").address(), 0), 0
+	c := newCollege(t, servers.StartRedis(t, servers.RedisConfig{}).Address, 0)
 	c.serve()
+	turn := 0
 	heard := c.live(func(p *phase) {
-		if turn++; p.term == "" {
+		turn++
+		if p.term == "" {
 			return
 		}
 		c.atAnyStage(p)
 		victim := brokers[turn/2%2]
 		if victim == brokers[1] {
-			victim.signal(syscall.SIGKILL)
+			require.NoError(t, victim.Signal(syscall.SIGKILL))
 		}
-		require.NoError(t, victim.stop())
-		require.NoError(t, victim.start())
+		require.NoError(t, victim.Stop())
+		require.NoError(t, victim.Start())
 	})
 	c.requireUndisturbed(heard)
 	t.Log("repeats:", heard.Repeats)
@@ -32,10 +36,11 @@ func TestBrokerRestarts(t *testing.T) {
 
 func TestLeadersMoveAndPartitionsAreAdded(t *testing.T) {
 	t.Parallel()
-	c := newCollege(t, startRedis(t, "").address(), 0)
+	c := newCollege(t, servers.StartRedis(t, servers.RedisConfig{}).Address, 0)
 	c.env = []string{"TERMRISK_KAFKA_REPLICATION=1"}
 	c.serve()
-	admin, topics := kadm.NewClient(c.Kafka), c.Config.Topics
+	admin := kadm.NewClient(c.Kafka)
+	topics := c.Config.Topics
 	heard := c.live(func(p *phase) {
 		listed, err := admin.ListTopics(t.Context(), topics.Enrolment, topics.Grades, topics.Attendance, topics.Control, topics.Journal, topics.Changes, topics.Scores)
 		require.NoError(t, err)
@@ -45,7 +50,7 @@ func TestLeadersMoveAndPartitionsAreAdded(t *testing.T) {
 		moved, err := admin.AlterPartitionAssignments(t.Context(), moves)
 		require.NoError(t, err)
 		require.NoError(t, moved.Error())
-		eventually(t, func() bool {
+		servers.Until(t, testbed.Patience, func() bool {
 			moving, err := admin.ListPartitionReassignments(t.Context(), listed.TopicsSet())
 			return err == nil && len(moving) == 0
 		})
@@ -60,8 +65,8 @@ func TestLeadersMoveAndPartitionsAreAdded(t *testing.T) {
 
 func TestARebuildFromCompactedInput(t *testing.T) {
 	t.Parallel()
-	redis := startRedis(t, "")
-	c := newCollege(t, redis.address(), 0)
+	redis := servers.StartRedis(t, servers.RedisConfig{})
+	c := newCollege(t, redis.Address, 0)
 	grades := c.Config.Topics.Grades
 	_, err := kadm.NewClient(c.Kafka).CreateTopic(t.Context(), 1, 1, map[string]*string{
 		"cleanup.policy": new("compact"), "segment.ms": new("100"), "min.cleanable.dirty.ratio": new("0.001"),
@@ -69,7 +74,7 @@ func TestARebuildFromCompactedInput(t *testing.T) {
 	require.NoError(t, err)
 	c.serve()
 	c.live(func(*phase) {})
-	eventually(t, func() bool { // the newest segment is never compacted, so roll it with a record that changes nothing
+	servers.Until(t, testbed.Patience, func() bool { // the newest segment is never compacted, so roll it with a record that changes nothing
 		c.Send(grades, `{"student_id":"nobody","term":"T0","course":"C","deleted":true}`)
 		records := c.Read(grades)
 		return int64(len(records)) < records[len(records)-1].Offset-students/4

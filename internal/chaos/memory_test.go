@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"termrisk/consumers"
+	"termrisk/internal/testbed/servers"
 	"termrisk/student"
 )
 
@@ -36,8 +37,8 @@ func (c *college) sendTerm(students, meetings int, at time.Time) {
 }
 
 func TestThirtyNightlyResendsRaiseNoFlagAndAtMostDoubleRedis(t *testing.T) {
-	redis := startRedis(t, "")
-	c := newCollege(t, redis.address(), 0)
+	redis := servers.StartRedis(t, servers.RedisConfig{})
+	c := newCollege(t, redis.Address, 0)
 	c.serve()
 	used := func() int {
 		c.Settle()
@@ -49,7 +50,8 @@ func TestThirtyNightlyResendsRaiseNoFlagAndAtMostDoubleRedis(t *testing.T) {
 	night := c.Config.Rules.Calendar.Terms[1].Starts.AddDate(0, 0, -15)
 	c.sendTerm(2000, 100, night)
 	c.OpenTerm("T1", false)
-	before, changes := used(), len(c.Hear().Changes)
+	before := used()
+	changes := len(c.Hear().Changes)
 	for range 30 {
 		night = night.AddDate(0, 0, 1)
 		c.sendTerm(2000, 100, night)
@@ -63,21 +65,21 @@ func TestThirtyNightlyResendsRaiseNoFlagAndAtMostDoubleRedis(t *testing.T) {
 }
 
 func TestABacklogWaitsInKafkaWhileRedisOrKafkaIsSlow(t *testing.T) {
-	redis := startRedis(t, "")
-	c := newCollege(t, redis.address(), 0)
+	redis := servers.StartRedis(t, servers.RedisConfig{})
+	c := newCollege(t, redis.Address, 0)
 	service := c.serve()
-	redis.signal(syscall.SIGSTOP)
+	redis.Signal(syscall.SIGSTOP)
 	c.sendTerm(20_000, 250, time.Now()) // over 600 MB of records
-	require.Less(t, service.peakMegabytes(), 200)
+	require.Less(t, service.PeakMegabytes(), 200)
 
-	redis.signal(syscall.SIGCONT)
+	redis.Signal(syscall.SIGCONT)
 	for range 4 {
 		time.Sleep(200 * time.Millisecond)
-		brokers[1].signal(syscall.SIGSTOP)
+		require.NoError(t, brokers[1].Signal(syscall.SIGSTOP))
 		time.Sleep(time.Second)
-		brokers[1].signal(syscall.SIGCONT)
+		require.NoError(t, brokers[1].Signal(syscall.SIGCONT))
 	}
 	require.Equal(t, 20_000, c.OpenTerm("T1", false).Scored)
-	t.Log("peak:", service.peakMegabytes(), "MB")
-	require.Less(t, service.peakMegabytes(), 500)
+	t.Log("peak:", service.PeakMegabytes(), "MB")
+	require.Less(t, service.PeakMegabytes(), 500)
 }

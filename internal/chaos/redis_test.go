@@ -8,6 +8,8 @@ import (
 	"time"
 
 	"termrisk/internal/connection"
+	"termrisk/internal/testbed"
+	"termrisk/internal/testbed/servers"
 
 	"github.com/stretchr/testify/require"
 )
@@ -23,22 +25,24 @@ func (c *college) requireErased() {
 
 func TestRedisLosesItsState(t *testing.T) {
 	t.Parallel()
-	for name, lose := range map[string]func(*redisNode){
-		"restarted from an older snapshot": (*redisNode).crash,
-		"emptied":                          func(n *redisNode) { require.NoError(n.t, n.FlushAll(n.t.Context()).Err()) },
+	for name, lose := range map[string]func(*testing.T, *servers.Redis){
+		"restarted from an older snapshot": func(_ *testing.T, redis *servers.Redis) { redis.Crash() },
+		"emptied":                          func(t *testing.T, redis *servers.Redis) { require.NoError(t, redis.FlushAll(t.Context()).Err()) },
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			redis, turn := startRedis(t, ""), 0
-			c := newCollege(t, redis.address(), 0)
+			redis := servers.StartRedis(t, servers.RedisConfig{})
+			c := newCollege(t, redis.Address, 0)
 			c.serve()
 			c.serve()
+			turn := 0
 			heard := c.live(func(p *phase) {
-				if turn++; turn%4 == 2 {
+				turn++
+				if turn%4 == 2 {
 					require.NoError(t, redis.Save(t.Context()).Err())
 				}
 				c.atAnyStage(p)
-				lose(redis)
+				lose(t, redis)
 			})
 			c.requireUndisturbed(heard)
 			require.Zero(t, heard.Repeats)
@@ -49,8 +53,8 @@ func TestRedisLosesItsState(t *testing.T) {
 
 func TestRedisRunsOutOfMemory(t *testing.T) {
 	t.Parallel()
-	redis := startRedis(t, "")
-	c := newCollege(t, redis.address(), 0)
+	redis := servers.StartRedis(t, servers.RedisConfig{})
+	c := newCollege(t, redis.Address, 0)
 	service := c.serve()
 	heard := c.live(func(p *phase) {
 		c.atAnyStage(p)
@@ -60,25 +64,27 @@ func TestRedisRunsOutOfMemory(t *testing.T) {
 	})
 	c.requireUndisturbed(heard)
 	require.Zero(t, heard.Repeats)
-	require.Contains(t, service.output(), "OOM")
+	require.Contains(t, service.Output(), "OOM")
 }
 
 func TestSentinelFailsOverToAReplicaThatIsBehind(t *testing.T) {
 	t.Parallel()
-	master := startRedis(t, "repl-diskless-sync-delay 0")
-	replica := startRedis(t, fmt.Sprint("repl-diskless-sync-delay 0\nreplicaof 127.0.0.1 ", master.port))
-	sentinel := startRedis(t, fmt.Sprintf("sentinel monitor main 127.0.0.1 %d 1\nsentinel down-after-milliseconds main 1500\nsentinel failover-timeout main 2000", master.port), "--sentinel")
-	c := newCollege(t, master.address(), 0)
-	c.Config.Redis.Sentinel = connection.Sentinel{Master: "main", Addresses: []string{sentinel.address()}}
-	c.env = []string{"TERMRISK_REDIS_SENTINEL_MASTER=main", "TERMRISK_REDIS_SENTINEL_ADDRESSES=" + sentinel.address()}
+	master := servers.StartRedis(t, servers.RedisConfig{Settings: "repl-diskless-sync-delay 0"})
+	replica := servers.StartRedis(t, servers.RedisConfig{Settings: fmt.Sprint("repl-diskless-sync-delay 0\nreplicaof 127.0.0.1 ", master.Port)})
+	watch := fmt.Sprintf("sentinel monitor main 127.0.0.1 %d 1\nsentinel down-after-milliseconds main 1500\nsentinel failover-timeout main 2000", master.Port)
+	sentinel := servers.StartRedis(t, servers.RedisConfig{Settings: watch, Sentinel: true})
+	c := newCollege(t, master.Address, 0)
+	c.Config.Redis.Sentinel = connection.Sentinel{Master: "main", Addresses: []string{sentinel.Address}}
+	c.env = []string{"TERMRISK_REDIS_SENTINEL_MASTER=main", "TERMRISK_REDIS_SENTINEL_ADDRESSES=" + sentinel.Address}
 	c.serve()
 	c.serve()
-	eventually(t, func() bool {
+	servers.Until(t, testbed.Patience, func() bool {
 		return strings.Contains(fmt.Sprint(sentinel.Do(t.Context(), "sentinel", "replicas", "main").Val()), "master-link-status:ok")
 	})
 	turn := 0
 	heard := c.live(func(p *phase) {
-		if turn++; turn != 3 {
+		turn++
+		if turn != 3 {
 			return
 		}
 		// Cut the replica off, so that what the master acknowledges from here on dies with it.
@@ -87,32 +93,35 @@ func TestSentinelFailsOverToAReplicaThatIsBehind(t *testing.T) {
 		require.NoError(t, master.ClientKillByFilter(t.Context(), "TYPE", "replica").Err())
 		<-p.sent
 		c.pause(200 * time.Millisecond)
-		master.end(syscall.SIGKILL)
+		master.End(syscall.SIGKILL)
 	})
 	c.requireUndisturbed(heard)
 	require.Zero(t, heard.Repeats)
-	require.Contains(t, sentinel.output(), "+switch-master")
+	require.Contains(t, sentinel.Output(), "+switch-master")
 }
 
 func TestAClusterLosesOneMastersState(t *testing.T) {
 	t.Parallel()
-	var masters []*redisNode
+	var masters []*servers.Redis
 	var addresses []string
 	for range 3 {
-		masters = append(masters, startRedis(t, "cluster-enabled yes"))
-		addresses = append(addresses, masters[len(masters)-1].address())
+		master := servers.StartRedis(t, servers.RedisConfig{Settings: "cluster-enabled yes"})
+		masters = append(masters, master)
+		addresses = append(addresses, master.Address)
 	}
-	require.NoError(t, command("redis-cli", append([]string{"--cluster-yes", "--cluster", "create"}, addresses...)...))
+	require.NoError(t, servers.Run("redis-cli", append([]string{"--cluster-yes", "--cluster", "create"}, addresses...)...))
 	for _, master := range masters {
-		eventually(t, func() bool { return strings.Contains(master.ClusterInfo(t.Context()).Val(), "cluster_state:ok") })
+		servers.Until(t, testbed.Patience, func() bool { return strings.Contains(master.ClusterInfo(t.Context()).Val(), "cluster_state:ok") })
 	}
-	c, turn := newCollege(t, addresses[0], 0), 0
-	c.Config.Redis.Cluster, c.env = addresses, []string{"TERMRISK_REDIS_CLUSTER=" + strings.Join(addresses, ",")}
+	c := newCollege(t, addresses[0], 0)
+	c.Config.Redis.Cluster = addresses
+	c.env = []string{"TERMRISK_REDIS_CLUSTER=" + strings.Join(addresses, ",")}
 	c.serve()
 	c.serve()
+	turn := 0
 	heard := c.live(func(p *phase) {
 		c.atAnyStage(p)
-		masters[turn%3].crash()
+		masters[turn%3].Crash()
 		turn++
 	})
 	c.requireUndisturbed(heard)

@@ -9,6 +9,9 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"termrisk/internal/testbed"
+	"termrisk/internal/testbed/servers"
 )
 
 var rounds = flag.Int("rounds", 2, "how many deployments TestKill runs side by side")
@@ -18,15 +21,19 @@ func TestKill(t *testing.T) {
 	for round := range *rounds {
 		t.Run(fmt.Sprint(round), func(t *testing.T) {
 			t.Parallel()
-			c := newCollege(t, startRedis(t, "").address(), round)
-			service, struck, slowest := c.serve(), map[string]int{}, time.Duration(0)
+			c := newCollege(t, servers.StartRedis(t, servers.RedisConfig{}).Address, round)
+			service := c.serve()
+			recoveries := func() int { return strings.Count(service.Output(), "caught up and scoring") }
+			struck := map[string]int{}
+			var slowest time.Duration
 			heard := c.live(func(p *phase) {
 				c.atAnyStage(p)
-				service.end(syscall.SIGKILL)
+				service.End(syscall.SIGKILL)
 				struck[c.stage()]++
-				recoveries, killed := strings.Count(service.output(), "caught up and scoring"), time.Now()
-				service.start()
-				eventually(t, func() bool { return strings.Count(service.output(), "caught up and scoring") > recoveries })
+				before := recoveries()
+				killed := time.Now()
+				service.Start()
+				servers.Until(t, testbed.Patience, func() bool { return recoveries() > before })
 				slowest = max(slowest, time.Since(killed))
 			})
 			c.requireUndisturbed(heard)
@@ -42,7 +49,8 @@ func (c *college) stage() string {
 	require.NoError(c.t, err)
 	_, parcels, err := c.Deployment().Store.Report(c.t.Context())
 	require.NoError(c.t, err)
-	switch view := c.Deployment().Journal.View(); {
+	view := c.Deployment().Journal.View()
+	switch {
 	case len(parcels) > 0:
 		return "publishing"
 	case view.Run != view.Open || len(view.Pending) > 0:
@@ -55,32 +63,35 @@ func (c *college) stage() string {
 
 func TestReplicasJoinLeaveAndFreeze(t *testing.T) {
 	t.Parallel()
-	c := newCollege(t, startRedis(t, "").address(), 0)
-	replicas, turn := []*process{c.serve(), c.serve(), c.serve()}, 0
-	scorer := func() (holder *process) {
+	c := newCollege(t, servers.StartRedis(t, servers.RedisConfig{}).Address, 0)
+	replicas := []*servers.Process{c.serve(), c.serve(), c.serve()}
+	scorer := func() (holder *servers.Process) {
 		name := c.Redis.HGet(t.Context(), c.Config.Namespace+":{0oc}:scorer", "holder").Val()
 		require.NotEmpty(t, name)
 		for _, replica := range replicas {
-			if strings.Contains(replica.output(), name) {
+			if strings.Contains(replica.Output(), name) {
 				holder = replica
 			}
 		}
 		return holder
 	}
+	turn := 0
 	heard := c.live(func(p *phase) {
 		victim := scorer()
-		if turn++; turn%4 == 0 {
+		turn++
+		if turn%4 == 0 {
 			victim = replicas[c.random.IntN(3)]
 		}
-		if c.atAnyStage(p); turn%4 == 2 {
-			require.Zero(t, victim.end(syscall.SIGTERM))
-			victim.start()
+		c.atAnyStage(p)
+		if turn%4 == 2 {
+			require.Zero(t, victim.End(syscall.SIGTERM))
+			victim.Start()
 			return
 		}
-		victim.signal(syscall.SIGSTOP)
+		victim.Signal(syscall.SIGSTOP)
 		time.Sleep(4 * time.Second)
 		c.pause(5 * time.Second) // it wakes before, during or after its successor's work
-		victim.signal(syscall.SIGCONT)
+		victim.Signal(syscall.SIGCONT)
 	})
 	c.requireUndisturbed(heard)
 	t.Log("repeats:", heard.Repeats)

@@ -3,12 +3,10 @@ package secure
 import (
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"io"
 	"maps"
 	"net/http"
-	"os"
 	"os/exec"
 	"regexp"
 	"strings"
@@ -20,6 +18,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"termrisk/internal/embedded"
+	"termrisk/internal/testbed/servers"
 	"termrisk/state"
 )
 
@@ -42,13 +41,14 @@ func newNamespace() settings { return settings{"NAMESPACE": "t" + strings.ToLowe
 
 // standIns starts an open Kafka and Redis, for the side that a test is not about.
 func standIns(t *testing.T) (*embedded.Servers, settings) {
-	servers, err := embedded.Start()
+	fakes, err := embedded.Start()
 	require.NoError(t, err)
-	t.Cleanup(servers.Close)
-	return servers, kafkaAt(servers.Kafka.ListenAddrs()[0]).with(redisAt(servers.Redis.Addr()))
+	t.Cleanup(fakes.Close)
+	return fakes, kafkaAt(fakes.Kafka.ListenAddrs()[0]).with(redisAt(fakes.Redis.Addr()))
 }
 
 func (s settings) command(ctx context.Context, t *testing.T, args ...string) *exec.Cmd {
+	servers.DependOnSource(t)
 	config := write(t, strings.Replace(read(t, path("college/termrisk.yaml")), "grades:", s["terms"]+"grades:", 1)+s["yaml"])
 	cmd := exec.CommandContext(ctx, path("termrisk"), append(args, "--config", config)...)
 	cmd.Env = []string{"TERMRISK_HTTP_LISTEN=127.0.0.1:0"}
@@ -97,40 +97,23 @@ func refuses(t *testing.T, base settings, mistakes ...mistake) {
 
 // replica is a running termrisk serve.
 type replica struct {
-	t            *testing.T
-	url, logPath string
+	*servers.Process
+	t   *testing.T
+	url string
 }
 
 // serve starts a replica and waits until it is ready. At the test's end it must stop cleanly, having logged nothing private.
 func (s settings) serve(t *testing.T) *replica {
-	r := &replica{t: t, logPath: write(t, "")}
-	log, err := os.OpenFile(r.logPath, os.O_WRONLY, 0)
-	require.NoError(t, err)
-	defer log.Close()
-	cmd := s.command(context.WithoutCancel(t.Context()), t, "serve", "--model", path("model.json"))
-	cmd.Stdout, cmd.Stderr = log, log
-	require.NoError(t, cmd.Start())
+	cmd := s.command(t.Context(), t, "serve", "--model", path("model.json"))
+	r := &replica{Process: servers.Start(t, cmd.Env, cmd.Args...), t: t}
 	t.Cleanup(func() {
-		defer time.AfterFunc(patience, func() { _ = cmd.Process.Kill() }).Stop()
-		assert.NoError(t, errors.Join(cmd.Process.Signal(syscall.SIGTERM), cmd.Wait()))
-		if assert.NotRegexp(t, private, r.log()); t.Failed() {
-			t.Log(r.log())
-		}
+		assert.Zero(t, r.End(syscall.SIGTERM), "the exit code")
+		assert.NotRegexp(t, private, r.Output())
 	})
-	eventually(t, func() error {
-		require.NotRegexp(t, `(?m)^termrisk: `, r.log())
-		found := regexp.MustCompile(`"listening","address":"(.*?)"`).FindStringSubmatch(r.log())
-		if found == nil {
-			return errors.New("not listening")
-		}
-		r.url = "http://" + found[1]
-		return nil
-	})
+	r.url = r.AwaitURL()
 	r.await("/readyz", http.StatusOK)
 	return r
 }
-
-func (r *replica) log() string { return read(r.t, r.logPath) }
 
 func (r *replica) get(route string) (status int, body string) {
 	const prometheusTimeout = 10 * time.Second
@@ -145,9 +128,10 @@ func (r *replica) get(route string) (status int, body string) {
 
 func (r *replica) await(route string, wanted int) (body string) {
 	r.t.Helper()
-	eventually(r.t, func() error {
+	servers.Eventually(r.t, patience, func() error {
 		var status int
-		if status, body = r.get(route); status != wanted {
+		status, body = r.get(route)
+		if status != wanted {
 			return fmt.Errorf("%s gave %d: %s", route, status, body)
 		}
 		return nil

@@ -14,9 +14,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
-)
 
-const kafkaScript = "../../scripts/kafka.sh"
+	"termrisk/internal/testbed/servers"
+)
 
 // broker is Apache Kafka with ACLs on. Only admin, the certificate and those who give no name are free of them.
 type broker struct {
@@ -26,26 +26,36 @@ type broker struct {
 }
 
 func startBroker(t *testing.T) *broker {
-	dir, at := t.TempDir(), freeAddresses(t, 6)
+	port := servers.FreePort()
+	plain := servers.Address(port)
+	controller := servers.Address(port + 1)
+	encrypted, mutual, login, bare := freeAddress(), freeAddress(), freeAddress(), freeAddress()
 	users := fmt.Sprintf(`org.apache.kafka.common.security.plain.PlainLoginModule required user_admin=%[1]s user_termrisk=%[1]s user_limited=%[1]s;`,
 		strings.ReplaceAll(`"`+password+`"`, "é", `\u00e9`)) // a properties file is not UTF-8
 	const scram = "org.apache.kafka.common.security.scram.ScramLoginModule required;"
-	t.Cleanup(func() { require.NoError(t, exec.Command(kafkaScript, "stop", dir).Run()) })
-	output, err := exec.Command(kafkaScript, "start", dir, portOf(at[0]),
-		fmt.Sprintf("listeners=PLAINTEXT://%s,CONTROLLER://%s,SSL://%s,MUTUAL://%s,LOGIN://%s,BARE://%s", at[0], at[1], at[2], at[3], at[4], at[5]),
+	node := &servers.Broker{Dir: t.TempDir(), Port: port, Properties: []string{
+		fmt.Sprintf("listeners=PLAINTEXT://%s,CONTROLLER://%s,SSL://%s,MUTUAL://%s,LOGIN://%s,BARE://%s", plain, controller, encrypted, mutual, login, bare),
 		"listener.security.protocol.map=PLAINTEXT:PLAINTEXT,CONTROLLER:PLAINTEXT,SSL:SSL,MUTUAL:SSL,LOGIN:SASL_SSL,BARE:SASL_PLAINTEXT",
-		"controller.quorum.voters=1@"+at[1],
-		"ssl.keystore.type=PEM", "ssl.keystore.location="+path("server.pem"), "ssl.truststore.type=PEM", "ssl.truststore.location="+path("ca.crt"),
+		"ssl.keystore.type=PEM",
+		"ssl.keystore.location=" + path("server.pem"),
+		"ssl.truststore.type=PEM",
+		"ssl.truststore.location=" + path("ca.crt"),
 		"listener.name.mutual.ssl.client.auth=required",
-		"listener.name.login.sasl.enabled.mechanisms="+strings.Join(mechanisms, ","), "listener.name.login.plain.sasl.jaas.config="+users,
-		"listener.name.login.scram-sha-256.sasl.jaas.config="+scram, "listener.name.login.scram-sha-512.sasl.jaas.config="+scram,
-		"listener.name.bare.sasl.enabled.mechanisms=PLAIN", "listener.name.bare.plain.sasl.jaas.config="+users,
-		"authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer", "super.users=User:ANONYMOUS;User:admin;User:CN=termrisk",
-	).CombinedOutput()
-	require.NoError(t, err, string(output))
+		"listener.name.login.sasl.enabled.mechanisms=" + strings.Join(mechanisms, ","),
+		"listener.name.login.plain.sasl.jaas.config=" + users,
+		"listener.name.login.scram-sha-256.sasl.jaas.config=" + scram,
+		"listener.name.login.scram-sha-512.sasl.jaas.config=" + scram,
+		"listener.name.bare.sasl.enabled.mechanisms=PLAIN",
+		"listener.name.bare.plain.sasl.jaas.config=" + users,
+		"authorizer.class.name=org.apache.kafka.metadata.authorizer.StandardAuthorizer",
+		"super.users=User:ANONYMOUS;User:admin;User:CN=termrisk",
+	}}
+	t.Cleanup(func() { require.NoError(t, node.Stop()) })
+	require.NoError(t, node.Start())
 
-	b := &broker{listeners: listeners{kafkaAt(at[0]), kafkaAt(at[2]), kafkaAt(at[3]), kafkaAt(at[4])}, plainOnly: kafkaAt(at[5])}
-	b.admin, err = kgo.NewClient(kgo.SeedBrokers(at[0]))
+	b := &broker{listeners: listeners{kafkaAt(plain), kafkaAt(encrypted), kafkaAt(mutual), kafkaAt(login)}, plainOnly: kafkaAt(bare)}
+	var err error
+	b.admin, err = kgo.NewClient(kgo.SeedBrokers(plain))
 	require.NoError(t, err)
 	t.Cleanup(b.admin.Close)
 	for i, digest := range []func() hash.Hash{sha256.New, sha512.New} {
@@ -67,7 +77,7 @@ func (b *broker) administer(t *testing.T, commands string) {
 		kafka-acls.sh() { "$KAFKA" run org.apache.kafka.tools.AclCommand "$@"; }
 		kafka-topics.sh() { "$KAFKA" run org.apache.kafka.tools.TopicCommand "$@"; }
 		`+commands)
-	shell.Env = append(os.Environ(), "KAFKA="+kafkaScript, "BROKER="+b.plain["KAFKA_BROKERS"], "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1")
+	shell.Env = append(os.Environ(), "KAFKA="+servers.KafkaScript(), "BROKER="+b.plain["KAFKA_BROKERS"], "JAVA_TOOL_OPTIONS=-XX:TieredStopAtLevel=1")
 	output, err := shell.CombinedOutput()
 	require.NoError(t, err, string(output))
 }

@@ -37,16 +37,28 @@ func issueCertificates() error {
 		}
 		issued[c.name] = tls.Certificate{Leaf: template, PrivateKey: key}
 		certificate, err := x509.CreateCertificate(rand.Reader, template, issued[c.issuer].Leaf, key.Public(), issued[c.issuer].PrivateKey)
-		private, keyErr := x509.MarshalPKCS8PrivateKey(key)
-		certificate, private = pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate}), pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})
-		for suffix, text := range map[string][]byte{".crt": certificate, ".key": private, ".pem": append(private, certificate...)} {
-			err = errors.Join(err, os.WriteFile(path(c.name+suffix), text, 0o600))
+		if err != nil {
+			return err
 		}
-		if err = errors.Join(err, keyErr); err != nil {
+		if err := writePEM(c.name, certificate, key); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func writePEM(name string, certificate []byte, key *ecdsa.PrivateKey) error {
+	private, err := x509.MarshalPKCS8PrivateKey(key)
+	if err != nil {
+		return err
+	}
+	certificatePEM := pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: certificate})
+	keyPEM := pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: private})
+	return errors.Join(
+		os.WriteFile(path(name+".crt"), certificatePEM, 0o600),
+		os.WriteFile(path(name+".key"), keyPEM, 0o600),
+		os.WriteFile(path(name+".pem"), append(keyPEM, certificatePEM...), 0o600),
+	)
 }
 
 // serverTLS is for the stand-in servers, and for the tests' own clients.

@@ -63,8 +63,9 @@ func TestKafkaConnections(t *testing.T) {
 
 func TestBadAddressesAndSecrets(t *testing.T) {
 	t.Parallel()
-	servers, base := standIns(t)
-	closed, redis := freeAddresses(t, 1)[0], servers.Redis.Addr()
+	fakes, base := standIns(t)
+	closed := freeAddress()
+	redis := fakes.Redis.Addr()
 	sasl := settings{"KAFKA_SASL_MECHANISM": "scram-sha-512", "KAFKA_SASL_USERNAME": "termrisk"}
 	refuses(t, base, []mistake{
 		{"no Kafka", kafkaAt(closed), "Kafka at " + closed + ".*refused"},

@@ -7,13 +7,14 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
+
+	"termrisk/internal/testbed/servers"
 )
 
 // Every password holds this word, and no output may.
@@ -31,28 +32,36 @@ var shared string
 func path(name string) string { return filepath.Join(shared, name) }
 
 func TestMain(m *testing.M) {
-	if err := prepare(); err != nil {
+	_ = flag.Set("test.parallel", "24") // as a default, since these tests mostly wait
+	if err := prepareAndRun(m); err != nil {
 		fmt.Fprintln(os.Stderr, err)
-		_ = os.RemoveAll(shared)
 		os.Exit(1)
 	}
-	defer os.RemoveAll(shared)
-	_ = flag.Set("test.parallel", "24") // as a default, since these tests mostly wait
-	m.Run()
 }
 
-func prepare() (err error) {
-	if shared, err = os.MkdirTemp("", "termrisk-secure"); err != nil {
+func prepareAndRun(m *testing.M) (err error) {
+	shared, err = os.MkdirTemp("", "termrisk-secure")
+	if err != nil {
 		return err
 	}
-	for _, args := range [][]string{
-		{"go", "build", "-o", path("termrisk"), "termrisk/cmd/termrisk"},
-		{path("termrisk"), "simulate", "--students", "300", "--seed", "1", "--out", path("college")},
-		{path("termrisk"), "fit", "--data", path("college"), "--out", path("model.json")},
-	} {
-		if output, err := exec.Command(args[0], args[1:]...).CombinedOutput(); err != nil {
-			return fmt.Errorf("%v: %w\n%s", args, err, output)
-		}
+	defer os.RemoveAll(shared)
+	if err := prepare(); err != nil {
+		return err
+	}
+	m.Run()
+	return nil
+}
+
+func prepare() error {
+	binary := path("termrisk")
+	if err := servers.Build(servers.Root(), binary); err != nil {
+		return err
+	}
+	if err := servers.Run(binary, "simulate", "--students", "300", "--seed", "1", "--out", path("college")); err != nil {
+		return err
+	}
+	if err := servers.Run(binary, "fit", "--data", path("college"), "--out", path("model.json")); err != nil {
+		return err
 	}
 	if err := os.WriteFile(path("password"), []byte(password+"\n"), 0o600); err != nil {
 		return err
@@ -92,28 +101,5 @@ func listen(t *testing.T) net.Listener {
 	return listener
 }
 
-// freeAddresses returns distinct loopback addresses on which nothing listens.
-func freeAddresses(t *testing.T, n int) (addresses []string) {
-	for range n {
-		listener := listen(t)
-		defer listener.Close()
-		addresses = append(addresses, listener.Addr().String())
-	}
-	return addresses
-}
-
-func portOf(address string) string {
-	_, port, _ := net.SplitHostPort(address)
-	return port
-}
-
-// eventually repeats a check until it passes.
-func eventually(t *testing.T, check func() error) {
-	t.Helper()
-	for began := time.Now(); ; time.Sleep(50 * time.Millisecond) {
-		if err := check(); err == nil || time.Since(began) > patience {
-			require.NoError(t, err)
-			return
-		}
-	}
-}
+// freeAddress returns a loopback address on which nothing listens.
+func freeAddress() string { return servers.Address(servers.FreePort()) }

@@ -17,6 +17,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 
 	"termrisk/internal/embedded"
+	"termrisk/internal/testbed/servers"
 )
 
 // send publishes values to a Kafka that has no TLS or login.
@@ -44,8 +45,9 @@ func (r *replica) scrape() map[string]float64 {
 
 func (r *replica) awaitMetric(name string, wanted func(float64) bool) {
 	r.t.Helper()
-	eventually(r.t, func() error {
-		if value, found := r.scrape()[name]; !found || !wanted(value) {
+	servers.Eventually(r.t, patience, func() error {
+		value, found := r.scrape()[name]
+		if !found || !wanted(value) {
 			return fmt.Errorf("%s is %v (present: %t)", name, value, found)
 		}
 		return nil
@@ -98,11 +100,11 @@ func TestMetricsFollowTheWork(t *testing.T) {
 
 func TestLostRecordsShowAsGaps(t *testing.T) {
 	t.Parallel()
-	servers, s := standIns(t)
+	fakes, s := standIns(t)
 	r := s.serve(t)
 	s.flagsTheCollege(t, s)
-	require.NoError(t, servers.Kafka.DeleteRecords("campus.grades", 0, 10))
-	servers.Redis.FlushAll()
+	require.NoError(t, fakes.Kafka.DeleteRecords("campus.grades", 0, 10))
+	fakes.Redis.FlushAll()
 	r.awaitMetric("gaps", is(1))
 }
 
@@ -116,11 +118,11 @@ func TestTermsAhead(t *testing.T) {
 
 func TestStuckChangesShowAsOutboxAge(t *testing.T) {
 	t.Parallel()
-	servers, s := standIns(t)
+	fakes, s := standIns(t)
 	var refusing atomic.Bool
 	refusing.Store(true)
-	servers.Kafka.ControlKey(int16(kmsg.Produce), func(request kmsg.Request) (kmsg.Response, error, bool) {
-		servers.Kafka.KeepControl()
+	fakes.Kafka.ControlKey(int16(kmsg.Produce), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		fakes.Kafka.KeepControl()
 		for _, topic := range request.(*kmsg.ProduceRequest).Topics {
 			if topic.Topic == "campus.risk.changes" && refusing.Load() {
 				return nil, errors.New("hung up"), true
@@ -146,29 +148,29 @@ func TestProbesThroughOutages(t *testing.T) {
 	t.Parallel()
 	// An outage breaks a server, and returns how to mend it.
 	for name, outage := range map[string]func(*testing.T, *embedded.Servers) (mend func()){
-		"Redis stopped": func(t *testing.T, servers *embedded.Servers) func() {
-			servers.Redis.Close()
-			return func() { require.NoError(t, servers.Redis.Restart()) }
+		"Redis stopped": func(t *testing.T, fakes *embedded.Servers) func() {
+			fakes.Redis.Close()
+			return func() { require.NoError(t, fakes.Redis.Restart()) }
 		},
-		"Redis frozen": func(_ *testing.T, servers *embedded.Servers) func() {
-			servers.Redis.Lock()
-			return servers.Redis.Unlock
+		"Redis frozen": func(_ *testing.T, fakes *embedded.Servers) func() {
+			fakes.Redis.Lock()
+			return fakes.Redis.Unlock
 		},
-		"Redis password changed": func(_ *testing.T, servers *embedded.Servers) func() {
-			servers.Redis.SetError("WRONGPASS invalid username-password pair")
-			return func() { servers.Redis.SetError("") }
+		"Redis password changed": func(_ *testing.T, fakes *embedded.Servers) func() {
+			fakes.Redis.SetError("WRONGPASS invalid username-password pair")
+			return func() { fakes.Redis.SetError("") }
 		},
-		"Kafka hanging up": func(_ *testing.T, servers *embedded.Servers) func() {
+		"Kafka hanging up": func(_ *testing.T, fakes *embedded.Servers) func() {
 			var mended atomic.Bool
-			servers.Kafka.Control(func(kmsg.Request) (kmsg.Response, error, bool) {
-				servers.Kafka.KeepControl()
+			fakes.Kafka.Control(func(kmsg.Request) (kmsg.Response, error, bool) {
+				fakes.Kafka.KeepControl()
 				return nil, errors.New("hung up"), !mended.Load()
 			})
 			return func() { mended.Store(true) }
 		},
-		"Kafka frozen": func(_ *testing.T, servers *embedded.Servers) func() {
+		"Kafka frozen": func(_ *testing.T, fakes *embedded.Servers) func() {
 			mended := make(chan struct{})
-			servers.Kafka.Control(func(kmsg.Request) (kmsg.Response, error, bool) {
+			fakes.Kafka.Control(func(kmsg.Request) (kmsg.Response, error, bool) {
 				<-mended
 				return nil, nil, false
 			})
@@ -177,12 +179,12 @@ func TestProbesThroughOutages(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
-			servers, s := standIns(t)
-			servers.Redis.RequireUserAuth("termrisk", password)
+			fakes, s := standIns(t)
+			fakes.Redis.RequireUserAuth("termrisk", password)
 			s = s.with(redisUser)
 			r := s.serve(t)
 			func() {
-				defer outage(t, servers)()
+				defer outage(t, fakes)()
 				r.await("/readyz", http.StatusServiceUnavailable)
 				status, _ := r.get("/healthz")
 				assert.Equal(t, http.StatusOK, status, "a restart would not mend an outage")

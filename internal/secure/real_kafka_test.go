@@ -12,6 +12,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"termrisk/internal/testbed/servers"
 )
 
 var forever = []string{"retention.ms=-1"}
@@ -47,7 +49,7 @@ func testUnfitTopics(t *testing.T, base settings, b *broker) {
 		mistake{"a journal of two partitions", settings{"KAFKA_TOPICS_JOURNAL": "wide"}, "wide must have one partition"},
 	)
 	r := base.with(newNamespace(), settings{"KAFKA_TOPICS_GRADES": "weekly-grades"}).serve(t)
-	assert.Regexp(t, `deletes old records.*"weekly-grades"`, r.log())
+	assert.Regexp(t, `deletes old records.*"weekly-grades"`, r.Output())
 }
 
 // testMissingRights grants what each error asks for, until the service works.
@@ -70,7 +72,7 @@ func testMissingRights(t *testing.T, base settings, b *broker) {
 	require.Error(t, err)
 	assert.Regexp(t, `few\.\w+ partition 0: TOPIC_AUTHORIZATION_FAILED`, output)
 	base.flagsTheCollege(t, base.with(b.as("admin", "PLAIN")))
-	assert.Contains(t, r.log(), "not allowed to check how long a topic keeps its records")
+	assert.Contains(t, r.Output(), "not allowed to check how long a topic keeps its records")
 }
 
 func testDocumentedRights(t *testing.T, base settings, b *broker) {
@@ -79,14 +81,14 @@ func testDocumentedRights(t *testing.T, base settings, b *broker) {
 	b.create(t, 3, forever, slices.DeleteFunc(topicsOf("campus"), func(topic string) bool { return topic == "campus.risk.journal" })...)
 	r := base.serve(t)
 	base.flagsTheCollege(t, base.with(b.as("admin", "PLAIN")))
-	eventually(t, func() error {
+	servers.Eventually(t, patience, func() error {
 		response, err := (&kmsg.OffsetFetchRequest{Group: "campus.termrisk"}).RequestWith(t.Context(), b.admin)
 		if err == nil && len(response.Topics) == 0 {
 			err = errors.New("the group has no offsets")
 		}
 		return err
 	})
-	assert.NotContains(t, r.log(), `"warn"`)
+	assert.NotContains(t, r.Output(), `"warn"`)
 }
 
 func TestCustomTopics(t *testing.T) {

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -15,37 +14,29 @@ import (
 	"github.com/redis/go-redis/v9"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+
+	"termrisk/internal/testbed/servers"
 )
 
 // node is a redis-server or a sentinel, with an administrator's connection to it.
-type node struct {
-	*redis.Client
-	address string
-}
+type node struct{ *servers.Redis }
 
 const adminPassword = secret + "-admin"
 
 // startNode has TLS unless clients is nil. Only those who log in may use it.
-func startNode(t *testing.T, clients *tls.ClientAuthType, configuration string, args ...string) node {
-	address := freeAddresses(t, 1)[0]
-	options := &redis.Options{Addr: address, Username: "admin", Password: adminPassword, DisableIdentity: true, Protocol: 2}
-	head := fmt.Sprintf("bind 127.0.0.1\ndir %s\nuser default off\nuser admin on >%s ~* &* +@all\n", t.TempDir(), adminPassword)
-	if clients == nil {
-		head += "port " + portOf(address) + "\n"
-	} else {
-		options.TLSConfig = serverTLS(t, *clients)
-		head += fmt.Sprintf("port 0\ntls-port %s\ntls-cert-file %s\ntls-key-file %s\ntls-ca-cert-file %s\ntls-replication yes\ntls-cluster yes\n",
-			portOf(address), path("server.crt"), path("server.key"), path("ca.crt"))
+func startNode(t *testing.T, clients *tls.ClientAuthType, config servers.RedisConfig) node {
+	config.Client = redis.Options{Username: "admin", Password: adminPassword, DisableIdentity: true, Protocol: 2}
+	head := fmt.Sprintf("user default off\nuser admin on >%s ~* &* +@all\n", adminPassword)
+	if clients != nil {
+		config.Client.TLSConfig = serverTLS(t, *clients)
+		head += fmt.Sprintf("tls-cert-file %s\ntls-key-file %s\ntls-ca-cert-file %s\ntls-replication yes\ntls-cluster yes\n",
+			path("server.crt"), path("server.key"), path("ca.crt"))
 		if *clients == tls.NoClientCert {
 			head += "tls-auth-clients no\n"
 		}
 	}
-	server := exec.CommandContext(t.Context(), "redis-server", append([]string{write(t, head+configuration)}, args...)...)
-	require.NoError(t, server.Start())
-	n := node{redis.NewClient(options), address}
-	t.Cleanup(func() { _, _ = n.Close(), server.Wait() })
-	eventually(t, func() error { return n.Ping(t.Context()).Err() })
-	return n
+	config.Settings = head + config.Settings
+	return node{servers.StartRedis(t, config)}
 }
 
 func (n node) do(t *testing.T, command string) {
@@ -58,7 +49,7 @@ func (n node) do(t *testing.T, command string) {
 
 // startWithUser adds the manual's user.
 func startWithUser(t *testing.T, clients *tls.ClientAuthType, configuration string) node {
-	n := startNode(t, clients, configuration)
+	n := startNode(t, clients, servers.RedisConfig{Settings: configuration})
 	n.do(t, fromManual(t, "ACL SETUSER termrisk"))
 	return n
 }
@@ -77,7 +68,7 @@ func TestRealRedisConnections(t *testing.T) {
 	testRedisConnections(t, func(t *testing.T, clients *tls.ClientAuthType) string {
 		n := startWithUser(t, clients, "")
 		n.do(t, "ACL SETUSER termrisk +select")
-		return n.address
+		return n.Address
 	})
 }
 
@@ -86,7 +77,7 @@ func TestRealRedisRights(t *testing.T) {
 	t.Parallel()
 	_, base := standIns(t)
 	n := startWithUser(t, nil, "")
-	base = base.with(redisAt(n.address), redisUser)
+	base = base.with(redisAt(n.Address), redisUser)
 	rule := fromManual(t, "ACL SETUSER termrisk")
 	for _, right := range regexp.MustCompile(`\+\w+`).FindAllString(rule, -1) {
 		n.do(t, "SCRIPT FLUSH")
@@ -143,14 +134,14 @@ func TestRealSentinel(t *testing.T) {
 	t.Parallel()
 	_, base := standIns(t)
 	master := startWithUser(t, &mutualTLS, replication)
-	standby := startWithUser(t, &mutualTLS, replication+"replicaof 127.0.0.1 "+portOf(master.address))
-	eventually(t, func() error { return says(master.Info(t.Context(), "replication"), "state=online") })
-	sentinel := startNode(t, &mutualTLS, fmt.Sprintf("sentinel monitor main 127.0.0.1 %s 1\nsentinel auth-user main admin\nsentinel auth-pass main %s\n",
-		portOf(master.address), adminPassword), "--sentinel")
+	standby := startWithUser(t, &mutualTLS, fmt.Sprint(replication, "replicaof 127.0.0.1 ", master.Port))
+	servers.Eventually(t, patience, func() error { return says(master.Info(t.Context(), "replication"), "state=online") })
+	watch := fmt.Sprintf("sentinel monitor main 127.0.0.1 %d 1\nsentinel auth-user main admin\nsentinel auth-pass main %s\n", master.Port, adminPassword)
+	sentinel := startNode(t, &mutualTLS, servers.RedisConfig{Settings: watch, Sentinel: true})
 	sentinel.do(t, fromManual(t, "ACL SETUSER finder"))
 
 	base = base.with(redisUser, presenting("REDIS", "termrisk"), settings{
-		"REDIS_SENTINEL_MASTER": "main", "REDIS_SENTINEL_ADDRESSES": freeAddresses(t, 1)[0] + "," + sentinel.address,
+		"REDIS_SENTINEL_MASTER": "main", "REDIS_SENTINEL_ADDRESSES": freeAddress() + "," + sentinel.Address,
 		"REDIS_SENTINEL_USERNAME": "finder", "REDIS_SENTINEL_PASSWORD_FILE": path("password"),
 	})
 	r := base.serve(t)
@@ -160,14 +151,14 @@ func TestRealSentinel(t *testing.T) {
 		mistake{"wrong password for the sentinel", settings{"REDIS_SENTINEL_PASSWORD_FILE": write(t, wrongPassword)}, "check redis.sentinel.username"},
 		mistake{"wrong password for the master", settings{"REDIS_PASSWORD": wrongPassword}, "check redis.username"},
 		mistake{"unknown master", settings{"REDIS_SENTINEL_MASTER": "mian"}, "no master by the name.*mian"},
-		mistake{"a replica as the server", redisAt(standby.address).with(settings{"REDIS_SENTINEL_MASTER": "", "REDIS_SENTINEL_ADDRESSES": ""}), "is a replica"},
+		mistake{"a replica as the server", redisAt(standby.Address).with(settings{"REDIS_SENTINEL_MASTER": "", "REDIS_SENTINEL_ADDRESSES": ""}), "is a replica"},
 		mistake{"untrusted sentinel", trusting("REDIS", "other-ca"), "redis.tls.ca_file"},
 	)
 
-	eventually(t, func() error { return sentinel.Do(t.Context(), "SENTINEL", "FAILOVER", "main").Err() })
-	eventually(t, func() error { return says(standby.Info(t.Context(), "replication"), "role:master") })
+	servers.Eventually(t, patience, func() error { return sentinel.Do(t.Context(), "SENTINEL", "FAILOVER", "main").Err() })
+	servers.Eventually(t, patience, func() error { return says(standby.Info(t.Context(), "replication"), "role:master") })
 	_ = master.ShutdownNoSave(t.Context())
-	eventually(t, func() error { return says(standby.ClientList(t.Context()), "user=termrisk") })
+	servers.Eventually(t, patience, func() error { return says(standby.ClientList(t.Context()), "user=termrisk") })
 	r.await("/readyz", http.StatusOK)
 	assert.Contains(t, base.run(t, "open-term", lastTerm, "--force"), fmt.Sprintf(",%d,0,0,", flagged))
 	standby.refusedNothing(t)
@@ -179,20 +170,19 @@ func TestRealCluster(t *testing.T) {
 	t.Parallel()
 	_, base := standIns(t)
 	var nodes []node
-	buses := freeAddresses(t, 3)
-	for i, slots := range []string{"0 5460", "5461 10922", "10923 16383"} {
-		n := startWithUser(t, &mutualTLS, "cluster-enabled yes\ncluster-port "+portOf(buses[i]))
+	for _, slots := range []string{"0 5460", "5461 10922", "10923 16383"} {
+		n := startWithUser(t, &mutualTLS, "cluster-enabled yes")
 		n.do(t, fromManual(t, "ACL SETUSER termrisk +cluster"))
 		n.do(t, "CLUSTER ADDSLOTSRANGE "+slots)
-		for j, peer := range nodes {
-			n.do(t, fmt.Sprintf("CLUSTER MEET 127.0.0.1 %s %s", portOf(peer.address), portOf(buses[j])))
+		for _, peer := range nodes {
+			n.do(t, fmt.Sprintf("CLUSTER MEET 127.0.0.1 %d %d", peer.Port, peer.BusPort))
 		}
 		nodes = append(nodes, n)
 	}
 	for _, n := range nodes {
-		eventually(t, func() error { return says(n.ClusterInfo(t.Context()), "cluster_state:ok") })
+		servers.Eventually(t, patience, func() error { return says(n.ClusterInfo(t.Context()), "cluster_state:ok") })
 	}
-	base = base.with(redisUser, presenting("REDIS", "termrisk"), settings{"REDIS_CLUSTER": nodes[0].address})
+	base = base.with(redisUser, presenting("REDIS", "termrisk"), settings{"REDIS_CLUSTER": nodes[0].Address})
 	base.serve(t)
 	base.flagsTheCollege(t, base)
 	for _, n := range nodes {
@@ -205,8 +195,8 @@ func TestRealCluster(t *testing.T) {
 		mistake{"one evicting node", nil, "allkeys-lfu.*noeviction"},
 		mistake{"wrong password", settings{"REDIS_PASSWORD": wrongPassword}, "check redis.username"},
 		mistake{"untrusted node", trusting("REDIS", "other-ca"), "redis.tls.ca_file"},
-		mistake{"another node as a server", redisAt(nodes[1].address).with(settings{"REDIS_CLUSTER": ""}), "list it under redis.cluster"},
-		mistake{"the first shard's node as a server", redisAt(nodes[0].address).with(settings{"REDIS_CLUSTER": ""}), "list it under redis.cluster"},
+		mistake{"another node as a server", redisAt(nodes[1].Address).with(settings{"REDIS_CLUSTER": ""}), "list it under redis.cluster"},
+		mistake{"the first shard's node as a server", redisAt(nodes[0].Address).with(settings{"REDIS_CLUSTER": ""}), "list it under redis.cluster"},
 	)
 }
 

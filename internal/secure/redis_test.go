@@ -14,7 +14,9 @@ var redisUser = settings{"REDIS_USERNAME": "termrisk", "REDIS_PASSWORD": passwor
 // testRedisConnections takes servers on which the user termrisk, and no other, has the namespace campus.
 func testRedisConnections(t *testing.T, start func(t *testing.T, clients *tls.ClientAuthType) (address string)) {
 	anyone, certified := tls.NoClientCert, tls.RequireAndVerifyClientCert
-	plain, encrypted, mutual := start(t, nil), start(t, &anyone), start(t, &certified)
+	plain := start(t, nil)
+	encrypted := start(t, &anyone)
+	mutual := start(t, &certified)
 	inURL := url.URL{Scheme: "rediss", User: url.UserPassword("termrisk", password), Host: encrypted, Path: "/3"}
 	for name, s := range map[string]settings{
 		"password in a file": redisAt(plain).with(settings{"REDIS_USERNAME": "termrisk", "REDIS_PASSWORD_FILE": path("password")}),
@@ -53,7 +55,7 @@ func TestRedisConnections(t *testing.T) {
 
 func TestRedisThatQuotesTheLogin(t *testing.T) {
 	t.Parallel()
-	servers, base := standIns(t)
-	servers.Redis.SetError("ERR unknown command 'auth', with args beginning with: 'termrisk' '" + password + "'")
+	fakes, base := standIns(t)
+	fakes.Redis.SetError("ERR unknown command 'auth', with args beginning with: 'termrisk' '" + password + "'")
 	refuses(t, base, mistake{"AUTH is renamed", redisUser, "does not know the command to log in"})
 }

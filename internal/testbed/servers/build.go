@@ -3,9 +3,9 @@ package servers
 import (
 	"fmt"
 	"io/fs"
+	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"sync"
 	"testing"
@@ -13,10 +13,16 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-// Root returns the top folder of termrisk's source.
+// Root returns the top folder of termrisk's source: the nearest one with a go.mod, from the test's own upwards.
 func Root() string {
-	_, thisFile, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(thisFile), "..", "..", "..")
+	dir, _ := filepath.Abs(".") // if it fails, so does the first use of the result
+	for dir != filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "go.mod")); err == nil {
+			break
+		}
+		dir = filepath.Dir(dir)
+	}
+	return dir
 }
 
 // Build compiles the termrisk command of a source tree, such as Root.

@@ -1,6 +1,7 @@
 package servers
 
 import (
+	"errors"
 	"testing"
 	"time"
 
@@ -20,4 +21,15 @@ func Eventually(t testing.TB, limit time.Duration, check func() error) {
 		err = check()
 	}
 	require.NoError(t, err, "still so after %s", limit)
+}
+
+// Until is Eventually for a condition that has nothing to say about why it is false.
+func Until(t testing.TB, limit time.Duration, condition func() bool) {
+	t.Helper()
+	Eventually(t, limit, func() error {
+		if condition() {
+			return nil
+		}
+		return errors.New("the condition is false")
+	})
 }
