@@ -3,9 +3,9 @@ package config
 import (
 	"unicode/utf8"
 
-	"go.yaml.in/yaml/v3"
+	"termrisk/student"
 
-	"termrisk/events"
+	"go.yaml.in/yaml/v3"
 )
 
 // Aliases maps a student's other ids to the one that termrisk uses.
@@ -48,8 +48,8 @@ func readAliases(node *yaml.Node, tables *tableFiles, files Files) (Aliases, err
 				return nil, errorAt(node.Line, "aliases go round in a circle: every chain of them must end at one id")
 			}
 		}
-		if id == "" || len(id) > events.MaxTextBytes || !utf8.ValidString(id) {
-			return nil, errorAt(node.Line, "every alias needs an id of up to %d bytes of UTF-8 text", events.MaxTextBytes)
+		if id == "" || len(id) > student.MaxTextBytes || !utf8.ValidString(id) {
+			return nil, errorAt(node.Line, "every alias needs an id of up to %d bytes of UTF-8 text", student.MaxTextBytes)
 		}
 		aliases[alias] = []byte(id)
 	}

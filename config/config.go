@@ -59,6 +59,8 @@ type file struct {
 	SchemaRegistry SchemaRegistry `yaml:"schema_registry"`
 }
 
+const variablePrefix = "TERMRISK_"
+
 // maxFileBytes is room for tens of thousands of terms.
 const maxFileBytes = 4 << 20
 
@@ -101,8 +103,8 @@ func parse(text []byte, dir string) (*Config, error) {
 		return nil, errorAt(more.Line, "a second document starts here; remove the ---")
 	}
 	if err := cmp.Or(
-		env.ParseWithOptions(&f.Connections, env.Options{Prefix: "TERMRISK_"}),
-		env.ParseWithOptions(&f.SchemaRegistry, env.Options{Prefix: "TERMRISK_SCHEMA_REGISTRY_"}),
+		env.ParseWithOptions(&f.Connections, env.Options{Prefix: variablePrefix}),
+		env.ParseWithOptions(&f.SchemaRegistry, env.Options{Prefix: variablePrefix + "SCHEMA_REGISTRY_"}),
 	); err != nil {
 		return nil, fmt.Errorf("TERMRISK_* variables: %w", err)
 	}

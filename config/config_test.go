@@ -106,7 +106,7 @@ func TestDefaultsAndVariables(t *testing.T) {
 	t.Setenv("TERMRISK_NAMESPACE", "north")
 	t.Setenv("TERMRISK_SCHEMA_REGISTRY_URL", "http://registry:8081")
 	cfg := parse(t, "namespace: south")
-	assert.Equal(t, "north.grades", cfg.Topics.Grades)
+	assert.Equal(t, "north.grades", cfg.Topics.Of(student.Grades))
 	assert.Equal(t, "http://registry:8081", cfg.SchemaRegistry.URL)
 	assert.Equal(t, 14, cfg.Rules.Calendar.CensusDays)
 	assert.Equal(t, student.DefaultCovariates(), cfg.Rules.Covariates)

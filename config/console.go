@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"slices"
 
 	"termrisk/internal/connection"
 )
@@ -56,7 +55,7 @@ func (c *Console) complete(namespace string, t *Topics) error {
 	switch p := c.Proxy; {
 	case !topicPattern.MatchString(c.AuditTopic):
 		return fmt.Errorf("console.audit_topic: %q is not a name that Kafka allows", c.AuditTopic)
-	case slices.Contains([]string{t.Enrolment, t.Grades, t.Attendance, t.Fees, t.Control, t.Changes, t.Scores, t.Runs, t.Rejects, t.Journal}, c.AuditTopic):
+	case t.has(c.AuditTopic):
 		return fmt.Errorf("console.audit_topic: %s is used for two purposes", c.AuditTopic)
 	case p != Proxy{} && p.UserHeader == "":
 		return errors.New("console.proxy needs user_header, such as X-Forwarded-User")

@@ -5,7 +5,6 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"termrisk/events"
 	"termrisk/student"
 )
 
@@ -44,7 +43,7 @@ func (a *attendance) rules(calendar *student.Calendar) (rules student.Attendance
 func (a *attendance) scheduled(calendar *student.Calendar) ([]float64, error) {
 	meetings := func(node *yaml.Node) (float64, error) {
 		n, ok := student.ParseNumber(node.Value)
-		if !ok || n < 1 || n > events.MaxScheduled {
+		if !ok || n < 1 || n > student.MaxScheduled {
 			return 0, errorAt(node.Line, "attendance.scheduled must be a student's meetings in a term, or a table of them such as {2024-FA: 140}")
 		}
 		return n, nil
@@ -82,7 +81,7 @@ type fees struct {
 }
 
 func (f *fees) rules() (rules student.FeeRules, err error) {
-	if inRange := f.Floor.value >= 0 && f.Floor.value <= events.MaxAmount; !inRange {
+	if inRange := f.Floor.value >= 0 && f.Floor.value <= student.MaxAmount; !inRange {
 		err = errorAt(f.Floor.line, "fees.floor must be an amount of 0 or more")
 	} else if f.GraceDays.value < 0 || f.GraceDays.value > 366 {
 		err = errorAt(f.GraceDays.line, "fees.grace_days must be from 0 to 366")

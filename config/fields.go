@@ -13,7 +13,7 @@ import (
 
 // FieldRule says how a source gives one field.
 type FieldRule struct {
-	Field events.Field
+	Field student.Field
 	// From is the columns or paths whose values are joined or, with First, of which the first that
 	// has a value is taken. Without any, the field is Constant.
 	From     []string
@@ -56,7 +56,7 @@ type fieldReader struct {
 func (r *fieldReader) read(node *yaml.Node) (rules []FieldRule, err error) {
 	err = eachPair(node, func(key, value *yaml.Node) error {
 		id := r.fields.Find([]byte(key.Value))
-		if id == events.NoField {
+		if id == student.NoField {
 			return errorAt(key.Line, "unknown key %q; the fields of %s are %s", key.Value, r.fields.Feed, strings.Join(r.fields.Names(), ", "))
 		}
 		var f field
@@ -68,7 +68,7 @@ func (r *fieldReader) read(node *yaml.Node) (rules []FieldRule, err error) {
 		if err := decodeMapping(value, into, keys...); err != nil {
 			return err
 		}
-		if fault := f.fault(id); fault != "" {
+		if fault := f.fault(id, r.fields.Spec(id).Type); fault != "" {
 			return errorAt(key.Line, "%s %s", key.Value, fault)
 		}
 		rule, err := r.rule(id, &f, key.Line)
@@ -78,16 +78,16 @@ func (r *fieldReader) read(node *yaml.Node) (rules []FieldRule, err error) {
 	if err != nil {
 		return nil, err
 	}
-	if lacking := r.fields.Lacking(func(id events.Field) bool {
+	if lacking := r.fields.Feed.Lacking(func(id student.Field) bool {
 		return slices.ContainsFunc(rules, func(rule FieldRule) bool { return rule.Field == id })
-	}); lacking != events.NoField {
+	}); lacking != student.NoField {
 		return nil, errorAt(node.Line, "a source of %s needs %s among its fields", r.fields.Feed, r.fields.Name(lacking))
 	}
 	return rules, nil
 }
 
 // fault says which of a field's keys do not go together.
-func (f *field) fault(id events.Field) string {
+func (f *field) fault(id student.Field, fieldType student.FieldType) string {
 	const maxScale = 38
 	origins, translated := 0, !isAbsent(&f.Lookup) || !isAbsent(&f.Values)
 	for _, given := range []bool{len(f.From) > 0, len(f.FirstOf) > 0, f.Value != nil} {
@@ -104,9 +104,9 @@ func (f *field) fault(id events.Field) string {
 		return "has no values or lookup, so it takes neither otherwise nor pass_through"
 	case f.PassThrough && f.Otherwise != nil:
 		return "takes otherwise or pass_through, not both"
-	case f.Otherwise != nil && slices.Contains([]events.Field{events.StudentID, events.Term, events.Status, events.Grade}, id):
+	case f.Otherwise != nil && (id == student.FieldTerm || slices.Contains([]student.FieldType{student.TypeID, student.TypeWord, student.TypeGrade}, fieldType)):
 		return "takes no otherwise, since a misspelt code would silently become that value: list every code"
-	case f.ByDate && id != events.Term:
+	case f.ByDate && id != student.FieldTerm:
 		return "takes no by_date, which is for term"
 	case f.Base64Scale != nil && (*f.Base64Scale < 0 || *f.Base64Scale > maxScale):
 		return fmt.Sprintf("needs a base64_scale from 0 to %d", maxScale)
@@ -114,7 +114,7 @@ func (f *field) fault(id events.Field) string {
 	return ""
 }
 
-func (r *fieldReader) rule(id events.Field, f *field, line int) (FieldRule, error) {
+func (r *fieldReader) rule(id student.Field, f *field, line int) (FieldRule, error) {
 	rule := FieldRule{
 		Field: id, From: slices.Concat(f.From, f.FirstOf), First: len(f.FirstOf) > 0, Base64Scale: f.Base64Scale,
 		OutOf: f.OutOf, PassThrough: f.PassThrough, Otherwise: f.Otherwise, ByDate: f.ByDate,
@@ -144,16 +144,14 @@ func (r *fieldReader) rule(id events.Field, f *field, line int) (FieldRule, erro
 
 // checkValue catches at once a value that would have every record with it rejected.
 func (r *fieldReader) checkValue(rule *FieldRule, value name) (err error) {
-	switch {
-	case rule.Field == events.Term && !rule.ByDate:
+	switch spec := r.fields.Spec(rule.Field); {
+	case rule.Field == student.FieldTerm && !rule.ByDate:
 		_, err = findTerm(r.rules.Calendar, value)
-	case rule.Field == events.Status && value.value == "":
-		err = errorAt(value.line, "a code needs a status; to skip its records, list it under unless")
-	case rule.Field == events.Status && r.fields.Feed == student.Enrolment:
-		_, err = choose(value, "status", student.StatusWords[1:]...)
-	case rule.Field == events.Status:
-		_, err = choose(value, "status", student.MarkWords[1:]...)
-	case rule.Field == events.Grade:
+	case spec.Type == student.TypeWord && value.value == "":
+		err = errorAt(value.line, "a code needs a %s; to skip its records, list it under unless", spec.Name)
+	case spec.Type == student.TypeWord:
+		_, err = choose(value, spec.Name, spec.Words[1:]...)
+	case spec.Type == student.TypeGrade:
 		if _, err = r.rules.Scale.Read(value.value); err != nil {
 			err = errorAt(value.line, "grade %q %w", value.value, err)
 		}

@@ -69,7 +69,7 @@ func (f *file) calendar() (*student.Calendar, error) {
 			return nil, errorAt(line, "term %d has no id", i+1)
 		case seen[strings.ToLower(id)]:
 			return nil, errorAt(line, "term %s is declared twice", id)
-		case err != nil || starts.Year() < events.FirstYear || starts.Year() > events.LastYear:
+		case err != nil || starts.Year() < student.FirstYear || starts.Year() > student.LastYear:
 			return nil, errorAt(line, "term %s needs starts, as a date such as 2024-08-26", id)
 		case i > 0 && !starts.After(terms[i-1].Starts):
 			return nil, errorAt(line, "term %s must start after %s, which is declared before it", id, terms[i-1].ID)
@@ -115,7 +115,7 @@ func isReserved(name string) bool {
 	name = strings.ToLower(name)
 	_, isCovariate := student.FindCovariate(name)
 	return isCovariate || name == "outcome" || name == "departed" || slices.Contains(student.Domains[:], student.Domain(name)) ||
-		events.NewFields(student.Enrolment, nil).Find([]byte(name)) != events.NoField
+		events.NewFields(student.Enrolment, nil).Find([]byte(name)) != student.NoField
 }
 
 func (f *file) covariates(rules *student.Rules) ([]student.Covariate, error) {

@@ -56,19 +56,22 @@ type source struct {
 
 func (s *source) check(c *Config, tables *tableFiles) (checked Source, err error) {
 	line := max(s.Feed.line, s.Topic.line, s.File.line, s.Fields.Line)
-	topics, feeds := c.Topics, c.Topics.Feeds()
 	_, badPattern := filepath.Match(s.File.value, "")
 	switch topic := s.Topic.value; {
 	case s.Feed.value == "" || topic == "" && s.File.value == "":
 		return checked, errorAt(line, "a source needs a feed, and a topic or a file")
 	case topic != "" && !topicPattern.MatchString(topic):
 		return checked, errorAt(s.Topic.line, "topic %q is not a name that Kafka allows", topic)
-	case slices.Contains(append(feeds[:], topics.Control, topics.Changes, topics.Scores, topics.Runs, topics.Rejects, topics.Journal), topic):
+	case c.Topics.has(topic):
 		return checked, errorAt(s.Topic.line, "topic %s is one of termrisk's own; rename that one under kafka.topics, or use another", topic)
 	case s.File.value != "" && (badPattern != nil || !filepath.IsLocal(s.File.value)):
 		return checked, errorAt(s.File.line, "file must be a name inside the data folder, with * for any text")
 	}
-	feed, err := choose(s.Feed, "feed", "enrolment", "grades", "attendance", "fees")
+	var feedNames []string
+	for feed := range student.FeedCount {
+		feedNames = append(feedNames, feed.String())
+	}
+	feed, err := choose(s.Feed, "feed", feedNames...)
 	if err != nil {
 		return checked, err
 	}
@@ -117,8 +120,10 @@ func (f *file) sources(c *Config, tables *tableFiles) ([]Source, error) {
 		if err != nil {
 			return nil, err
 		}
-		if sources = append(sources, s); s.Feed == student.Attendance {
-			marks, line = append(marks, s.possibleMarks()...), f.Sources[i].Feed.line
+		sources = append(sources, s)
+		if s.Feed == student.Attendance {
+			marks = append(marks, s.possibleMarks()...)
+			line = f.Sources[i].Feed.line
 		}
 	}
 	if len(marks) > 0 && c.Rules.Attendance.Records == "" {
@@ -135,7 +140,8 @@ func (f *file) sources(c *Config, tables *tableFiles) ([]Source, error) {
 
 // possibleMarks lists the statuses that an attendance source can give.
 func (s *Source) possibleMarks() (marks []string) {
-	i := slices.IndexFunc(s.Fields, func(rule FieldRule) bool { return rule.Field == events.Status })
+	status := events.NewFields(student.Attendance, nil).Find([]byte("status"))
+	i := slices.IndexFunc(s.Fields, func(rule FieldRule) bool { return rule.Field == status })
 	if i < 0 {
 		return student.MarkWords
 	}

@@ -2,47 +2,100 @@ package config
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
+	"os"
 	"regexp"
+	"slices"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
 
 	"termrisk/student"
 )
 
 // Topics names each topic. By default they follow from the namespace.
 type Topics struct {
-	Enrolment  string `yaml:"enrolment" env:"TOPICS_ENROLMENT"`
-	Grades     string `yaml:"grades" env:"TOPICS_GRADES"`
-	Attendance string `yaml:"attendance" env:"TOPICS_ATTENDANCE"`
-	Fees       string `yaml:"fees" env:"TOPICS_FEES"`
-	Control    string `yaml:"control" env:"TOPICS_CONTROL"`
-	Changes    string `yaml:"changes" env:"TOPICS_CHANGES"`
-	Scores     string `yaml:"scores" env:"TOPICS_SCORES"`
-	Runs       string `yaml:"runs" env:"TOPICS_RUNS"`
-	Rejects    string `yaml:"rejects" env:"TOPICS_REJECTS"`
-	Journal    string `yaml:"journal" env:"TOPICS_JOURNAL"`
+	Control, Changes, Scores, Runs, Rejects, Journal string
+
+	feeds [student.FeedCount]string
 }
 
 // Feeds lists the native input topics, each at its student.Feed.
-func (t Topics) Feeds() [student.FeedCount]string {
-	return [...]string{t.Enrolment, t.Grades, t.Attendance, t.Fees}
+func (t Topics) Feeds() [student.FeedCount]string { return t.feeds }
+
+// Of is a feed's native topic.
+func (t Topics) Of(feed student.Feed) string { return t.feeds[feed] }
+
+// topicSetting is one key under kafka.topics.
+type topicSetting struct {
+	key    string
+	suffix string // of the default name, after the namespace
+	topic  *string
+}
+
+func (t *Topics) settings() (all []topicSetting) {
+	for feed := range student.FeedCount {
+		all = append(all, topicSetting{feed.String(), feed.String(), &t.feeds[feed]})
+	}
+	return append(all,
+		topicSetting{"control", "control", &t.Control},
+		topicSetting{"changes", "risk.changes", &t.Changes},
+		topicSetting{"scores", "risk.scores", &t.Scores},
+		topicSetting{"runs", "risk.runs", &t.Runs},
+		topicSetting{"rejects", "risk.rejects", &t.Rejects},
+		topicSetting{"journal", "risk.journal", &t.Journal},
+	)
+}
+
+// has reports whether a topic is one of these.
+func (t *Topics) has(topic string) bool {
+	return slices.ContainsFunc(t.settings(), func(s topicSetting) bool { return *s.topic == topic })
+}
+
+// UnmarshalYAML reads kafka.topics, whose keys cannot be struct tags as they come from the list of feeds.
+// Its faults are a *yaml.TypeError, which the library reports together with the rest of the file's.
+func (t *Topics) UnmarshalYAML(node *yaml.Node) error {
+	if err := node.Decode(&map[string]yaml.Node{}); err != nil { // it must be a mapping with no key twice
+		return err
+	}
+	settings := t.settings()
+	var faults []string
+	err := eachPair(node, func(key, value *yaml.Node) error {
+		i := slices.IndexFunc(settings, func(s topicSetting) bool { return s.key == key.Value })
+		if i < 0 {
+			faults = append(faults, fmt.Sprintf(`line %d: unknown key "%s"`, key.Line, key.Value))
+			return nil
+		}
+		err := value.Decode(settings[i].topic)
+		if wrongType, ok := errors.AsType[*yaml.TypeError](err); ok {
+			faults = append(faults, wrongType.Errors...)
+			return nil
+		}
+		return err
+	})
+	if len(faults) > 0 {
+		return &yaml.TypeError{Errors: faults}
+	}
+	return err
 }
 
 var topicPattern = regexp.MustCompile(`^[A-Za-z0-9._-]{1,249}$`)
 
+// complete applies the TERMRISK_KAFKA_TOPICS_* variables and the defaults, and checks the names.
 func (t *Topics) complete(namespace string) error {
 	taken := map[string]bool{}
-	for suffix, topic := range map[string]*string{
-		"enrolment": &t.Enrolment, "grades": &t.Grades, "attendance": &t.Attendance, "fees": &t.Fees, "control": &t.Control,
-		"risk.changes": &t.Changes, "risk.scores": &t.Scores, "risk.runs": &t.Runs, "risk.rejects": &t.Rejects, "risk.journal": &t.Journal,
-	} {
-		*topic = cmp.Or(*topic, namespace+"."+suffix)
-		if !topicPattern.MatchString(*topic) {
-			return fmt.Errorf("kafka.topics: %q is not a name that Kafka allows", *topic)
+	for _, s := range t.settings() {
+		variable := os.Getenv(variablePrefix + "KAFKA_TOPICS_" + strings.ToUpper(s.key))
+		topic := cmp.Or(variable, *s.topic, namespace+"."+s.suffix)
+		if !topicPattern.MatchString(topic) {
+			return fmt.Errorf("kafka.topics: %q is not a name that Kafka allows", topic)
 		}
-		if taken[*topic] {
-			return fmt.Errorf("kafka.topics: %s is used for two purposes", *topic)
+		if taken[topic] {
+			return fmt.Errorf("kafka.topics: %s is used for two purposes", topic)
 		}
-		taken[*topic] = true
+		taken[topic] = true
+		*s.topic = topic
 	}
 	return nil
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"termrisk/internal/testbed"
+	"termrisk/student"
 )
 
 type browser struct {
@@ -94,7 +95,7 @@ func TestAnAdvisorsVisitInChromium(t *testing.T) {
 		assert.Contains(t, b.visit(enter("[name=id]", "nobody")), "There is no student with this id")
 		assert.Contains(t, b.visit(click(`nav a[href$=scorecards]`)), "Fairness by sex")
 		assert.Contains(t, b.visit(click(`tbody tr:last-child a`)), "Scorecard T1")
-		assert.Contains(t, b.visit(click(`nav a[href="/console/"]`)), s.Config.Topics.Grades)
+		assert.Contains(t, b.visit(click(`nav a[href="/console/"]`)), s.Config.Topics.Of(student.Grades))
 		assert.Contains(t, b.visit(click("button.quiet")), "Sign in to see this")
 
 		assert.Contains(t, b.visit(chromedp.Navigate(s.SignInLink())), "Flagged students")

@@ -22,6 +22,7 @@ import (
 	"termrisk/internal/testbed"
 	"termrisk/live"
 	"termrisk/scoring"
+	"termrisk/student"
 )
 
 const (
@@ -71,7 +72,7 @@ func serve(t *testing.T, settings string) *site {
 			records = append(records, string(record))
 		}
 	}
-	b.Send(b.Config.Topics.Enrolment, records...)
+	b.Send(b.Config.Topics.Of(student.Enrolment), records...)
 	r := live.NewReader(b.Deployment())
 	table, _, err := r.Table(ctx, time.Now())
 	require.NoError(t, err)

@@ -31,7 +31,7 @@ type batch struct {
 	tooMany  map[string]bool
 	unread   int64
 	read     map[string]int
-	rejected map[events.Cause]int
+	rejected map[student.Cause]int
 
 	records, rejectCount int
 
@@ -43,7 +43,7 @@ type batch struct {
 }
 
 func newBatch(s *Service, names *student.Names) *batch {
-	b := &batch{Service: s, names: names, facts: ledger.NewBatch(names), read: map[string]int{}, rejected: map[events.Cause]int{}}
+	b := &batch{Service: s, names: names, facts: ledger.NewBatch(names), read: map[string]int{}, rejected: map[student.Cause]int{}}
 	b.emit = b.addFacts
 	return b
 }
@@ -119,13 +119,13 @@ func (b *batch) add(ctx context.Context, decoder events.Decoder, m *kafkaio.Mess
 	return err
 }
 
-var tooManyFacts = &events.Problem{Cause: events.OverLimit, What: fmt.Sprintf("is about a student who already has %d facts", student.MaxFacts)}
+var tooManyFacts = &events.Problem{Cause: student.OverLimit, What: fmt.Sprintf("is about a student who already has %d facts", student.MaxFacts)}
 
 func (b *batch) addFacts(id []byte, facts []student.Fact) {
 	shard := ledger.ShardOf(id)
 	switch {
 	case len(facts) == 0:
-	case b.tooMany[string(id)] && facts[0].Kind > student.KindAttribute: // enrolment is bounded by the calendar
+	case b.tooMany[string(id)] && facts[0].Kind.Feed() != student.Enrolment: // enrolment is bounded by the calendar
 		b.reject(b.message.Offset, tooManyFacts)
 	case b.message.Offset >= b.starts[shard] && !b.view.Bars(id, b.message.Time):
 		b.facts.Add(shard, id, facts)

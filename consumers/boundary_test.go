@@ -14,6 +14,7 @@ import (
 	"termrisk/consumers"
 	"termrisk/events"
 	"termrisk/internal/testbed"
+	"termrisk/student"
 )
 
 var id = testbed.ID
@@ -62,8 +63,8 @@ func TestABoundaryFlagsTheTopAndPublishesOnlyDifferences(t *testing.T) {
 			if gpa == 0 {
 				gpa = 2 + float64(n)/10
 			}
-			bed.Send(bed.Config.Topics.Grades, testbed.Grade(id(n), "T1", gpa))
-			bed.Send(bed.Config.Topics.Enrolment, testbed.Status(id(n), "T2", "enrolled"))
+			bed.Send(bed.Config.Topics.Of(student.Grades), testbed.Grade(id(n), "T1", gpa))
+			bed.Send(bed.Config.Topics.Of(student.Enrolment), testbed.Status(id(n), "T2", "enrolled"))
 		}
 	}
 	bed.Settle()
@@ -99,7 +100,7 @@ func TestATieGoesByIDAndSaysSo(t *testing.T) {
 
 func TestOpeningATermAgainChangesNothingUnlessForced(t *testing.T) {
 	bed, _ := openCollege(t)
-	bed.Send(bed.Config.Topics.Grades, testbed.Grade(id(9), "T0", 0.1))
+	bed.Send(bed.Config.Topics.Of(student.Grades), testbed.Grade(id(9), "T0", 0.1))
 	bed.Settle()
 	for _, term := range []string{"T1", "T0"} {
 		_, fresh, err := bed.Deployment().OpenTerm(t.Context(), term, term == "T0")
@@ -127,18 +128,18 @@ func TestARunIsHeldUntilItsDataIsThere(t *testing.T) {
 	heldFor("the roster is empty")
 
 	for n := range 7 {
-		bed.Send(topics.Enrolment, testbed.Status(id(n), "T2", "enrolled"))
+		bed.Send(topics.Of(student.Enrolment), testbed.Status(id(n), "T2", "enrolled"))
 	}
 	heldFor("the roster of 7 is under half of the 16 in T1")
-	bed.Send(topics.Enrolment, testbed.Status(id(7), "T2", "enrolled"))
+	bed.Send(topics.Of(student.Enrolment), testbed.Status(id(7), "T2", "enrolled"))
 	heldFor("the grades feed covers 0% of continuing students, against 100%")
 
-	bed.Send(topics.Grades, testbed.Grade(id(15), "T0", 0))
+	bed.Send(topics.Of(student.Grades), testbed.Grade(id(15), "T0", 0))
 	bed.Settle()
 	require.Equal(t, "correction", bed.Hear().Of(id(15))[0].Cause, "the term before stays open")
 
 	for n := range 7 { // 7 of 8 is within 20 points
-		bed.Send(topics.Grades, testbed.Grade(id(n), "T1", 4-byNumber(n)))
+		bed.Send(topics.Of(student.Grades), testbed.Grade(id(n), "T1", 4-byNumber(n)))
 	}
 	bed.Await(func(s *consumers.Status) bool { return *s.OpenTerm == "T2" && len(s.Held) == 0 })
 	var statuses []any
@@ -151,7 +152,7 @@ func TestARunIsHeldUntilItsDataIsThere(t *testing.T) {
 func TestAFeedOfAbsencesAloneIsNotReadAsNobodyAttending(t *testing.T) {
 	bed, replica := smallCollege(t)
 	for n := range 16 {
-		bed.Send(bed.Config.Topics.Attendance, fmt.Sprintf(`{"student_id":%q,"term":"T0","meeting":"1","status":"absent"}`, id(n)))
+		bed.Send(bed.Config.Topics.Of(student.Attendance), fmt.Sprintf(`{"student_id":%q,"term":"T0","meeting":"1","status":"absent"}`, id(n)))
 	}
 	require.Contains(t, bed.OpenTerm("T1", false).Detail, "set attendance.records to absences")
 
@@ -208,7 +209,7 @@ func TestANewModelWaitsForTheNextBoundary(t *testing.T) {
 	old, next := bed.Settle().Model, testbed.SmallModel(t, bed.Config.Rules, 9)
 	replica.Stop()
 	bed.Serve(next)
-	bed.Send(bed.Config.Topics.Grades, testbed.Grade(id(9), "T0", 0.1))
+	bed.Send(bed.Config.Topics.Of(student.Grades), testbed.Grade(id(9), "T0", 0.1))
 	status := bed.Settle()
 	require.Equal(t, []string{old, next.ID}, []string{status.Model, status.NextModel})
 	require.Equal(t, old, bed.Hear().Of(id(9))[0].Model)

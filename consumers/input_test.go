@@ -105,7 +105,7 @@ func TestOfTwoVersionsWithOneTimeTheLaterRecordWins(t *testing.T) {
 	}
 	for _, points := range [][]int{{1, 2}, {4, 3, 1}, {2}} {
 		for _, p := range points {
-			bed.Send(bed.Config.Topics.Grades, dated(p))
+			bed.Send(bed.Config.Topics.Of(student.Grades), dated(p))
 		}
 		bed.OpenTerm("T1", true)
 		require.Equal(t, float64(points[len(points)-1])/2, bed.Hear().Scores[id(0)].Covariates["gpa"])
@@ -114,7 +114,7 @@ func TestOfTwoVersionsWithOneTimeTheLaterRecordWins(t *testing.T) {
 
 func TestAbortedRecordsNeverCountAndABoundaryWaitsForAnOpenTransaction(t *testing.T) {
 	bed, _ := smallCollege(t)
-	grades := bed.Config.Topics.Grades
+	grades := bed.Config.Topics.Of(student.Grades)
 	begin := func(name string, n int) func(kgo.TransactionEndTry) {
 		producer, err := kgo.NewClient(kgo.SeedBrokers(bed.Config.Kafka.Brokers...), kgo.TransactionalID(bed.Config.Namespace+name))
 		require.NoError(t, err)
@@ -144,13 +144,13 @@ func TestABoundaryIncludesPartitionsAddedJustBeforeIt(t *testing.T) {
 	bed, _ := smallCollege(t)
 	bed.Settle()
 	topics := bed.Config.Topics
-	_, err := kadm.NewClient(bed.Kafka).UpdatePartitions(t.Context(), 5, topics.Grades, topics.Control)
+	_, err := kadm.NewClient(bed.Kafka).UpdatePartitions(t.Context(), 5, topics.Of(student.Grades), topics.Control)
 	require.NoError(t, err)
 	producer, err := kgo.NewClient(kgo.SeedBrokers(bed.Config.Kafka.Brokers...), kgo.RecordPartitioner(kgo.ManualPartitioner()))
 	require.NoError(t, err)
 	defer producer.Close()
 	for _, record := range []*kgo.Record{
-		{Topic: topics.Grades, Partition: 4, Value: []byte(testbed.Grade(id(9), "T0", 0))},
+		{Topic: topics.Of(student.Grades), Partition: 4, Value: []byte(testbed.Grade(id(9), "T0", 0))},
 		{Topic: topics.Control, Partition: 3, Value: []byte(`{"action":"open_term","term":"T1"}`)},
 	} {
 		require.Eventually(t, func() bool {
@@ -179,15 +179,15 @@ func TestAStudentWithTooManyFactsGetsNoMore(t *testing.T) {
 	for meeting := range student.MaxFacts + 1 {
 		marks = append(marks, fmt.Sprintf(`{"student_id":%q,"term":"T1","meeting":"%d","status":"present"}`, id(0), meeting))
 	}
-	bed.Send(topics.Attendance, marks...)
+	bed.Send(topics.Of(student.Attendance), marks...)
 	bed.Settle()
 	require.Eventually(t, func() bool {
-		bed.Send(topics.Attendance, marks[0])
+		bed.Send(topics.Of(student.Attendance), marks[0])
 		return bed.Settle().Rejected > 0
 	}, testbed.Patience, 100*time.Millisecond)
 	require.Equal(t, "over_limit", bed.Hear().Rejects[0]["cause"])
 
-	bed.Send(topics.Enrolment, testbed.Status(id(0), "T1", "withdrawn"))
+	bed.Send(topics.Of(student.Enrolment), testbed.Status(id(0), "T1", "withdrawn"))
 	bed.Settle()
 	require.Equal(t, ids(1, 2, 3), bed.Hear().Flagged, "an exit still counts")
 }
@@ -197,7 +197,7 @@ func TestAFloodOfRejectsLosesNoneAndNothingAmongThem(t *testing.T) {
 	replica.Stop() // so that it meets them all in one fetch
 	values := slices.Repeat([]string{"x"}, 60_000)
 	values[50_000], values[50_001] = testbed.Grade(id(8), "T0", 0), testbed.Grade(id(9), "T0", 0)
-	bed.Send(bed.Config.Topics.Grades, values...)
+	bed.Send(bed.Config.Topics.Of(student.Grades), values...)
 	bed.Serve(nil)
 	require.EqualValues(t, len(values)-2, bed.Settle().Rejected)
 	heard := bed.Hear()

@@ -12,6 +12,7 @@ import (
 	"termrisk/events"
 	"termrisk/internal/kafkaio"
 	"termrisk/internal/testbed"
+	"termrisk/student"
 )
 
 // expire deletes all that a topic holds, as retention would.
@@ -40,13 +41,13 @@ func TestRecordsThatExpiredUnreadStopScoringUntilAccepted(t *testing.T) {
 	bed, replica := openCollege(t)
 	topics := bed.Config.Topics
 	replica.Stop()
-	lost := &kgo.Record{Topic: topics.Grades, Key: []byte("k"), Value: []byte(testbed.Grade(id(8), "T0", 0))}
+	lost := &kgo.Record{Topic: topics.Of(student.Grades), Key: []byte("k"), Value: []byte(testbed.Grade(id(8), "T0", 0))}
 	bed.Produce(lost)
-	expire(t, bed, topics.Grades)
-	bed.Send(topics.Grades, testbed.Grade(id(9), "T0", 0))
+	expire(t, bed, topics.Of(student.Grades))
+	bed.Send(topics.Of(student.Grades), testbed.Grade(id(9), "T0", 0))
 	bed.Serve(nil)
 
-	gap := fmt.Sprintf("%s partition %d, offsets %d to %[3]d", topics.Grades, lost.Partition, lost.Offset)
+	gap := fmt.Sprintf("%s partition %d, offsets %d to %[3]d", topics.Of(student.Grades), lost.Partition, lost.Offset)
 	require.Equal(t, []string{gap}, awaitGap(bed).Gaps)
 	bed.Class(16, "T1", "T2", func(n int) float64 { return 4 - byNumber(n) })
 	run := bed.OpenTerm("T2", true)
@@ -69,7 +70,7 @@ func TestRecordsThatExpiredUnreadStopScoringUntilAccepted(t *testing.T) {
 func TestWhatExpiredBeforeTheDeploymentIsNoGap(t *testing.T) {
 	t.Parallel()
 	bed := testbed.New(t, testbed.SmallCollege)
-	grades := bed.Config.Topics.Grades
+	grades := bed.Config.Topics.Of(student.Grades)
 	_, err := kadm.NewClient(bed.Kafka).CreateTopic(t.Context(), 1, 1, nil, grades)
 	require.NoError(t, err)
 	bed.Send(grades, "long gone")
@@ -81,7 +82,7 @@ func TestWhatExpiredBeforeTheDeploymentIsNoGap(t *testing.T) {
 
 func TestATopicThatWasMadeAgainIsAGap(t *testing.T) {
 	bed, replica := openCollege(t)
-	grades, admin := bed.Config.Topics.Grades, kadm.NewClient(bed.Kafka)
+	grades, admin := bed.Config.Topics.Of(student.Grades), kadm.NewClient(bed.Kafka)
 	replica.Stop()
 	_, err := admin.DeleteTopic(t.Context(), grades)
 	require.NoError(t, err)
@@ -108,7 +109,7 @@ func TestSequencesOutliveTheChangesTopicButNotRedisToo(t *testing.T) {
 	replica.Stop()
 	expire(t, bed, topics.Changes)
 	bed.Serve(nil)
-	bed.Send(topics.Grades, testbed.Grade(id(0), "T0", 4))
+	bed.Send(topics.Of(student.Grades), testbed.Grade(id(0), "T0", 4))
 	bed.Settle()
 	changes := bed.Read(topics.Changes)
 	require.Len(t, changes, 1)

@@ -8,7 +8,6 @@ import (
 	"github.com/prometheus/client_golang/prometheus/collectors"
 	"github.com/prometheus/client_golang/prometheus/promauto"
 
-	"termrisk/events"
 	"termrisk/student"
 )
 
@@ -43,8 +42,8 @@ func newMetrics(d *Deployment) *metrics {
 	for _, topic := range d.inputs()[1:] {
 		m.records.WithLabelValues(topic)
 	}
-	for _, cause := range []events.Cause{
-		events.Unreadable, events.MissingField, events.UndeclaredTerm, events.UnknownValue, events.OutOfRange, events.FutureTime, events.OverLimit,
+	for _, cause := range []student.Cause{
+		student.Unreadable, student.MissingField, student.UndeclaredTerm, student.UnknownValue, student.OutOfRange, student.FutureTime, student.OverLimit,
 	} {
 		m.rejects.WithLabelValues(string(cause))
 	}

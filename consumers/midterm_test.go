@@ -10,6 +10,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 
 	"termrisk/internal/testbed"
+	"termrisk/student"
 )
 
 func lastCause(heard *testbed.Heard, n int) string {
@@ -20,13 +21,13 @@ func lastCause(heard *testbed.Heard, n int) string {
 func TestCorrectionsLateEnrolmentsAndExits(t *testing.T) {
 	bed, _ := openCollege(t)
 	topics := bed.Config.Topics
-	bed.Send(topics.Grades,
+	bed.Send(topics.Of(student.Grades),
 		testbed.Grade(id(9), "T0", 0.1), testbed.Grade(id(0), "T0", 4), testbed.Grade(id(12), "T0", 2),
 		testbed.Grade(id(10), "T0", 0.75), // ties with the threshold, and ranks after it
 		testbed.Grade(id(20), "T0", 0.5), testbed.Grade(id(21), "T0", 3))
-	bed.Send(topics.Enrolment, testbed.Status(id(20), "T0", "enrolled"), testbed.Status(id(21), "T0", "enrolled"))
+	bed.Send(topics.Of(student.Enrolment), testbed.Status(id(20), "T0", "enrolled"), testbed.Status(id(21), "T0", "enrolled"))
 	bed.Settle()
-	bed.Send(topics.Enrolment,
+	bed.Send(topics.Of(student.Enrolment),
 		testbed.Status(id(20), "T1", "enrolled"), testbed.Status(id(21), "T1", "enrolled"),
 		testbed.Status(" "+id(1)+"  ", "T1 ", "Withdrawn"), testbed.Status(id(2), "T3", "deceased"), testbed.Status(id(15), "T1", "leave"))
 	bed.Settle()
@@ -42,7 +43,7 @@ func TestCorrectionsLateEnrolmentsAndExits(t *testing.T) {
 	require.Len(t, heard.Scores, 15)
 	require.Equal(t, 2.0, heard.Scores[id(12)].Covariates["gpa"], "a score changes even if the flag does not")
 
-	bed.Send(topics.Grades, fmt.Sprintf(`{"student_id":%q,"term":"T0","course":"C1","deleted":true}`, id(9)))
+	bed.Send(topics.Of(student.Grades), fmt.Sprintf(`{"student_id":%q,"term":"T0","course":"C1","deleted":true}`, id(9)))
 	bed.Settle()
 	require.Nil(t, bed.Hear().Scores[id(9)].Covariates["gpa"])
 }
@@ -55,7 +56,7 @@ func TestEarlierHistoryMakesAnUnknownTermIndexKnown(t *testing.T) {
 	bed.OpenTerm("T2", false)
 	require.Zero(t, bed.Hear().Scores[id(5)].TermIndex)
 
-	bed.Send(bed.Config.Topics.Enrolment, testbed.Status("someone else", "T0", "enrolled"))
+	bed.Send(bed.Config.Topics.Of(student.Enrolment), testbed.Status("someone else", "T0", "enrolled"))
 	bed.Settle()
 	require.Equal(t, 2, bed.Hear().Scores[id(5)].TermIndex)
 }
@@ -98,14 +99,14 @@ func TestBadRecordsAreRejectedAndTheRestGoOn(t *testing.T) {
 	bed, _ := smallCollege(t)
 	topics := bed.Config.Topics
 	bad := []struct{ topic, value, cause, says string }{
-		{topics.Grades, `secret{`, "unreadable", "not one JSON object"},
-		{topics.Grades, `{"student_id":"secret","term":"T0","grade":3}`, "missing_field", "course is missing"},
-		{topics.Grades, testbed.Grade("secret", "secret", 3), "undeclared_term", "term is not declared"},
-		{topics.Grades, testbed.Grade(strings.Repeat("secret", 50), "T0", 3), "over_limit", "student_id is longer than 256 bytes"},
-		{topics.Grades, `{"student_id":"secret","x":` + strings.Repeat("[", 400) + strings.Repeat("]", 400) + `}`, "unreadable", "nested at most"},
-		{topics.Enrolment, testbed.Status("secret", "T0", "secret"), "unknown_value", "status is unknown"},
-		{topics.Attendance, `{"student_id":"secret","term":"T0","attended":9,"scheduled":5}`, "out_of_range", "more than scheduled"},
-		{topics.Fees, `{"student_id":"secret","term":"T0","months_in_arrears":1,"time":"2173-01-01T00:00:00Z"}`, "future_time", "over a day after"},
+		{topics.Of(student.Grades), `secret{`, "unreadable", "not one JSON object"},
+		{topics.Of(student.Grades), `{"student_id":"secret","term":"T0","grade":3}`, "missing_field", "course is missing"},
+		{topics.Of(student.Grades), testbed.Grade("secret", "secret", 3), "undeclared_term", "term is not declared"},
+		{topics.Of(student.Grades), testbed.Grade(strings.Repeat("secret", 50), "T0", 3), "over_limit", "student_id is longer than 256 bytes"},
+		{topics.Of(student.Grades), `{"student_id":"secret","x":` + strings.Repeat("[", 400) + strings.Repeat("]", 400) + `}`, "unreadable", "nested at most"},
+		{topics.Of(student.Enrolment), testbed.Status("secret", "T0", "secret"), "unknown_value", "status is unknown"},
+		{topics.Of(student.Attendance), `{"student_id":"secret","term":"T0","attended":9,"scheduled":5}`, "out_of_range", "more than scheduled"},
+		{topics.Of(student.Fees), `{"student_id":"secret","term":"T0","months_in_arrears":1,"time":"2173-01-01T00:00:00Z"}`, "future_time", "over a day after"},
 		{topics.Control, `{"action":"open_term","term":"S2"}`, "out_of_range", "term is optional"},
 		{topics.Control, `{"action":"erase"}`, "missing_field", "student_id is missing"},
 	}
@@ -140,14 +141,14 @@ func TestAChangeOfRulesReachesHistory(t *testing.T) {
 	bed := testbed.New(t, letters("{X: 4}"))
 	replica := bed.Serve(testbed.SmallModel(t, bed.Config.Rules, 0))
 	bed.Class(16, "T0", "T1", byNumber)
-	bed.Send(bed.Config.Topics.Grades, fmt.Sprintf(`{"student_id":%q,"term":"T0","course":"C1","grade":"X"}`, id(9)))
+	bed.Send(bed.Config.Topics.Of(student.Grades), fmt.Sprintf(`{"student_id":%q,"term":"T0","course":"C1","grade":"X"}`, id(9)))
 	bed.OpenTerm("T1", false)
 	replica.Stop()
 
 	// The scale is corrected, and the calendar gains a term at each end.
 	bed.Configure(strings.NewReplacer("terms:", "terms:\n  - {id: OLD, starts: 2019-08-26}", "grades:", "  - {id: NEW, starts: 2099-08-24}\ngrades:").Replace(letters("{X: 0.1}")))
 	bed.Serve(nil)
-	bed.Send(bed.Config.Topics.Enrolment, testbed.Status(id(0), "NEW", "enrolled"))
+	bed.Send(bed.Config.Topics.Of(student.Enrolment), testbed.Status(id(0), "NEW", "enrolled"))
 	require.Zero(t, bed.Settle().Rejected)
 	heard := bed.Hear()
 	require.Equal(t, ids(0, 1, 2, 3, 9), heard.Flagged)

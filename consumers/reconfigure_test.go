@@ -14,6 +14,7 @@ import (
 
 	"termrisk/consumers"
 	"termrisk/internal/testbed"
+	"termrisk/student"
 )
 
 func TestARejectedRequestStaysRejectedWhenItsTermIsDeclared(t *testing.T) {
@@ -23,7 +24,7 @@ func TestARejectedRequestStaysRejectedWhenItsTermIsDeclared(t *testing.T) {
 	replica.Stop()
 	bed.Configure(strings.Replace(testbed.SmallCollege, "grades:", "  - {id: T10, starts: 2099-08-24}\ngrades:", 1))
 	bed.Serve(nil)
-	bed.Send(bed.Config.Topics.Grades, testbed.Grade(id(9), "T0", 0))
+	bed.Send(bed.Config.Topics.Of(student.Grades), testbed.Grade(id(9), "T0", 0))
 	require.Equal(t, "T1", *bed.Settle().OpenTerm)
 	require.Equal(t, ids(0, 1, 2, 3, 9), bed.Hear().Flagged)
 }
@@ -43,7 +44,7 @@ func TestCorrectionsPauseWhileTheRunsModelIsForAnotherScale(t *testing.T) {
 	replica.Stop()
 	bed.Configure(strings.Replace(testbed.SmallCollege, "max: 4", "max: 3", 1))
 	bed.Serve(testbed.SmallModel(t, bed.Config.Rules, 0))
-	bed.Send(bed.Config.Topics.Enrolment, testbed.Status(id(0), "T1", "withdrawn"))
+	bed.Send(bed.Config.Topics.Of(student.Enrolment), testbed.Status(id(0), "T1", "withdrawn"))
 	require.Contains(t, bed.Settle().Paused, "the model's grades run to 4 points and the configuration's to 3")
 	require.Equal(t, ids(1, 2, 3), bed.Hear().Flagged, "only the exit is acted on")
 
@@ -58,7 +59,7 @@ func TestArrearsFollowACorrectedStart(t *testing.T) {
 	replica := bed.Serve(testbed.SmallModel(t, bed.Config.Rules, 0))
 	bed.Class(16, "T0", "T1", byNumber)
 	for day, outstanding := range map[string]int{"02-01": 900, "08-20": 500, "09-01": 0} {
-		bed.Send(bed.Config.Topics.Fees,
+		bed.Send(bed.Config.Topics.Of(student.Fees),
 			fmt.Sprintf(`{"student_id":%q,"invoice":"a","due_date":"2020-06-25","outstanding":%d,"time":"2020-%sT00:00:00Z"}`, id(0), outstanding, day))
 	}
 	bed.OpenTerm("T1", false)
@@ -66,7 +67,7 @@ func TestArrearsFollowACorrectedStart(t *testing.T) {
 	replica.Stop()
 	bed.Configure(yaml)
 	bed.Serve(nil)
-	bed.Send(bed.Config.Topics.Grades, testbed.Grade(id(9), "T0", 2))
+	bed.Send(bed.Config.Topics.Of(student.Grades), testbed.Grade(id(9), "T0", 2))
 	bed.Settle()
 	require.Equal(t, 2.0, bed.Hear().Scores[id(0)].Covariates["months_in_arrears"])
 }
@@ -99,7 +100,7 @@ func TestAReplicaThatLosesKafkaStandsAside(t *testing.T) {
 	bed.Serve(model)
 
 	cut.Store(true)
-	bed.Send(bed.Config.Topics.Grades, testbed.Grade(id(9), "T0", 0))
+	bed.Send(bed.Config.Topics.Of(student.Grades), testbed.Grade(id(9), "T0", 0))
 	bed.Settle()
 	require.Equal(t, ids(0, 1, 2, 3, 9), bed.Hear().Flagged)
 }

@@ -13,6 +13,7 @@ import (
 	"termrisk/internal/testbed"
 	"termrisk/scoring"
 	"termrisk/simulate"
+	"termrisk/student"
 )
 
 func TestEveryTopicIsAsTheAsyncAPIFileSays(t *testing.T) {
@@ -25,7 +26,7 @@ func TestEveryTopicIsAsTheAsyncAPIFileSays(t *testing.T) {
 	bed.OpenTerm("2024-SP", false)
 	bed.OpenTerm("2024-FA", false)
 	topics, bad := bed.Config.Topics, `{"student_id":"nobody"}`
-	bed.Send(topics.Fees, bad)
+	bed.Send(topics.Of(student.Fees), bad)
 	bed.Send(topics.Control, `{"action":"erase","student_id":"`+bed.Hear().Flagged[0]+`"}`)
 	bed.Settle()
 
@@ -62,7 +63,7 @@ func TestEveryTopicIsAsTheAsyncAPIFileSays(t *testing.T) {
 			require.Equal(t, string(record.Value) == bad, schema.Validate(value) != nil, "%s: %s: %v", topic, record.Value, schema.Validate(value))
 			fields, headers := value.(map[string]any), map[string]any{}
 			for name := range fields {
-				require.True(t, schema.Properties[name] != nil || topic == topics.Enrolment || fields["status"] == "measured", "%s is not in the schema of %s", name, topic)
+				require.True(t, schema.Properties[name] != nil || topic == topics.Of(student.Enrolment) || fields["status"] == "measured", "%s is not in the schema of %s", name, topic)
 			}
 			for _, header := range record.Headers {
 				headers[header.Key] = string(header.Value)

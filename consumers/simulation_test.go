@@ -18,6 +18,7 @@ import (
 	"termrisk/consumers"
 	"termrisk/internal/testbed"
 	"termrisk/scoring"
+	"termrisk/student"
 )
 
 var (
@@ -89,22 +90,22 @@ func (w *world) play() {
 	erase := func(action string, n int) string { return fmt.Sprintf(`{"action":%q,"student_id":%q}`, action, id(n)) }
 
 	w.Class(16, "T0", "T1", func(n int) float64 { return float64(n) / 4 })
-	w.Send(topics.Grades, "not JSON", testbed.Grade(id(20), "T0", 0.1), testbed.Grade(id(5), "T7", 1))
-	w.Send(topics.Enrolment, testbed.Status(id(20), "T0", "enrolled"))
+	w.Send(topics.Of(student.Grades), "not JSON", testbed.Grade(id(20), "T0", 0.1), testbed.Grade(id(5), "T7", 1))
+	w.Send(topics.Of(student.Enrolment), testbed.Status(id(20), "T0", "enrolled"))
 	w.Send(topics.Control, `{"action":"open_term","term":"T1"}`, `{"action":"dance"}`, `{"action":"open_term","term":"T1"}`)
 	w.settle()
 
-	w.Send(topics.Grades, testbed.Grade(id(9), "T0", 0.2), testbed.Grade(id(3), "T0", 3.9), testbed.Grade(id(12), "T0", 3.1))
-	w.Send(topics.Enrolment, testbed.Status(id(20), "T1", "enrolled"), testbed.Status(id(2), "T1", "withdrawn"))
+	w.Send(topics.Of(student.Grades), testbed.Grade(id(9), "T0", 0.2), testbed.Grade(id(3), "T0", 3.9), testbed.Grade(id(12), "T0", 3.1))
+	w.Send(topics.Of(student.Enrolment), testbed.Status(id(20), "T1", "enrolled"), testbed.Status(id(2), "T1", "withdrawn"))
 	w.Send(topics.Control, erase("erase", 0), erase("erase", 1))
-	w.Send(topics.Grades, testbed.Grade(id(1), "T0", 0.3))
+	w.Send(topics.Of(student.Grades), testbed.Grade(id(1), "T0", 0.3))
 	w.settle()
 
 	time.Sleep(2 * time.Millisecond) // a lifting bars the records whose timestamps are earlier
 	w.Send(topics.Control, erase("lift_erasure", 0), `{"action":"open_term","term":"T9"}`)
 	for n := range 16 {
-		w.Send(topics.Grades, testbed.Grade(id(n), "T1", float64((7*n)%16)/4))
-		w.Send(topics.Enrolment, testbed.Status(id(n), "T2", "enrolled"))
+		w.Send(topics.Of(student.Grades), testbed.Grade(id(n), "T1", float64((7*n)%16)/4))
+		w.Send(topics.Of(student.Enrolment), testbed.Status(id(n), "T2", "enrolled"))
 	}
 	w.Send(topics.Control, `{"action":"open_term","term":"T2"}`)
 	w.settle()

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"sync"
 
-	"termrisk/events"
 	"termrisk/internal/parallel"
 	"termrisk/source"
 	"termrisk/state/codec/ledger"
@@ -23,7 +22,7 @@ func (b *blocks) newSink(names *student.Names) sink {
 	batch := ledger.NewBatch(names)
 	return sink{
 		record: func(r *source.Reading) error {
-			id := r.Record[events.StudentID]
+			id := r.Record[student.FieldStudentID]
 			batch.Add(ledger.ShardOf(id), id, r.Facts)
 			return nil
 		},

@@ -53,7 +53,7 @@ func (c *Checkup) addInput(name, kind string, sources ...*config.Source) *Input 
 	in.filled = map[string]bool{}
 	for _, s := range sources {
 		for _, rule := range s.Fields {
-			if name := events.NewFields(s.Feed, c.rules.Attributes).Name(rule.Field); rule.Field != events.Deleted && !slices.Contains(in.mapped, name) {
+			if name := events.NewFields(s.Feed, c.rules.Attributes).Name(rule.Field); rule.Field != student.FieldDeleted && !slices.Contains(in.mapped, name) {
 				in.mapped = append(in.mapped, name)
 			}
 		}
@@ -68,7 +68,7 @@ func (in *Input) noteRecord(r *source.Reading) {
 	}
 	if len(in.filled) < len(in.mapped) {
 		for _, name := range in.mapped {
-			if field := r.Reader.Fields.Find([]byte(name)); field != events.NoField && len(r.Record[field]) > 0 {
+			if field := r.Reader.Fields.Find([]byte(name)); field != student.NoField && len(r.Record[field]) > 0 {
 				in.filled[name] = true
 			}
 		}
@@ -85,7 +85,7 @@ func (c *Checkup) noteProblem(in *Input, place string, problem *events.Problem) 
 	}
 	// Each unknown code needs a fix of its own. Other faults mend together, whatever the value.
 	key := *problem
-	if isCode := key.Cause == events.UnknownValue || key.Cause == events.UndeclaredTerm; !isCode || in.groups[key] == nil && len(in.groups) >= maxGroups {
+	if isCode := key.Cause == student.UnknownValue || key.Cause == student.UndeclaredTerm; !isCode || in.groups[key] == nil && len(in.groups) >= maxGroups {
 		key.Value = ""
 	}
 	group := in.groups[key]

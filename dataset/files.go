@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"termrisk/config"
+	"termrisk/internal/output"
 	"termrisk/internal/tabular"
 	"termrisk/student"
 )
@@ -48,7 +49,7 @@ func (f *Folder) files() (files []file, err error) {
 		}
 	}
 	if len(files) == 0 {
-		return nil, fmt.Errorf("%s has none of enrolment.csv, grades.csv, attendance.csv and fees.csv, and no source names a file", f.Dir)
+		return nil, fmt.Errorf("%s has none of %s, and no source names a file", f.Dir, nativeFileNames())
 	}
 	for i := range files {
 		info, err := os.Stat(files[i].path)
@@ -57,9 +58,18 @@ func (f *Folder) files() (files []file, err error) {
 		}
 		files[i].size = info.Size()
 	}
-	turn := func(f file) int { return int((f.source.Feed + student.FeedCount - 1) % student.FeedCount) }
+	order := append(student.FeedsBesideEnrolment(), student.Enrolment)
+	turn := func(f file) int { return slices.Index(order, f.source.Feed) }
 	slices.SortStableFunc(files, func(a, b file) int { return turn(a) - turn(b) })
 	return files, nil
+}
+
+func nativeFileNames() string {
+	var names []string
+	for feed := range student.FeedCount {
+		names = append(names, feed.String()+".csv")
+	}
+	return output.Series(names, "and")
 }
 
 // ListFiles names a folder's files in order, without hidden ones and Excel's lock files.
@@ -96,7 +106,7 @@ func matchFiles(dir, pattern string) (paths []string, err error) {
 func NativeFeed(name string) (student.Feed, bool) {
 	stem, _ := tabular.Identify(name)
 	for feed := range student.FeedCount {
-		if stem == feed.String() || feed == student.Enrolment && stem == "enrollment" {
+		if slices.Contains(feed.FileNames(), stem) {
 			return feed, true
 		}
 	}

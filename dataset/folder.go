@@ -9,7 +9,6 @@ import (
 	"time"
 
 	"termrisk/config"
-	"termrisk/events"
 	"termrisk/source"
 	"termrisk/state/codec/ledger"
 	"termrisk/student"
@@ -86,7 +85,7 @@ func (f *Folder) Messages(ctx context.Context, emit func(feed student.Feed, id, 
 	return f.scan(ctx, true, nil, func(*student.Names) sink {
 		return sink{record: func(r *source.Reading) error {
 			value = r.Native(value[:0])
-			return emit(r.Reader.Fields.Feed, r.Record[events.StudentID], value)
+			return emit(r.Reader.Fields.Feed, r.Record[student.FieldStudentID], value)
 		}}
 	})
 }

@@ -69,10 +69,14 @@ func (c *Checkup) printInput(p *page, in *Input) {
 func (c *Checkup) printCoverage(p *page) {
 	p.line("Students in each term, and the share of them that each feed covers")
 	table := tabwriter.NewWriter(p, 0, 0, 2, ' ', tabwriter.AlignRight)
-	fmt.Fprintln(table, "term\tstudents\tgrades\tattendance\tfees\t")
+	fmt.Fprint(table, "term\tstudents\t")
+	for _, feed := range student.FeedsBesideEnrolment() {
+		fmt.Fprintf(table, "%s\t", feed)
+	}
+	fmt.Fprintln(table)
 	for term, t := range c.Survey.Terms {
 		fmt.Fprintf(table, "%s\t%d\t", output.Printable(c.rules.Calendar.Terms[term].ID), t.Students)
-		for feed := student.Grades; feed < student.FeedCount; feed++ {
+		for _, feed := range student.FeedsBesideEnrolment() {
 			if t.Covered[feed] == 0 {
 				fmt.Fprint(table, "-\t")
 			} else {

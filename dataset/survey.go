@@ -111,7 +111,10 @@ func (s *Survey) misspeltIDs() (faults []error) {
 			strays[bareID(stray.id)] = append(strays[bareID(stray.id)], stray)
 		}
 	}
-	for feed := student.Grades; feed < student.FeedCount && len(strays) > 0; feed++ {
+	if len(strays) == 0 {
+		return nil
+	}
+	for _, feed := range student.FeedsBesideEnrolment() {
 		var pairs []string
 		for _, enrolled := range s.students {
 			for _, stray := range strays[bareID(enrolled.id)] {
@@ -145,7 +148,7 @@ func (s *Survey) Doubts() (doubts []string) {
 				calendar.Terms[term].ID, scheduledAdvice))
 		}
 	}
-	for feed := student.Grades; feed < student.FeedCount; feed++ {
+	for _, feed := range student.FeedsBesideEnrolment() {
 		var strays []string
 		for _, stray := range s.students {
 			if stray.has[feed] && !stray.has[student.Enrolment] {

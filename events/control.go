@@ -30,35 +30,55 @@ func (c Control) Marshal() []byte {
 	return value
 }
 
-// A control record is read as a feed's would be, with its own fields in the place of attributes.
+// A control record is read as a feed's would be, with two fields of its own.
 const (
-	actionField = FirstAttribute + iota
+	actionField = student.FieldDeleted + 1 + iota
 	forceField
 )
 
 var (
-	controlFields = &Fields{All: []Field{StudentID, Term, actionField, forceField}, names: append(fieldNames[:], "action", "force")}
-	actionWords   = []string{"", string(OpenTerm), string(Erase), string(LiftErasure)}
+	controlFields = &Fields{
+		All: []student.Field{student.FieldStudentID, student.FieldTerm, actionField, forceField},
+		specs: []student.FieldSpec{
+			student.FieldStudentID: {Name: "student_id"},
+			student.FieldTerm:      {Name: "term"},
+			actionField:            {Name: "action"},
+			forceField:             {Name: "force"},
+		},
+	}
+	actionWords = []string{"", string(OpenTerm), string(Erase), string(LiftErasure)}
 )
 
 // ReadControl checks a control record.
 func ReadControl(value []byte, rules *student.Rules) (Control, *Problem) {
-	r := &Reader{Fields: controlFields, rules: rules, record: controlFields.NewRecord()}
-	if problem := new(JSONParser).Parse(value, r.Fields, r.record); problem != nil {
+	record := controlFields.NewRecord()
+	if problem := new(JSONParser).Parse(value, controlFields, record); problem != nil {
 		return Control{}, problem
 	}
-	c := Control{Action: Action(actionWords[r.word(actionField, actionWords)])}
-	if c.Action != OpenTerm {
-		r.require(StudentID)
-		c.Student = string(r.text(StudentID))
-		return c, r.problem
+	var r student.FieldReader
+	r.Start(record)
+	c := Control{Action: Action(actionWords[r.Word(actionField, actionWords)])}
+	if c.Action == OpenTerm {
+		c.Force = r.Has(forceField) && r.Boolean(forceField)
+		c.Term = readRequiredTerm(&r, rules.Calendar)
+	} else {
+		r.Require(student.FieldStudentID)
+		c.Student = string(r.Text(student.FieldStudentID))
 	}
-	c.Force = r.has(forceField) && r.boolean(forceField)
-	if name := r.term(); r.problem == nil {
-		term := rules.Calendar.Terms[name-student.TermName(0)]
-		if c.Term = term.ID; term.Optional {
-			r.fail(OutOfRange, Term, "is optional, so it has no boundary")
-		}
+	if fault := r.Fault(); fault != nil {
+		return c, controlFields.problem(fault, record)
 	}
-	return c, r.problem
+	return c, nil
+}
+
+// readRequiredTerm returns the declared id of a term that must have a boundary.
+func readRequiredTerm(r *student.FieldReader, calendar *student.Calendar) string {
+	term := calendar.Terms[r.Term(calendar)]
+	if r.Fault() != nil {
+		return ""
+	}
+	if term.Optional {
+		r.Fail(student.OutOfRange, student.FieldTerm, "is optional, so it has no boundary")
+	}
+	return term.ID
 }

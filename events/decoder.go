@@ -23,11 +23,11 @@ func NewDecoder(feed student.Feed, rules *student.Rules, names *student.Names) *
 // NativeDecoder is the Decoder of flat JSON objects.
 type NativeDecoder struct {
 	Reader *Reader
-	Record Record // of the last message
+	Record student.Record // of the last message
 	parser JSONParser
 }
 
-var tombstone = &Problem{Cause: Unreadable, What: `has no value; to retract a fact, send it with "deleted": true`}
+var tombstone = &Problem{Cause: student.Unreadable, What: `has no value; to retract a fact, send it with "deleted": true`}
 
 // Decode emits once, or gives a *Problem.
 func (d *NativeDecoder) Decode(_ context.Context, message *kafkaio.Message, emit func([]byte, []student.Fact)) error {
@@ -41,6 +41,6 @@ func (d *NativeDecoder) Decode(_ context.Context, message *kafkaio.Message, emit
 	if problem != nil {
 		return problem
 	}
-	emit(d.Record[StudentID], facts)
+	emit(d.Record[student.FieldStudentID], facts)
 	return nil
 }

@@ -1,5 +1,3 @@
-// Package events is the records that go in and come out: their fields, how input is checked and
-// turned into facts, and how output is spelt.
 package events
 
 import (
@@ -8,126 +6,50 @@ import (
 	"termrisk/student"
 )
 
-// Field is a place in a Record. The declared attributes follow the built-in fields.
-type Field int
-
-// The built-in fields.
-const (
-	NoField Field = iota - 1
-	StudentID
-	Term
-	Time
-	Deleted
-	Status
-	Group
-	TermIndex
-	Course
-	Grade
-	Credits
-	Meeting
-	Attended
-	Scheduled
-	MonthsInArrears
-	Invoice
-	DueDate
-	Outstanding
-	FirstAttribute
-)
-
-var fieldNames = [FirstAttribute]string{
-	"student_id", "term", "time", "deleted", "status", "group", "term_index", "course", "grade", "credits",
-	"meeting", "attended", "scheduled", "months_in_arrears", "invoice", "due_date", "outstanding",
-}
-
-var feedFields = [student.FeedCount][]Field{
-	student.Enrolment:  {StudentID, Term, Time, Status, Group, TermIndex, Scheduled, Deleted},
-	student.Grades:     {StudentID, Term, Time, Course, Grade, Credits, Deleted},
-	student.Attendance: {StudentID, Term, Time, Course, Meeting, Status, Attended, Scheduled, Deleted},
-	student.Fees:       {StudentID, Term, Time, MonthsInArrears, Invoice, DueDate, Outstanding, Deleted},
-}
-
-// Record is one input record as text, by Field. An absent or null field is empty. JSON and files
-// both become Records, so one Reader checks both.
-type Record [][]byte
-
-// Fields is the fields of one feed.
+// Fields is the fields of one feed, with any attributes that the configuration adds.
 type Fields struct {
-	Feed       student.Feed
-	All        []Field
-	names      []string // by Field
-	attributes []student.Attribute
+	Feed  student.Feed
+	All   []student.Field     // in the order of files and messages
+	specs []student.FieldSpec // by Field
 }
 
-// NewFields lists a feed's fields. Only enrolment has attributes.
+// NewFields lists a feed's fields.
 func NewFields(feed student.Feed, attributes []student.Attribute) *Fields {
-	f := &Fields{Feed: feed, All: append([]Field(nil), feedFields[feed]...), names: append([]string(nil), fieldNames[:]...), attributes: attributes}
-	if feed == student.Enrolment {
-		for _, attribute := range attributes {
-			f.All, f.names = append(f.All, Field(len(f.names))), append(f.names, attribute.Name)
-		}
-	}
-	return f
+	specs, order := feed.Fields(attributes)
+	return &Fields{Feed: feed, All: order, specs: specs}
 }
 
 // Find returns the field with this name, or NoField.
-func (f *Fields) Find(name []byte) Field {
+func (f *Fields) Find(name []byte) student.Field {
 	for _, field := range f.All {
-		if f.names[field] == string(name) {
+		if f.specs[field].Name == string(name) {
 			return field
 		}
 	}
-	return NoField
+	return student.NoField
 }
 
-// Name is how a field is spelt in records.
-func (f *Fields) Name(field Field) string { return f.names[field] }
+// Spec is a field's declaration.
+func (f *Fields) Spec(field student.Field) *student.FieldSpec { return &f.specs[field] }
 
-// Type says what a field holds. Texts, dates and grades are all Category.
-func (f *Fields) Type(field Field) student.ValueType {
-	switch {
-	case field >= FirstAttribute:
-		return f.attributes[field-FirstAttribute].Type
-	case field == Deleted:
-		return student.Boolean
-	case field == TermIndex, field == Credits, field == Attended, field == Scheduled, field == MonthsInArrears, field == Outstanding:
-		return student.Number
-	}
-	return student.Category
-}
+// Name is what a field is called in records.
+func (f *Fields) Name(field student.Field) string { return f.specs[field].Name }
 
 // Names lists the names of All.
 func (f *Fields) Names() (names []string) {
 	for _, field := range f.All {
-		names = append(names, f.names[field])
+		names = append(names, f.Name(field))
 	}
 	return names
 }
 
-// Lacking returns a field without which no record could give a fact, or NoField.
-func (f *Fields) Lacking(has func(Field) bool) Field {
-	needed := []Field{StudentID, Term, Status}
-	switch {
-	case f.Feed == student.Grades:
-		needed = []Field{StudentID, Term, Course, Grade}
-	case f.Feed == student.Attendance && (has(Attended) || has(Scheduled)):
-		needed = []Field{StudentID, Term, Attended, Scheduled}
-	case f.Feed == student.Attendance:
-		needed = []Field{StudentID, Term, Meeting, Status}
-	case f.Feed == student.Fees && has(MonthsInArrears):
-		needed = []Field{StudentID, Term}
-	case f.Feed == student.Fees:
-		needed = []Field{StudentID, Invoice, DueDate, Outstanding}
-	}
-	for _, field := range needed {
-		if !has(field) {
-			return field
-		}
-	}
-	return NoField
-}
-
 // NewRecord returns an empty record with room for these fields.
-func (f *Fields) NewRecord() Record { return make(Record, len(f.names)) }
+func (f *Fields) NewRecord() student.Record { return make(student.Record, len(f.specs)) }
+
+// problem gives a fault its field's name and value.
+func (f *Fields) problem(fault *student.Fault, record student.Record) *Problem {
+	return &Problem{Cause: fault.Cause, Field: f.Name(fault.Field), Value: string(record[fault.Field]), What: fault.What}
+}
 
 // Trim drops the spaces around a value, such as the padding of a fixed-width column. Every way into a
 // Record uses it, so that one id is one student everywhere.

@@ -1,17 +1,21 @@
 package events
 
-import "bytes"
+import (
+	"bytes"
+
+	"termrisk/student"
+)
 
 // parseFlat is the fast path for what producers nearly always send: one flat object with no escapes.
 // It points the record into value and copies nothing. On anything else it gives up, and the full
 // parser decides.
-func (p *JSONParser) parseFlat(value []byte, fields *Fields, record Record) bool {
+func (p *JSONParser) parseFlat(value []byte, fields *Fields, record student.Record) bool {
 	at := skipSpace(value, 0)
 	if at == len(value) || value[at] != '{' || bytes.IndexByte(value, '\\') >= 0 {
 		return false
 	}
 	for position := 0; ; position++ {
-		var field Field
+		var field student.Field
 		if field, at = p.key(value, at+1, position, fields); at >= len(value) {
 			return false
 		}
@@ -23,14 +27,14 @@ func (p *JSONParser) parseFlat(value []byte, fields *Fields, record Record) bool
 			}
 			text, at = value[at+1:at+1+length], at+length+2
 		} else {
-			if text = literal(value[at:], field == StudentID); text == nil {
+			if text = literal(value[at:], field == student.FieldStudentID); text == nil {
 				return false
 			}
 			if at += len(text); text[0] == 'n' {
-				field = NoField
+				field = student.NoField
 			}
 		}
-		if field != NoField {
+		if field != student.NoField {
 			record[field] = Trim(text)
 		}
 		if at = skipSpace(value, at); at == len(value) || value[at] != ',' {
@@ -42,12 +46,12 @@ func (p *JSONParser) parseFlat(value []byte, fields *Fields, record Record) bool
 // knownKey is a key as the last record spelt it, with its quotes, colon and spaces.
 type knownKey struct {
 	text  []byte
-	field Field
+	field student.Field
 }
 
 // key reads a key, and returns where its value starts, or the end of value if it cannot. A producer
 // keeps its keys in one order, so one comparison is mostly enough.
-func (p *JSONParser) key(value []byte, from, position int, fields *Fields) (Field, int) {
+func (p *JSONParser) key(value []byte, from, position int, fields *Fields) (student.Field, int) {
 	known := &p.keys[position%len(p.keys)]
 	if len(known.text) > 0 && bytes.HasPrefix(value[from:], known.text) {
 		return known.field, skipSpace(value, from+len(known.text))
@@ -56,7 +60,7 @@ func (p *JSONParser) key(value []byte, from, position int, fields *Fields) (Fiel
 	name, rest, _ := bytes.Cut(rest, []byte(`"`))
 	colon := skipSpace(value, len(value)-len(rest))
 	if !opened || colon == len(value) || value[colon] != ':' {
-		return NoField, len(value)
+		return student.NoField, len(value)
 	}
 	known.text, known.field = append(known.text[:0], value[from:colon+1]...), fields.Find(name)
 	return known.field, skipSpace(value, colon+1)

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"fmt"
 
+	"termrisk/student"
+
 	"github.com/valyala/fastjson"
 )
 
@@ -14,10 +16,10 @@ type JSONParser struct {
 	keys    [32]knownKey // by position in the object
 }
 
-var notObject = &Problem{Cause: Unreadable, What: fmt.Sprintf("is unreadable: it is not one JSON object, nested at most %d deep", fastjson.MaxDepth)}
+var notObject = &Problem{Cause: student.Unreadable, What: fmt.Sprintf("is unreadable: it is not one JSON object, nested at most %d deep", fastjson.MaxDepth)}
 
 // Parse fills record from a JSON object, dropping undeclared fields. The record is valid until the next call, while value is.
-func (p *JSONParser) Parse(value []byte, fields *Fields, record Record) (problem *Problem) {
+func (p *JSONParser) Parse(value []byte, fields *Fields, record student.Record) (problem *Problem) {
 	if len(value) > MaxRecordBytes {
 		return TooLarge
 	}
@@ -32,7 +34,7 @@ func (p *JSONParser) Parse(value []byte, fields *Fields, record Record) (problem
 	p.numbers = p.numbers[:0]
 	parsed.GetObject().Visit(func(key []byte, v *fastjson.Value) {
 		field := fields.Find(key)
-		if field == NoField {
+		if field == student.NoField {
 			return
 		}
 		switch v.Type() {
@@ -40,13 +42,13 @@ func (p *JSONParser) Parse(value []byte, fields *Fields, record Record) (problem
 			record[field] = Trim(v.GetStringBytes())
 		case fastjson.TypeNull:
 		case fastjson.TypeObject, fastjson.TypeArray:
-			problem = &Problem{Cause: Unreadable, Field: fields.Name(field), What: "must be a single value, not an object or a list"}
+			problem = &Problem{Cause: student.Unreadable, Field: fields.Name(field), What: "must be a single value, not an object or a list"}
 		default: // as spelt, so that a 17-digit id is not rounded
 			from := len(p.numbers)
 			p.numbers = v.MarshalTo(p.numbers)
 			record[field] = p.numbers[from:]
-			if field == StudentID && len(bytes.TrimLeft(record[field], "0123456789")) > 0 {
-				problem = &Problem{Cause: Unreadable, Field: fields.Name(field), What: "must be text or a whole number"}
+			if field == student.FieldStudentID && len(bytes.TrimLeft(record[field], "0123456789")) > 0 {
+				problem = &Problem{Cause: student.Unreadable, Field: fields.Name(field), What: "must be text or a whole number"}
 			}
 		}
 	})

@@ -156,12 +156,12 @@ func (r *Run) Encode(m *kafkaio.Message, namespace string) {
 
 // Reject is a record of risk.rejects.
 type Reject struct {
-	Topic     string `json:"topic"`
-	TopicID   string `json:"topic_id"`
-	Partition int32  `json:"partition"`
-	Offset    int64  `json:"offset"`
-	Cause     Cause  `json:"cause"`
-	Error     string `json:"error"`
+	Topic     string        `json:"topic"`
+	TopicID   string        `json:"topic_id"`
+	Partition int32         `json:"partition"`
+	Offset    int64         `json:"offset"`
+	Cause     student.Cause `json:"cause"`
+	Error     string        `json:"error"`
 }
 
 // Encode fills a message with the reject, reusing its memory. Its key keeps a partition's rejects in order.

@@ -58,7 +58,7 @@ func enrol(b *testbed.Bed, through int) {
 			}
 		}
 	}
-	b.Send(b.Config.Topics.Enrolment, records...)
+	b.Send(b.Config.Topics.Of(student.Enrolment), records...)
 }
 
 // college serves a model fitted on its own records, with every term from T1 opened in turn.
@@ -116,7 +116,7 @@ func TestExpiryChangesNoScoreAndBiasesNoFit(t *testing.T) {
 	b := testbed.NewEmbedded(t, yearlyTerms+"retention: {years: 2}\nconsole: {token: a-token-that-stays-home}")
 	r, _ := college(t, b)
 	// Unpaid since then, so not long gone.
-	b.Send(b.Config.Topics.Fees, `{"student_id":"s1-4","invoice":"1","due_date":"2019-01-01","outstanding":5}`)
+	b.Send(b.Config.Topics.Of(student.Fees), `{"student_id":"s1-4","invoice":"1","due_date":"2019-01-01","outstanding":5}`)
 	b.Settle()
 	heard, rows := b.Hear(), slices.DeleteFunc(wholeTable(t, r), func(row student.Row) bool { return row.Term < 3 })
 
@@ -124,7 +124,7 @@ func TestExpiryChangesNoScoreAndBiasesNoFit(t *testing.T) {
 	require.Equal(t, 12+4+3, expire(t, r))
 	assert.Zero(t, expire(t, r))
 	check := func() {
-		b.Send(b.Config.Topics.Enrolment, `{"student_id":"s1-0","term":"T5","status":"enrolled"}`)
+		b.Send(b.Config.Topics.Of(student.Enrolment), `{"student_id":"s1-0","term":"T5","status":"enrolled"}`)
 		b.Settle()
 		now := b.Hear()
 		assert.Equal(t, heard.Scores, now.Scores)
@@ -226,7 +226,7 @@ func TestARunIsNotMeasuredWhileRegistrationIsHalfDone(t *testing.T) {
 			}
 		}
 	}
-	b.Send(b.Config.Topics.Enrolment, records...)
+	b.Send(b.Config.Topics.Of(student.Enrolment), records...)
 	b.Settle()
 	r := NewReader(b.Deployment())
 	_, err := r.outcomes(t.Context(), r.Journal.View(), 2, time.Now())
@@ -258,7 +258,7 @@ func TestAReaderThatIsKeptFollowsCorrections(t *testing.T) {
 	b := testbed.New(t, yearlyTerms)
 	r, _ := college(t, b)
 	for round, marks := range []int{-50, 50, 5, -50, 50} {
-		b.Send(b.Config.Topics.Enrolment, fmt.Sprintf(`{"student_id":"s4-%d","term":"T5","status":"enrolled","marks":%d}`, 1+round%2, marks))
+		b.Send(b.Config.Topics.Of(student.Enrolment), fmt.Sprintf(`{"student_id":"s4-%d","term":"T5","status":"enrolled","marks":%d}`, 1+round%2, marks))
 		b.Settle()
 		page, err := r.Flags(t.Context(), FlagQuery{Limit: 100})
 		require.NoError(t, err)
@@ -299,7 +299,7 @@ func TestNextYearsTermsNeedNoRebuild(t *testing.T) {
 	for id := range b.Hear().Scores {
 		records = append(records, fmt.Sprintf(`{"student_id":%q,"term":"T6","status":"enrolled"}`, id))
 	}
-	b.Send(b.Config.Topics.Enrolment, records...)
+	b.Send(b.Config.Topics.Of(student.Enrolment), records...)
 	run := b.OpenTerm("T6", false)
 	run.ID, run.Time = preview.Run.ID, preview.Run.Time
 	assert.Equal(t, *run, preview.Run.Run)

@@ -13,7 +13,7 @@ import (
 )
 
 // longAgo dates a version that must lose to every other, and be known at every term's start.
-var longAgo = time.Date(events.FirstYear, 1, 2, 0, 0, 0, 0, time.UTC).UnixNano()
+var longAgo = time.Date(student.FirstYear, 1, 2, 0, 0, 0, 0, time.UTC).UnixNano()
 
 // sheet collects rows of one feed's file.
 type sheet struct {
@@ -65,7 +65,7 @@ func (h *sheet) row(id string, names *student.Names, facts ...student.Fact) {
 		h.set("deleted", "true")
 	}
 	for i := range facts {
-		spell(&facts[i], names, h.set)
+		facts[i].WriteFields(names, h.set)
 	}
 	_ = h.csv.Write(h.cells) // into memory
 	h.rows++
@@ -75,7 +75,7 @@ func (h *sheet) row(id string, names *student.Names, facts ...student.Fact) {
 func (s *sheets) add(l *loader, id string) {
 	s.facts = s.facts[:0]
 	for _, f := range l.history.Facts() {
-		if f.Kind != student.KindInvoice && l.names.Term(f.Term) == student.NoTerm ||
+		if f.Kind.HasTerm() && l.names.Term(f.Term) == student.NoTerm ||
 			f.Kind == student.KindAttribute && !slices.Contains(s.of[student.Enrolment].header, l.names.Text(f.Subject)) {
 			s.leftOut++
 		} else {
@@ -84,15 +84,15 @@ func (s *sheets) add(l *loader, id string) {
 	}
 	for rest := s.facts; len(rest) > 0; {
 		head, n := rest[0], 1
-		enrolment := feedOf[head.Kind] == student.Enrolment
-		for n < len(rest) && (sameThing(&rest[n], &head) || enrolment && rest[n].Term == head.Term && feedOf[rest[n].Kind] == student.Enrolment) {
+		enrolment := head.Kind.Feed() == student.Enrolment
+		for n < len(rest) && (sameThing(&rest[n], &head) || enrolment && rest[n].Term == head.Term && rest[n].Kind.Feed() == student.Enrolment) {
 			n++
 		}
 		if enrolment {
 			s.addEnrolment(l, id, rest[:n:n])
 		} else {
 			for _, f := range inFileOrder(rest[:n], true) {
-				s.of[feedOf[f.Kind]].row(id, l.names, f)
+				s.of[f.Kind.Feed()].row(id, l.names, f)
 			}
 		}
 		rest = rest[n:]

@@ -91,7 +91,7 @@ func summarise(rules *student.Rules, rows []*student.Row) Training {
 		}
 	}
 	t.From, t.Through = rules.Calendar.Terms[first].ID, rules.Calendar.Terms[last].ID
-	for feed := student.Grades; feed < student.FeedCount; feed++ {
+	for _, feed := range student.FeedsBesideEnrolment() {
 		t.Coverage[feed.String()] = coverage.Share(feed)
 	}
 	return t

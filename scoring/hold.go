@@ -88,7 +88,7 @@ func (m *Model) holdShortFeeds(r *Roster) (holds Holds) {
 	if r.Coverage.Continuing == 0 {
 		return nil
 	}
-	for feed := student.Grades; feed < student.FeedCount; feed++ {
+	for _, feed := range student.FeedsBesideEnrolment() {
 		have, trained := r.Coverage.Share(feed), m.Training.Coverage[feed.String()]
 		if trained-have > coverageDrop+1e-12 {
 			detail := fmt.Sprintf("the %s feed covers %.0f%% of continuing students, against %.0f%% in the model's training data", feed, 100*have, 100*trained)

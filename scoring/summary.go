@@ -45,7 +45,8 @@ func (m *Model) meaning(c model.Coefficient) string {
 	case in.Type == student.Boolean:
 		change = in.Name + " being true"
 	case in.covariate < student.CovariateCount:
-		change, step = wordings[in.covariate].change, wordings[in.covariate].step
+		wording := in.covariate.Wording()
+		change, step = wording.Change, wording.Step
 	default: // a step that shows in two decimals: 100 more of a test score, not one
 		for step < 1e12 && math.Abs(c.Estimate*step) < 0.02 && !(c.StdError*step >= 0.02) {
 			step *= 10

@@ -9,33 +9,6 @@ import (
 	"termrisk/student"
 )
 
-// wordings says how each covariate is spoken of.
-var wordings = [student.CovariateCount]struct {
-	subject string // "There is no record of ..."
-	percent bool
-	// A step in the direction that usually adds risk, for a coefficient's sentence.
-	change string
-	step   float64
-}{
-	student.AttendanceRate:  {"last term's attendance", true, "ten points less attendance", -0.1},
-	student.GPA:             {"last term's GPA", false, "one point less GPA", -1},
-	student.GPAChange:       {"the change in GPA", false, "a GPA that fell by one point", -1},
-	student.CumulativeGPA:   {"the cumulative GPA", false, "one point less cumulative GPA", -1},
-	student.Credits:         {"last term's credit load", false, "one credit fewer", -1},
-	student.PassRate:        {"the share of credits passed last term", true, "ten points less of credits passed", -0.1},
-	student.DFWCount:        {"the number of low, failed or withdrawn grades last term", false, "one more low, failed or withdrawn grade", 1},
-	student.MonthsInArrears: {"the number of months in fee arrears", false, "one more month in arrears", 1},
-	student.TermsAway:       {"the number of terms away", false, "one more term away", 1},
-
-	student.EarlierCredits:   {"the number of credits taken so far", false, "ten credits fewer so far", -10},
-	student.MeanTermCredits:  {"the usual credit load", false, "a usual load of one credit fewer", -1},
-	student.CreditsChange:    {"the change in credit load", false, "a load that fell by one credit", -1},
-	student.TermsSinceGrade:  {"the number of terms since the latest grade", false, "one more term since the latest grade", 1},
-	student.RecentAttendance: {"attendance over recent terms", true, "ten points less recent attendance", -0.1},
-	student.TotalTermsAway:   {"the number of terms ever spent away", false, "one more term ever spent away", 1},
-	student.FirstTermMonth:   {"the month of the first term", false, "a first term one month later in the year", 1},
-}
-
 const (
 	association    = "; students like this have left more often."
 	socialSentence = "Students in similar social circumstances have left more often."
@@ -44,7 +17,7 @@ const (
 
 func (in *Input) subject() string {
 	if in.covariate < student.CovariateCount {
-		return wordings[in.covariate].subject
+		return in.covariate.Wording().Subject
 	}
 	return strings.ReplaceAll(in.Name, "_", " ")
 }
@@ -70,7 +43,7 @@ func (in *Input) sentence(value student.Value, average []float64) string {
 }
 
 func (in *Input) spell(x float64) string {
-	if in.covariate < student.CovariateCount && wordings[in.covariate].percent {
+	if in.covariate < student.CovariateCount && in.covariate.Wording().Percent {
 		return strconv.Itoa(int(math.Round(100*x))) + "%"
 	}
 	return strconv.FormatFloat(math.Round(100*x)/100+0, 'f', -1, 64)

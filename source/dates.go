@@ -21,7 +21,7 @@ func isRFC3339(text []byte) bool {
 }
 
 func notADate() *events.Problem {
-	return &events.Problem{Cause: events.Unreadable, What: "is not a date or time, such as 2025-01-13 or 2025-01-13T09:30:00Z"}
+	return &events.Problem{Cause: student.Unreadable, What: "is not a date or time, such as 2025-01-13 or 2025-01-13T09:30:00Z"}
 }
 
 // time reads a date with or without a time of day, in the college's zone unless it gives its own.
@@ -41,9 +41,9 @@ func (s *speller) time(r *rule, text []byte) (time.Time, *events.Problem) {
 	if date.eitherOrder {
 		switch order, shown := s.habits.dateOrder(r.Field), date.order(); {
 		case order == config.AnyOrder && shown == config.AnyOrder && date.day != date.month:
-			return time.Time{}, &events.Problem{Cause: events.Unreadable, What: "could have the day or the month first: set files.dates to day_first or month_first"}
+			return time.Time{}, &events.Problem{Cause: student.Unreadable, What: "could have the day or the month first: set files.dates to day_first or month_first"}
 		case order != config.AnyOrder && shown != config.AnyOrder && order != shown:
-			return time.Time{}, &events.Problem{Cause: events.Unreadable, What: "has its day and month in another order than files.dates, or an earlier row, gives"}
+			return time.Time{}, &events.Problem{Cause: student.Unreadable, What: "has its day and month in another order than files.dates, or an earlier row, gives"}
 		case order == config.MonthFirst || shown == config.MonthFirst:
 			date.day, date.month = date.month, date.day
 		}
@@ -218,5 +218,5 @@ func (d *DateReader) Read(text []byte) (time.Time, bool) {
 		return time.Time{}, false
 	}
 	t, problem := d.speller.time(&rule{}, text)
-	return t, problem == nil && t.Year() >= events.FirstYear
+	return t, problem == nil && t.Year() >= student.FirstYear
 }

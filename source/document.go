@@ -9,6 +9,7 @@ import (
 
 	"termrisk/events"
 	"termrisk/internal/kafkaio"
+	"termrisk/student"
 )
 
 // Paths that start with these look outside the record.
@@ -56,7 +57,7 @@ func (d *document) fetch(m *mapper, c *change) (problem *events.Problem) {
 		if value != nil {
 			var fault string
 			if text, fault = d.text(value, in.base64Scale); fault != "" {
-				problem = &events.Problem{Cause: events.Unreadable, Field: in.path, What: fault}
+				problem = &events.Problem{Cause: student.Unreadable, Field: in.path, What: fault}
 			}
 		}
 		m.values[i] = events.Trim(text)

@@ -10,6 +10,7 @@ import (
 	"termrisk/config"
 	"termrisk/events"
 	"termrisk/internal/kafkaio"
+	"termrisk/student"
 )
 
 // change is one record, out of its envelope.
@@ -31,7 +32,7 @@ const (
 )
 
 func unreadable(what string) *events.Problem {
-	return &events.Problem{Cause: events.Unreadable, What: what}
+	return &events.Problem{Cause: student.Unreadable, What: what}
 }
 
 // unwrap appends the changes in a message's value, which is nil for a tombstone.

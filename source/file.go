@@ -75,8 +75,8 @@ func (f *File) findColumns() error {
 	}
 	if m.Fields == nil { // the rules have one input each, and a retraction needs few of them
 		fields := events.NewFields(m.Feed, m.config.Rules.Attributes)
-		has := func(field events.Field) bool { i := slices.Index(fields.All, field); return present(i) }
-		if lacking := fields.Lacking(has); lacking != events.NoField && (lacking == events.StudentID || !has(events.Deleted)) {
+		has := func(field student.Field) bool { i := slices.Index(fields.All, field); return present(i) }
+		if lacking := m.Feed.Lacking(has); lacking != student.NoField && (lacking == student.FieldStudentID || !has(student.FieldDeleted)) {
 			needed = append(needed, slices.Index(fields.All, lacking))
 		}
 	}
@@ -139,7 +139,7 @@ func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.P
 	m := r.mapper
 	switch {
 	case row.Fault != "":
-		return nil, &events.Problem{Cause: events.Unreadable, What: row.Fault}
+		return nil, &events.Problem{Cause: student.Unreadable, What: row.Fault}
 	case r.messages != nil:
 		r.message = kafkaio.Message{Value: row.Cells[0], Time: r.arrival.Time}
 		readings, err := r.messages.Read(context.Background(), &r.message) // with no registry, nothing waits or fails in passing
@@ -162,7 +162,7 @@ func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.P
 		return r.reading[:], nil
 	case slices.EqualFunc(row.Cells, r.file.Header, func(cell []byte, name string) bool { return string(events.Trim(cell)) == name }):
 		return nil, nil // the header again, in files that were joined or a report with pages
-	case problem.What == events.NotUTF8:
+	case problem.What == student.NotUTF8:
 		problem.What += "; save the file as UTF-8, or set files.encoding (to windows-1252, say)"
 	case strings.Contains(strings.ToLower(string(row.Cells[0])), "total"):
 		problem.What += "; if this is a row of totals, remove it"
@@ -173,7 +173,7 @@ func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.P
 var errSettled = errors.New("settled")
 
 // search reads the file again for one field's values. The reading proper reports any fault.
-func (f *File) search(field events.Field, settles func([]byte) bool) {
+func (f *File) search(field student.Field, settles func([]byte) bool) {
 	again, err := tabular.Open(f.Path, f.options)
 	if err != nil {
 		return

@@ -4,7 +4,7 @@ import (
 	"sync"
 
 	"termrisk/config"
-	"termrisk/events"
+	"termrisk/student"
 )
 
 // habits settles values that can be read in two ways: by the configuration or else, in a file, by
@@ -20,20 +20,20 @@ type habits struct {
 	// serialDates is for tables, which count days from 1900, where messages count from 1970.
 	serialDates bool
 	// search gives a field's values to settles until that returns true. It is nil for a topic.
-	search func(field events.Field, settles func(text []byte) bool)
+	search func(field student.Field, settles func(text []byte) bool)
 
 	orders settled[config.DateOrder]
 	marks  settled[config.DecimalMark]
 }
 
-func (h *habits) dateOrder(field events.Field) config.DateOrder {
+func (h *habits) dateOrder(field student.Field) config.DateOrder {
 	if h.Dates != config.AnyOrder {
 		return h.Dates
 	}
 	return h.orders.find(h, field, orderShown)
 }
 
-func (h *habits) decimalMark(field events.Field) config.DecimalMark {
+func (h *habits) decimalMark(field student.Field) config.DecimalMark {
 	if h.Decimal != config.AnyMark {
 		return h.Decimal
 	}
@@ -43,7 +43,7 @@ func (h *habits) decimalMark(field events.Field) config.DecimalMark {
 // settled remembers what each column showed. The zero T is that it showed nothing.
 type settled[T comparable] struct{ byField sync.Map }
 
-func (s *settled[T]) find(h *habits, field events.Field, shown func([]byte) T) (none T) {
+func (s *settled[T]) find(h *habits, field student.Field, shown func([]byte) T) (none T) {
 	if h.search == nil {
 		return none
 	}

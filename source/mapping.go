@@ -94,7 +94,7 @@ func (m *mapping) keeps(values [][]byte, partial bool) bool {
 // Reading is one record of a source, in native fields.
 type Reading struct {
 	Reader *events.Reader
-	Record events.Record
+	Record student.Record
 	Facts  []student.Fact
 	// taken is when the snapshot was taken, for a row of one that has no time of its own.
 	taken time.Time
@@ -103,7 +103,7 @@ type Reading struct {
 // Native appends the record in the native format.
 func (r *Reading) Native(out []byte) []byte {
 	if !r.taken.IsZero() { // undated, it would go by its Kafka timestamp and beat the changes that followed it
-		r.Record[events.Time] = r.taken.UTC().AppendFormat(r.Record[events.Time][:0], time.RFC3339Nano)
+		r.Record[student.FieldTime] = r.taken.UTC().AppendFormat(r.Record[student.FieldTime][:0], time.RFC3339Nano)
 	}
 	return r.Reader.AppendJSON(out, r.Record)
 }
@@ -126,9 +126,6 @@ func (m *mapping) newMapper(names *student.Names, habits *habits) *mapper {
 	}
 }
 
-// identifying is the fields that say which fact a record is about.
-var identifying = []events.Field{events.StudentID, events.Term, events.Course, events.Meeting, events.Invoice}
-
 // fill makes the record from the values. Of a delete, only the fields that identify the fact must make sense.
 func (m *mapper) fill(isDelete bool) *events.Problem {
 	m.made, m.speller.made = m.made[:0], m.speller.made[:0]
@@ -146,13 +143,13 @@ func (m *mapper) fill(isDelete bool) *events.Problem {
 		if problem == nil && r.spelling != asText && len(text) > 0 {
 			text, problem = m.speller.respell(r, text)
 		}
-		if problem != nil && (!isDelete || slices.Contains(identifying, r.Field)) {
+		if problem != nil && (!isDelete || m.Reader.Fields.Spec(r.Field).Identifies) {
 			problem.Field, problem.Value = m.Reader.Fields.Name(r.Field), string(text)
 			return problem
 		}
 		m.Record[r.Field] = text
 	}
-	m.Record[events.StudentID] = m.config.Aliases.Canonical(m.Record[events.StudentID])
+	m.Record[student.FieldStudentID] = m.config.Aliases.Canonical(m.Record[student.FieldStudentID])
 	return nil
 }
 
@@ -173,7 +170,7 @@ func (m *mapper) compute(r *rule) (text []byte, problem *events.Problem) {
 		case r.Otherwise != nil:
 			return m.keep(*r.Otherwise), nil
 		case len(text) > 0 && !r.PassThrough:
-			return text, &events.Problem{Cause: events.UnknownValue, What: "is unknown: it is not in " + table.Name}
+			return text, &events.Problem{Cause: student.UnknownValue, What: "is unknown: it is not in " + table.Name}
 		}
 	}
 	return text, nil

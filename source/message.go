@@ -86,7 +86,7 @@ func (r *messageReader) apply(m *mapper, c *change) *events.Problem {
 	}
 	if problem == nil {
 		if retracts {
-			m.Record[events.Deleted] = yes
+			m.Record[student.FieldDeleted] = yes
 		}
 		m.Facts, problem = m.Reader.Facts(m.Record, r.date(m, c))
 	}
@@ -95,7 +95,7 @@ func (r *messageReader) apply(m *mapper, c *change) *events.Problem {
 		r.add(m, c.kind == replaced)
 	case c.kind == replaced:
 		return nil // a database need not log the old row, and one that was rejected left nothing to retract
-	case retracts && problem.Cause == events.MissingField:
+	case retracts && problem.Cause == student.MissingField:
 		problem.What += " from this delete, so it names no fact; have the source send the whole row with it"
 	}
 	return problem
@@ -104,7 +104,7 @@ func (r *messageReader) apply(m *mapper, c *change) *events.Problem {
 // date settles the record's time between the mapping and the envelope.
 func (r *messageReader) date(m *mapper, c *change) events.Arrival {
 	arrival := events.Arrival{Time: r.document.message.Time, InFile: r.inFile}
-	undated := len(m.Record[events.Time]) == 0
+	undated := len(m.Record[student.FieldTime]) == 0
 	m.taken = time.Time{}
 	switch {
 	case c.kind == snapshot && undated && !c.committed.IsZero() && c.committed.Before(time.Unix(0, arrival.Time)):
@@ -115,11 +115,11 @@ func (r *messageReader) date(m *mapper, c *change) events.Arrival {
 		// A row's own date may not move on an update, and is the old one on a delete.
 		start := len(m.made)
 		m.made = c.committed.UTC().AppendFormat(m.made, time.RFC3339Nano)
-		m.Record[events.Time] = m.made[start:]
+		m.Record[student.FieldTime] = m.made[start:]
 	case c.kind == tombstone || c.kind == deleted:
-		m.Record[events.Time] = nil
+		m.Record[student.FieldTime] = nil
 	case undated:
-		m.Record[events.Time] = c.time
+		m.Record[student.FieldTime] = c.time
 	}
 	return arrival
 }
@@ -129,7 +129,7 @@ func (r *messageReader) add(m *mapper, replaced bool) {
 	r.readings, r.replaced = slices.Grow(r.readings, 1)[:len(r.readings)+1], append(r.replaced, replaced)
 	kept := &r.readings[len(r.readings)-1]
 	if len(kept.Record) != len(m.Record) {
-		kept.Record = make(events.Record, len(m.Record))
+		kept.Record = make(student.Record, len(m.Record))
 	}
 	for field, text := range m.Record {
 		kept.Record[field] = append(kept.Record[field][:0], text...)
@@ -153,8 +153,11 @@ func (r *messageReader) dropOverwritten() {
 func (r *messageReader) isOverwritten(old int) bool {
 	before := &r.readings[old]
 	for i, after := range r.readings {
-		differs := func(field events.Field) bool { return !bytes.Equal(before.Record[field], after.Record[field]) }
-		if !r.replaced[i] && after.Reader.Fields.Feed == before.Reader.Fields.Feed && !slices.ContainsFunc(identifying, differs) {
+		fields := before.Reader.Fields
+		differs := func(field student.Field) bool {
+			return fields.Spec(field).Identifies && !bytes.Equal(before.Record[field], after.Record[field])
+		}
+		if !r.replaced[i] && after.Reader.Fields.Feed == fields.Feed && !slices.ContainsFunc(fields.All, differs) {
 			return true
 		}
 	}

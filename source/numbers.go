@@ -82,10 +82,10 @@ func (s *speller) number(r *rule, text []byte) ([]byte, *events.Problem) {
 	case ifComma != "" && ifComma != number:
 		mark := s.settleMark(r.Field, bytes.IndexByte(text, '.') >= 0)
 		if mark == config.AnyMark && s.habits.inWorkbook {
-			return text, &events.Problem{Cause: events.Unreadable, What: "could have a decimal point or a decimal comma: turn the column's texts into numbers"}
+			return text, &events.Problem{Cause: student.Unreadable, What: "could have a decimal point or a decimal comma: turn the column's texts into numbers"}
 		}
 		if mark == config.AnyMark {
-			return text, &events.Problem{Cause: events.Unreadable, What: "could have a decimal point or a decimal comma: set files.decimal to point or comma"}
+			return text, &events.Problem{Cause: student.Unreadable, What: "could have a decimal point or a decimal comma: set files.decimal to point or comma"}
 		}
 		if mark == config.DecimalComma {
 			number = ifComma
@@ -96,7 +96,7 @@ func (s *speller) number(r *rule, text []byte) ([]byte, *events.Problem) {
 }
 
 // settleMark decides on a number such as 1.250 or 1,250, if anything can.
-func (s *speller) settleMark(field events.Field, hasPoint bool) config.DecimalMark {
+func (s *speller) settleMark(field student.Field, hasPoint bool) config.DecimalMark {
 	switch h := s.habits; {
 	case !hasPoint:
 		return h.decimalMark(field)
@@ -120,7 +120,7 @@ func (s *speller) percentage(r *rule, score, maximum []byte) ([]byte, *events.Pr
 		}
 		var ok bool
 		if x[i], ok = student.ParseNumber(string(text)); !ok || i == 1 && x[i] <= 0 {
-			return text, &events.Problem{Cause: events.Unreadable, What: "needs a number for its score, and one above zero for " + r.OutOf}
+			return text, &events.Problem{Cause: student.Unreadable, What: "needs a number for its score, and one above zero for " + r.OutOf}
 		}
 	}
 	// Ten decimals hide the rounding that would put 0.57 out of 1 under a band that starts at 57.

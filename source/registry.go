@@ -16,6 +16,7 @@ import (
 
 	"termrisk/config"
 	"termrisk/events"
+	"termrisk/student"
 )
 
 const (
@@ -104,7 +105,7 @@ func (r *registry) parse(ctx context.Context, path string, types *avro.SchemaCac
 	case entry.SchemaType != "" && entry.SchemaType != "AVRO":
 		return nil, unreadable("has a schema that is neither Avro nor JSON; Protobuf is not read"), nil
 	case len(seen) > maxReferences:
-		return nil, &events.Problem{Cause: events.OverLimit, What: fmt.Sprintf("has a schema that refers to over %d others", maxReferences)}, nil
+		return nil, &events.Problem{Cause: student.OverLimit, What: fmt.Sprintf("has a schema that refers to over %d others", maxReferences)}, nil
 	}
 	for _, reference := range entry.References {
 		if path := fmt.Sprintf("/subjects/%s/versions/%d", url.PathEscape(reference.Subject), reference.Version); !seen[path] {

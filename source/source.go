@@ -78,7 +78,7 @@ type nativeReader struct {
 
 func (n nativeReader) Read(ctx context.Context, message *kafkaio.Message) (readings []Reading, err error) {
 	err = n.decoder.Decode(ctx, message, func(id []byte, facts []student.Fact) {
-		n.decoder.Record[events.StudentID] = n.aliases.Canonical(id)
+		n.decoder.Record[student.FieldStudentID] = n.aliases.Canonical(id)
 		readings = []Reading{{Reader: n.decoder.Reader, Record: n.decoder.Record, Facts: facts}}
 	})
 	return readings, err
@@ -89,7 +89,7 @@ type mappedDecoder struct{ *messageReader }
 func (d mappedDecoder) Decode(ctx context.Context, message *kafkaio.Message, emit func([]byte, []student.Fact)) error {
 	readings, err := d.Read(ctx, message)
 	for i := range readings {
-		emit(readings[i].Record[events.StudentID], readings[i].Facts)
+		emit(readings[i].Record[student.FieldStudentID], readings[i].Facts)
 	}
 	return err
 }

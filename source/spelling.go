@@ -30,22 +30,22 @@ func spellingOf(r *config.FieldRule, others []config.FieldRule, fields *events.F
 	givesTerm := func(other config.FieldRule) bool {
 		return other.ByDate && slices.Equal(other.From, r.From) && len(other.Tables)+len(r.Tables) == 0
 	}
-	switch {
-	case r.Field == events.Meeting && slices.ContainsFunc(others, givesTerm):
+	switch fieldType := fields.Spec(r.Field).Type; {
+	case fieldType == student.TypeMeeting && slices.ContainsFunc(others, givesTerm):
 		return asMeetingDate // so that an export and a topic name one meeting alike
 	case r.ByDate:
 		return asTermByDate
-	case r.Field == events.StudentID:
+	case fieldType == student.TypeID:
 		return asID
-	case r.Field == events.Time:
+	case fieldType == student.TypeTime:
 		return asTime
-	case r.Field == events.DueDate:
+	case fieldType == student.TypeDate:
 		return asDate
-	case r.Field == events.Grade:
+	case fieldType == student.TypeGrade:
 		return asGrade
-	case fields.Type(r.Field) == student.Number:
+	case fieldType == student.TypeNumber:
 		return asNumber
-	case fields.Type(r.Field) == student.Boolean:
+	case fieldType == student.TypeBoolean:
 		return asBoolean
 	}
 	return asText
@@ -93,7 +93,7 @@ func (s *speller) respell(r *rule, text []byte) ([]byte, *events.Problem) {
 	default:
 		term := s.calendar.TermOn(t.Date())
 		if term == student.NoTerm {
-			return text, &events.Problem{Cause: events.UndeclaredTerm, What: "comes from a date that is in no term declared in the configuration"}
+			return text, &events.Problem{Cause: student.UndeclaredTerm, What: "comes from a date that is in no term declared in the configuration"}
 		}
 		s.made = append(s.made, s.calendar.Terms[term].ID...)
 	}
@@ -116,7 +116,7 @@ func respellID(id []byte) ([]byte, *events.Problem) {
 	case n > 3 && id[0] == '=' && id[1] == '"' && id[n-1] == '"':
 		return id[2 : n-1], nil // how an export stops Excel from dropping zeros
 	case n > 3 && id[1]-'0' > 9 && roundedID.Match(id):
-		return id, &events.Problem{Cause: events.Unreadable, What: "has been rounded as a number, and its last digits are lost; export ids as text"}
+		return id, &events.Problem{Cause: student.Unreadable, What: "has been rounded as a number, and its last digits are lost; export ids as text"}
 	}
 	return id, nil
 }

@@ -1,7 +1,7 @@
 package student
 
 // describe fills in the group and the attributes, which carry on from earlier terms.
-func (h *History) describe(row *Row, known moment) {
+func (h *History) describe(row *Row, known asOf) {
 	row.Group = h.carried(row.at, KindGroup, "", known)
 	if len(h.rules.Attributes) == 0 {
 		return
@@ -17,11 +17,11 @@ func (h *History) describe(row *Row, known moment) {
 
 // carried returns a field's value in the latest term, up to terms[at], that has one. If no version
 // was known yet, as for a student who registered late, it returns the first that followed.
-func (h *History) carried(at int, kind Kind, name string, known moment) string {
+func (h *History) carried(at int, kind Kind, name string, known asOf) string {
 	var first *Fact
 	anyKnown := false
 	for ; at >= 0; at-- {
-		versions := h.versionsOf(h.terms[at].of[kind], name)
+		versions := h.versionsOf(h.terms[at].of(kind), name)
 		if v := known.pick(versions); v != nil {
 			if v.Code != Retracted {
 				return h.names.Text(v.Text)

@@ -1,57 +1,56 @@
 package student
 
-// Covariate is one of the built-in covariates.
+// Covariate is a number that is computed from a feed for each row. Each feed declares its own. Their
+// order is that of stored rows and of models' inputs, so a new one goes at the end.
 type Covariate uint8
 
-// The covariates.
-const (
-	AttendanceRate Covariate = iota
-	GPA
-	GPAChange
-	CumulativeGPA
-	Credits
-	PassRate
-	DFWCount
-	MonthsInArrears
-	TermsAway
-	// The rest look further back than last term.
-	EarlierCredits
-	MeanTermCredits
-	CreditsChange
-	TermsSinceGrade
-	RecentAttendance
-	TotalTermsAway
-	FirstTermMonth
-	CovariateCount
-)
+// covariateValues has each covariate's value, or NaN where it is missing.
+type covariateValues = [CovariateCount]float64
 
-var covariates = [CovariateCount]struct {
-	name   string
-	feed   Feed
-	domain Domain
-}{
-	AttendanceRate:  {"attendance", Attendance, Academic},
-	GPA:             {"gpa", Grades, Academic},
-	GPAChange:       {"gpa_change", Grades, Academic},
-	CumulativeGPA:   {"cumulative_gpa", Grades, Academic},
-	Credits:         {"credits", Grades, Academic},
-	PassRate:        {"pass_rate", Grades, Academic},
-	DFWCount:        {"dfw_count", Grades, Academic},
-	MonthsInArrears: {"months_in_arrears", Fees, Economic},
-	TermsAway:       {"terms_away", Enrolment, Academic},
-
-	EarlierCredits:   {"earlier_credits", Grades, Academic},
-	MeanTermCredits:  {"mean_term_credits", Grades, Academic},
-	CreditsChange:    {"credits_change", Grades, Academic},
-	TermsSinceGrade:  {"terms_since_grade", Grades, Academic},
-	RecentAttendance: {"recent_attendance", Attendance, Academic},
-	TotalTermsAway:   {"total_terms_away", Enrolment, Academic},
-	FirstTermMonth:   {"first_term_month", Enrolment, Academic},
+// covariateSpec declares a covariate.
+type covariateSpec struct {
+	name      string
+	domain    Domain
+	byDefault bool // it is used unless the configuration lists others
+	wording   Wording
 }
 
+// Wording says how a covariate is spoken of.
+type Wording struct {
+	// Subject finishes "There is no record of ...".
+	Subject string
+	// Percent shows a share as a percentage.
+	Percent bool
+	// Change words a Step in the direction that usually adds risk, for a coefficient's sentence.
+	Change string
+	Step   float64
+}
+
+type declaredCovariate struct {
+	covariateSpec
+	feed Feed
+}
+
+// covariates has the covariates of all feeds, each at its Covariate.
+var covariates = func() (all [CovariateCount]declaredCovariate) {
+	for feed, spec := range feeds {
+		for covariate, declared := range spec.covariates {
+			if declared != nil {
+				all[covariate] = declaredCovariate{*declared, Feed(feed)}
+			}
+		}
+	}
+	return all
+}()
+
 // DefaultCovariates are used unless the configuration lists others.
-func DefaultCovariates() []Covariate {
-	return []Covariate{AttendanceRate, GPA, GPAChange, MonthsInArrears, TermsAway}
+func DefaultCovariates() (defaults []Covariate) {
+	for c := range CovariateCount {
+		if covariates[c].byDefault {
+			defaults = append(defaults, c)
+		}
+	}
+	return defaults
 }
 
 // FindCovariate looks a covariate up by name.
@@ -71,3 +70,6 @@ func (c Covariate) Feed() Feed { return covariates[c].feed }
 
 // Domain is the domain that the covariate belongs to.
 func (c Covariate) Domain() Domain { return covariates[c].domain }
+
+// Wording is how the covariate is spoken of.
+func (c Covariate) Wording() Wording { return covariates[c].wording }

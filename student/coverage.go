@@ -4,7 +4,7 @@ package student
 type Coverage struct {
 	Term   int
 	HasRow bool
-	Has    [FeedCount]bool // for fees, a figure for this term or any invoice
+	Has    [FeedCount]bool // a fact that belongs to no term, such as an invoice, counts in each
 	Marks  [Excused + 1]int
 	// Unscheduled is true if the feed leaves meetings out, has some here, and nothing says how many there were.
 	Unscheduled bool
@@ -12,26 +12,27 @@ type Coverage struct {
 
 // Coverage appends an entry for each term that has facts. It also says which feeds have any.
 func (h *History) Coverage(out []Coverage) (byTerm []Coverage, has [FeedCount]bool) {
-	has[Fees] = now.count(h.invoices) > 0
-	billed := has[Fees]
+	var termless [FeedCount]bool
+	h.termless.noteFeeds(&termless)
+	has = termless
 	for i := range h.terms {
 		t := &h.terms[i]
-		c := Coverage{Term: t.term, HasRow: t.hasRow}
-		for meeting := range now.all(t.of[KindMeeting]) {
-			c.Marks[meeting.Code]++
-			c.Has[Attendance] = true
-		}
-		c.Unscheduled = c.Has[Attendance] && h.rules.Attendance.Partial() && h.scheduledMeetings(t, now) == 0
-		c.Has = [FeedCount]bool{
-			Enrolment:  t.status != 0,
-			Grades:     now.count(t.of[KindGrade]) > 0,
-			Attendance: c.Has[Attendance] || now.count(t.of[KindTotals]) > 0,
-			Fees:       billed || now.count(t.of[KindArrears]) > 0,
-		}
+		c := Coverage{Term: t.term, HasRow: t.hasRow, Has: termless}
+		t.noteFeeds(&c.Has)
+		h.countMarks(t, &c)
 		for feed := range has {
 			has[feed] = has[feed] || c.Has[feed]
 		}
 		out = append(out, c)
 	}
 	return out, has
+}
+
+// noteFeeds marks the feeds that have something among these facts.
+func (t *termFacts) noteFeeds(has *[FeedCount]bool) {
+	for kind := range Kind(maxKinds) {
+		if kinds[kind].covers && latest.any(t.of(kind)) {
+			has[kind.Feed()] = true
+		}
+	}
 }

@@ -2,73 +2,55 @@ package student
 
 import "math"
 
-// Feed is one of the four kinds of input.
-type Feed uint8
-
-// The feeds.
-const (
-	Enrolment Feed = iota
-	Grades
-	Attendance
-	Fees
-	FeedCount
-)
-
-func (f Feed) String() string { return [...]string{"enrolment", "grades", "attendance", "fees"}[f] }
-
-// Kind says what a fact is about. The values are stored, so new ones go at the end.
+// Kind says what a fact is about. Each feed declares its own. The numbers are stored, so one is never
+// changed or used again.
 type Kind uint8
 
-// The kinds, with the fields of Fact that each uses.
-const (
-	KindStatus    Kind = iota // Code
-	KindIndex                 // Value: the given term_index
-	KindGroup                 // Text
-	KindAttribute             // Subject: its name; Text
-	KindGrade                 // Subject: the course; Text: the mark; Weight: credits
-	KindTotals                // Subject: the course, if any; Value: attended; Weight: scheduled
-	KindMeeting               // Subject: the course, if any; Meeting; Code
-	KindArrears               // Value: months
-	KindInvoice               // no Term; Subject: the invoice; Value: due date as a DayNumber; Weight: outstanding
-	KindErasure               // drops every fact of the student that arrived before it
-	KindCount
-)
+// KindErasure belongs to no feed. It drops every fact of the student that arrived before it.
+const KindErasure Kind = 9
 
-// Code is an enrolment status or an attendance mark. The values are stored.
+// maxKinds is as many as the stored form has room for.
+const maxKinds = 16
+
+type declaredKind struct {
+	kindSpec
+	feed Feed
+}
+
+// kinds has the kinds of all feeds, each at its Kind.
+var kinds = func() (all [maxKinds]declaredKind) {
+	for feed, spec := range feeds {
+		for kind, declared := range spec.kinds {
+			if declared != nil {
+				all[kind] = declaredKind{*declared, Feed(feed)}
+			}
+		}
+	}
+	return all
+}()
+
+// Feed is the feed that gives facts of this kind. An erasure counts as Enrolment's.
+func (k Kind) Feed() Feed { return kinds[k].feed }
+
+// HasTerm reports whether facts of this kind belong to a term.
+func (k Kind) HasTerm() bool { return !kinds[k].termless }
+
+// IsKnown reports whether a stored number is a kind in this release.
+func (k Kind) IsKnown() bool { return k == KindErasure || k < maxKinds && kinds[k].write != nil }
+
+// Code is the position of a word among those of its field, such as an enrolment status or an
+// attendance mark. The values are stored, and run from 1 to 6.
 type Code uint8
-
-// Enrolment statuses.
-const (
-	Enrolled Code = iota + 1
-	OnLeave
-	Withdrawn
-	TransferredOut
-	Graduate
-	Dead
-)
-
-// Attendance marks.
-const (
-	Present Code = iota + 1
-	Late
-	Absent
-	Excused
-)
 
 // Retracted is the Code of a version that takes its fact back, whatever the kind.
 const Retracted Code = 7
-
-// How input spells the codes, each at its Code.
-var (
-	StatusWords = []string{"", "enrolled", "leave", "withdrawn", "transferred", "graduated", "deceased"}
-	MarkWords   = []string{"", "present", "late", "absent", "excused"}
-)
 
 // Newest is the Time of an undated row in a file.
 const Newest = math.MaxInt64
 
 // Fact is one version of one thing known about a student. Term, Kind, Subject and Meeting say which
-// thing. It holds no pointers, so millions of them cost the garbage collector nothing.
+// thing, and each Kind says what it keeps in the rest. A Fact holds no pointers, so millions of them
+// cost the garbage collector nothing.
 type Fact struct {
 	Time          int64 // Unix nanoseconds: when the source recorded it or, if Undated, when Kafka did
 	Value, Weight float64
@@ -85,11 +67,8 @@ func (f *Fact) sameThing(g *Fact) bool {
 	return f.Subject == g.Subject && f.Meeting == g.Meeting && f.Kind == g.Kind && f.Term == g.Term
 }
 
-// CanMove reports whether the fact could change its student's score in a term. That term's own
-// grades and attendance cannot: they wait for the next boundary.
-func (f *Fact) CanMove(term int) bool {
-	if f.Kind <= KindAttribute {
-		return f.Term <= TermName(term) || f.Code == Dead || f.Code == Retracted
-	}
-	return f.Term < TermName(term)
-}
+// CanMove reports whether the fact could change its student's score in a term.
+func (f *Fact) CanMove(term int) bool { return feeds[f.Kind.Feed()].canMove(*f, term) }
+
+// isOfEarlierTerm is canMove for a feed whose facts wait for the next boundary. A fact without a term is earlier than any.
+func isOfEarlierTerm(f Fact, term int) bool { return f.Term < TermName(term) }

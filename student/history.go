@@ -12,17 +12,27 @@ type History struct {
 	order    []int32
 	facts    []Fact
 	terms    []termFacts // declared terms that have facts, in order
-	invoices []Fact
+	termless termFacts   // the facts that belong to no term
 	periods  []Period
 	deceased bool
+
+	covariates covariateValues // of the row being built; handing feeds the Row's own would move it to the heap
 }
 
+// termFacts is one term's facts, by kind.
 type termFacts struct {
 	term   int
 	status Code // the latest version; 0 if none
 	hasRow bool
-	of     [KindInvoice][]Fact
+	facts  []Fact // all the student's
+	spans  [maxKinds]span
 }
+
+// span is a range of positions among a student's facts.
+type span struct{ from, to int32 }
+
+// of returns every version of the facts of one kind.
+func (t *termFacts) of(kind Kind) []Fact { return t.facts[t.spans[kind].from:t.spans[kind].to] }
 
 // NewHistory returns an empty history for facts whose texts are in names.
 func NewHistory(rules *Rules, names *Names) *History { return &History{rules: rules, names: names} }
@@ -30,25 +40,39 @@ func NewHistory(rules *Rules, names *Names) *History { return &History{rules: ru
 // Load replaces the history with these facts, given in order of arrival.
 func (h *History) Load(arrived []Fact) {
 	h.resolve(arrived)
-	h.terms, h.invoices = h.terms[:0], nil
+	h.terms = h.terms[:0]
+	h.termless = termFacts{term: NoTerm, facts: h.facts}
 	for rest := h.facts; len(rest) > 0; {
-		head, n := &rest[0], 1
+		head := &rest[0]
+		n := 1
 		for n < len(rest) && rest[n].Term == head.Term && rest[n].Kind == head.Kind {
 			n++
 		}
-		// Facts of a term that has left the calendar stay stored, in case it comes back.
-		if term := h.names.Term(head.Term); head.Kind == KindInvoice {
-			h.invoices = rest[:n]
-		} else if term != NoTerm {
-			if len(h.terms) == 0 || h.terms[len(h.terms)-1].term != term {
-				h.terms = append(h.terms, termFacts{term: term})
-			}
-			h.terms[len(h.terms)-1].of[head.Kind] = rest[:n]
-		}
+		from := len(h.facts) - len(rest)
+		h.place(head, span{int32(from), int32(from + n)})
 		rest = rest[n:]
 	}
 	h.findPeriods()
 }
+
+// place notes where the facts of head's term and kind are.
+func (h *History) place(head *Fact, where span) {
+	if !head.Kind.HasTerm() {
+		h.termless.spans[head.Kind] = where
+		return
+	}
+	term := h.names.Term(head.Term)
+	if term == NoTerm {
+		return // facts of a term that has left the calendar stay stored, in case it comes back
+	}
+	if len(h.terms) == 0 || h.terms[len(h.terms)-1].term != term {
+		h.terms = append(h.terms, termFacts{term: term, facts: h.facts})
+	}
+	h.terms[len(h.terms)-1].spans[head.Kind] = where
+}
+
+// termOf returns the facts of a period's term.
+func (h *History) termOf(period int) *termFacts { return &h.terms[h.periods[period].at] }
 
 // Facts returns the versions worth storing, in canonical order. They are valid until the next Load.
 func (h *History) Facts() []Fact { return h.facts }

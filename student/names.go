@@ -16,10 +16,10 @@ func TermName(term int) Name { return Name(term + 1) }
 type Names struct {
 	rules  *Rules
 	table  intern.Table
-	grades []readGrade // by Name, filled on demand
+	grades []cachedGrade // by Name, filled on demand
 }
 
-type readGrade struct {
+type cachedGrade struct {
 	Grade
 	err  error
 	done bool
@@ -68,7 +68,7 @@ func (n *Names) Term(name Name) int {
 // Grade reads the named mark on the college's scale.
 func (n *Names) Grade(mark Name) (Grade, error) {
 	if int(mark) >= len(n.grades) {
-		n.grades = append(n.grades, make([]readGrade, len(n.table.Texts)-len(n.grades))...)
+		n.grades = append(n.grades, make([]cachedGrade, len(n.table.Texts)-len(n.grades))...)
 	}
 	read := &n.grades[mark]
 	if !read.done {

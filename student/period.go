@@ -63,7 +63,7 @@ func (h *History) findPeriods() {
 	count, countedFrom, seen := 0, NoTerm, false
 	for at := range h.terms {
 		t := &h.terms[at]
-		status := now.one(t.of[KindStatus])
+		status := latest.one(t.of(KindStatus))
 		if status == nil {
 			continue
 		}
@@ -79,7 +79,7 @@ func (h *History) findPeriods() {
 		if !seen {
 			seen, countedFrom = true, t.term
 		}
-		if given := now.one(t.of[KindIndex]); given != nil {
+		if given := latest.one(t.of(KindIndex)); given != nil {
 			count, countedFrom = int(given.Value), NoTerm
 		} else if t.hasRow {
 			count++
@@ -107,13 +107,18 @@ func (h *History) makesRow(t *termFacts, status *Fact) bool {
 
 // leftTrace reports whether anything but an exit shows that the student was there in the term.
 func (t *termFacts) leftTrace() bool {
-	statuses := t.of[KindStatus]
+	statuses := t.of(KindStatus)
 	for i := len(statuses) - 1; i >= 0 && statuses[i].Code != Retracted; i-- {
 		if statuses[i].Code == Enrolled {
 			return true
 		}
 	}
-	return now.count(t.of[KindGrade])+now.count(t.of[KindTotals])+now.count(t.of[KindMeeting]) > 0
+	for kind := range Kind(maxKinds) {
+		if kinds[kind].showsPresence && latest.any(t.of(kind)) {
+			return true
+		}
+	}
+	return false
 }
 
 func (h *History) outcome(at int) (outcome Outcome, dueBack int) {

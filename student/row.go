@@ -26,87 +26,39 @@ type Row struct {
 	Attributes []Value                 // as in Rules.Attributes
 }
 
+// rowSpec says which row a feed is to compute its covariates for.
+type rowSpec struct {
+	period int   // in History.periods
+	time   int64 // of the row's moment, in Unix nanoseconds
+	view   View
+	known  asOf // the versions that the view may use
+}
+
+var missingCovariates = func() (values covariateValues) {
+	for i := range values {
+		values[i] = math.NaN()
+	}
+	return values
+}()
+
 // Row builds the row of Periods()[period]. Index and Outcome are left for whoever knows the whole
 // college: see Period.
 func (h *History) Row(id string, period int, view View) Row {
 	row := Row{Student: id, Period: h.periods[period], Continuing: period > 0}
-	start := h.rules.Calendar.TimeOf(row.Moment).UnixNano()
-	known, invoicesKnown := now, moment{cutoff: start}
+	spec := rowSpec{period: period, time: h.rules.Calendar.TimeOf(row.Moment).UnixNano(), view: view, known: latest}
 	if view == AtStart {
-		// An undated invoice is today's balance, which gives the outcome away.
-		known, invoicesKnown = moment{cutoff: start}, moment{cutoff: start, datedOnly: true}
+		spec.known = asOf{cutoff: spec.time}
 	}
-	h.describe(&row, known)
+	h.describe(&row, spec.known)
 
-	c := &row.Covariates
-	for i := range c {
-		c[i] = math.NaN()
+	h.covariates = missingCovariates
+	for feed, declared := range feeds {
+		if declared.compute != nil {
+			row.HasFeed[feed] = declared.compute(h, spec, &h.covariates)
+		}
 	}
-	c[CumulativeGPA], c[TermsAway] = h.cumulativeGPA(row.at, known), 0
-	if period > 0 {
-		h.lastTerm(&row, period, known)
-	}
-	h.earlierTerms(&row, period, known)
-	c[MonthsInArrears] = h.monthsInArrears(period, known, invoicesKnown)
-	row.HasFeed[Enrolment], row.HasFeed[Fees] = true, !math.IsNaN(c[MonthsInArrears])
+	row.Covariates = h.covariates
 	return row
-}
-
-func (h *History) lastTerm(row *Row, period int, known moment) {
-	c, last := &row.Covariates, &h.terms[h.periods[period-1].at]
-	c[TermsAway] = float64(h.rules.Calendar.Steps(last.term, row.Term) - 1)
-	c[AttendanceRate], row.HasFeed[Attendance] = h.attendance(last, known)
-
-	var grades marks
-	grades.add(h.names, known, last)
-	c[GPA], row.HasFeed[Grades] = grades.gpa(), grades.count > 0
-	if grades.attempts > 0 {
-		c[Credits], c[PassRate], c[DFWCount] = tidy(grades.attempted), tidy(grades.passed/grades.attempted), float64(grades.dfw)
-	}
-	if period > 1 {
-		var before marks
-		before.add(h.names, known, &h.terms[h.periods[period-2].at])
-		c[GPAChange] = tidy(c[GPA] - before.gpa())
-		if before.attempts > 0 {
-			c[CreditsChange] = tidy(c[Credits] - before.attempted)
-		}
-	}
-	c[RecentAttendance] = h.recentAttendance(period, c[AttendanceRate], known)
-}
-
-// recentAttendance is the mean attendance of the latest rows that have one, given last term's. It
-// looks at only a few, as a term can have hundreds of meetings.
-func (h *History) recentAttendance(period int, last float64, known moment) float64 {
-	const enough, farthest = 3, 6
-	var sum, count float64
-	for back, rate := 1, last; count < enough && back <= min(period, farthest); back++ {
-		if back > 1 {
-			rate, _ = h.attendance(&h.terms[h.periods[period-back].at], known)
-		}
-		if !math.IsNaN(rate) {
-			sum, count = sum+rate, count+1
-		}
-	}
-	return tidy(sum / count)
-}
-
-// earlierTerms fills in the covariates that sum up the student's whole time at the college.
-func (h *History) earlierTerms(row *Row, period int, known moment) {
-	c, calendar, first := &row.Covariates, h.rules.Calendar, h.periods[0].Term
-	c[FirstTermMonth], c[TotalTermsAway] = float64(calendar.Terms[first].Starts.Month()), float64(calendar.Steps(first, row.Term)-period)
-	credits, graded := 0.0, NoTerm
-	for i := range row.at {
-		for grade := range known.all(h.terms[i].of[KindGrade]) {
-			credits, graded = credits+grade.Weight, h.terms[i].term
-		}
-	}
-	if graded == NoTerm {
-		return
-	}
-	c[EarlierCredits], c[TermsSinceGrade] = tidy(credits), float64(calendar.Steps(graded+1, row.Term))
-	if period > 0 {
-		c[MeanTermCredits] = tidy(credits / float64(period))
-	}
 }
 
 // tidy drops rounding noise, so that the same grades in other courses give the same hazard and the

@@ -48,25 +48,33 @@ func (h *History) compare(f, g *Fact) int {
 }
 
 // prune moves the versions worth keeping to the front and counts them. It keeps the last undated
-// one, the last dated one before each term's start, the firsts, and a status's last "enrolled" and
-// last retraction. No later arrival can make a dropped version matter again.
+// one, the last dated one before each term's start, the early ones that the kind asks for, and a
+// status's last "enrolled" and last retraction. No later arrival can make a dropped version
+// matter again.
 func (h *History) prune(versions []Fact) int {
 	kind := versions[0].Kind
-	first, firstPaid := firsts(versions)
+	early, alsoEarly := -1, -1
+	if find := kinds[kind].earlyVersions; find != nil {
+		early, alsoEarly = find(versions)
+	}
 	var undated, dated, enrolled, retracted bool // seen among later versions
 	var nextTime int64
 	kept := len(versions)
 	for i := len(versions) - 1; i >= 0; i-- {
-		v, keep := versions[i], i == first || i == firstPaid
+		v := versions[i]
+		keep := i == early || i == alsoEarly
 		if v.Undated {
-			keep, undated = keep || !undated, true
+			keep = keep || !undated
+			undated = true
 		} else {
 			keep = keep || !dated || h.rules.Calendar.startsBetween(v.Time, nextTime)
-			dated, nextTime = true, v.Time
+			dated = true
+			nextTime = v.Time
 		}
 		if kind == KindStatus {
 			keep = keep || v.Code == Enrolled && !enrolled || v.Code == Retracted && !retracted
-			enrolled, retracted = enrolled || v.Code == Enrolled, retracted || v.Code == Retracted
+			enrolled = enrolled || v.Code == Enrolled
+			retracted = retracted || v.Code == Retracted
 		}
 		if keep {
 			kept--
@@ -74,18 +82,6 @@ func (h *History) prune(versions []Fact) int {
 		}
 	}
 	return copy(versions, versions[kept:])
-}
-
-// firsts finds the early versions that rules ask for, or -1: an attribute's first, and when an invoice
-// was raised and first paid. Those two keep arrears right if a term's start is declared or moved later.
-func firsts(versions []Fact) (first, firstPaid int) {
-	switch versions[0].Kind {
-	case KindGroup, KindAttribute:
-		return firstDated(versions, hasValue), -1
-	case KindInvoice:
-		return firstDated(versions, hasValue), firstDated(versions, func(v *Fact) bool { return !hasValue(v) || v.Weight <= 0 })
-	}
-	return -1, -1
 }
 
 func hasValue(v *Fact) bool { return v.Code != Retracted }
@@ -102,41 +98,42 @@ func firstDated(versions []Fact, wanted func(*Fact) bool) int {
 	return first
 }
 
-// moment picks among the versions of a fact.
-type moment struct {
+// moment picks, among the versions of a fact, the one that was known at some time.
+type asOf struct {
 	cutoff    int64 // dated versions after this are not known yet
 	datedOnly bool
 }
 
-var now = moment{cutoff: Newest}
+// latest knows every version.
+var latest = asOf{cutoff: Newest}
 
-// pick returns the winning version at the moment, which may be a retraction, or nil.
-func (m moment) pick(versions []Fact) *Fact {
+// pick returns the winning version, which may be a retraction, or nil.
+func (a asOf) pick(versions []Fact) *Fact {
 	for i := len(versions) - 1; i >= 0; i-- {
-		if v := &versions[i]; v.Undated && !m.datedOnly || !v.Undated && v.Time <= m.cutoff {
+		if v := &versions[i]; v.Undated && !a.datedOnly || !v.Undated && v.Time <= a.cutoff {
 			return v
 		}
 	}
 	return nil
 }
 
-// one returns the value that a single thing has at the moment, or nil.
-func (m moment) one(versions []Fact) *Fact {
-	if v := m.pick(versions); v != nil && v.Code != Retracted {
+// one returns the value that a single thing has, or nil.
+func (a asOf) one(versions []Fact) *Fact {
+	if v := a.pick(versions); v != nil && v.Code != Retracted {
 		return v
 	}
 	return nil
 }
 
-// all yields the value of each thing that has one at the moment.
-func (m moment) all(facts []Fact) iter.Seq[*Fact] {
+// all yields the value of each thing that has one.
+func (a asOf) all(facts []Fact) iter.Seq[*Fact] {
 	return func(yield func(*Fact) bool) {
 		for len(facts) > 0 {
 			n := 1
 			for n < len(facts) && facts[n].sameThing(&facts[0]) {
 				n++
 			}
-			if v := m.one(facts[:n]); v != nil && !yield(v) {
+			if v := a.one(facts[:n]); v != nil && !yield(v) {
 				return
 			}
 			facts = facts[n:]
@@ -144,8 +141,16 @@ func (m moment) all(facts []Fact) iter.Seq[*Fact] {
 	}
 }
 
-func (m moment) count(facts []Fact) (n int) {
-	for range m.all(facts) {
+// any reports whether some thing has a value.
+func (a asOf) any(facts []Fact) bool {
+	for range a.all(facts) {
+		return true
+	}
+	return false
+}
+
+func (a asOf) count(facts []Fact) (n int) {
+	for range a.all(facts) {
 		n++
 	}
 	return n

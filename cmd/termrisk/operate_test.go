@@ -204,7 +204,7 @@ func correctLate(o *operated, term string) (id string) {
 			id = other
 		}
 	}
-	o.Send(o.Config.Topics.Grades, fmt.Sprintf(`{"student_id":%q,"term":%q,"course":"LATE1","grade":"F","credits":30}`, id, term))
+	o.Send(o.Config.Topics.Of(student.Grades), fmt.Sprintf(`{"student_id":%q,"term":%q,"course":"LATE1","grade":"F","credits":30}`, id, term))
 	o.Settle()
 	record := o.student(id)
 	last := record.Scores[len(record.Scores)-1]

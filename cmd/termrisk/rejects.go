@@ -9,9 +9,9 @@ import (
 
 	"termrisk/config"
 	"termrisk/consumers/inspect"
-	"termrisk/events"
 	"termrisk/internal/kafkaio"
 	"termrisk/internal/output"
+	"termrisk/student"
 )
 
 func rejectsCommand() *cobra.Command {
@@ -33,8 +33,8 @@ and sends those that now make sense. Replaying twice changes nothing.`,
 	replay := cmd.Flags().Bool("replay", false, "send again those that the configuration can now read")
 	cmd.MarkFlagsMutuallyExclusive("list", "replay")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		if filter.Cause != "" && !slices.Contains(events.Causes, filter.Cause) {
-			return fmt.Errorf("--cause must be one of %v", events.Causes)
+		if filter.Cause != "" && !slices.Contains(student.Causes, filter.Cause) {
+			return fmt.Errorf("--cause must be one of %v", student.Causes)
 		}
 		cfg, err := config.Load(*path)
 		if err != nil {

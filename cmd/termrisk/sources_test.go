@@ -13,6 +13,7 @@ import (
 
 	"termrisk/internal/kafkaio"
 	"termrisk/internal/testbed"
+	"termrisk/student"
 )
 
 // mappedCollege is a running service that reads grades from a student system's own topic.
@@ -91,7 +92,7 @@ func TestAMappedTopicIsScoredAndItsRejectsReplayedAfterAFix(t *testing.T) {
 	c.mark("S3", "Y", "fail", earlier)
 	c.mark("S3", "Y", "good", earlier.Add(time.Second)) // the correction, which the replay must not undo
 	c.mark("S4", "Y", "???", earlier)
-	c.Send(c.Config.Topics.Grades, `{"student_id":"S5","term":"FA","course":"Y","grade":"WF"}`)
+	c.Send(c.Config.Topics.Of(student.Grades), `{"student_id":"S5","term":"FA","course":"Y","grade":"WF"}`)
 	assert.InDelta(t, 1.5, c.gpa("S1"), 0)
 	assert.Contains(t, c.Hear().Flagged, "S1")
 
@@ -115,7 +116,7 @@ func TestAMappedTopicIsScoredAndItsRejectsReplayedAfterAFix(t *testing.T) {
 	}
 	assert.Len(t, c.Read(c.topic), 5, "nothing is written to another system's topic")
 	replays := 0
-	for _, record := range c.Read(c.Config.Topics.Grades) {
+	for _, record := range c.Read(c.Config.Topics.Of(student.Grades)) {
 		if string(record.Key) == "row S2" {
 			replays++
 			assert.Equal(t, earlier.UnixMilli(), record.Timestamp.UnixMilli())

@@ -71,7 +71,7 @@ func TestOpenTermAndStatusSayWhatHappened(t *testing.T) {
 	require.Equal(t, "held", held.rows(t)[0]["status"])
 
 	bed.Class(8, "T0", "T1", func(n int) float64 { return float64(n) / 2 })
-	bed.Send(bed.Config.Topics.Fees, "{}")
+	bed.Send(bed.Config.Topics.Of(student.Fees), "{}")
 	require.Equal(t, "completed", openTerm("T1").rows(t)[0]["status"])
 	again := openTerm("T1")
 	require.NoError(t, again.err)
@@ -95,7 +95,7 @@ func TestPublishSendsNothingFromABadFolder(t *testing.T) {
 		"grades.csv": "student_id,term,course,grade\na,T0,C,3\n", "enrolment.csv": "student_id,term,status\na,T0,enrolled\nb,T0,asleep\n",
 	})
 	require.ErrorContains(t, try(t, "publish", "--data", dir, "--config", bed.ConfigPath).err, "line 3")
-	require.Empty(t, bed.Read(bed.Config.Topics.Grades))
+	require.Empty(t, bed.Read(bed.Config.Topics.Of(student.Grades)))
 }
 
 func TestAnAddressWhereNothingListensGivesOneClearError(t *testing.T) {

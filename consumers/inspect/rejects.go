@@ -9,12 +9,13 @@ import (
 	"termrisk/config"
 	"termrisk/events"
 	"termrisk/internal/kafkaio"
+	"termrisk/student"
 )
 
 // Group is the rejects of one topic with one error.
 type Group struct {
 	Topic string
-	Cause events.Cause
+	Cause student.Cause
 	Error string
 	// Records are by partition and offset.
 	Records []Origin
@@ -35,7 +36,7 @@ func (o Origin) compare(other Origin) int {
 // Filter chooses rejects. Its zero value takes all.
 type Filter struct {
 	Topic string
-	Cause events.Cause
+	Cause student.Cause
 }
 
 // Rejects reads the rejects topic into groups, the largest first.

@@ -22,8 +22,11 @@ type export struct {
 	feed    student.Feed
 	fields  *events.Fields
 	header  []string
-	columns map[events.Field]int
+	columns map[student.Field]int
 	values  []tally // by column
+	tallied []bool  // by column
+	// dateColumns can say when a term starts, the best first.
+	dateColumns []int
 	// firstDates is the earliest date in the rows of each term code.
 	firstDates map[string]time.Time
 }
@@ -51,10 +54,13 @@ func (t *tally) add(value []byte) {
 	}
 }
 
-func (e *export) has(field events.Field) bool { _, ok := e.columns[field]; return ok }
+func (e *export) has(field student.Field) bool {
+	_, ok := e.columns[field]
+	return ok
+}
 
 // valuesOf lists a field's values in order of appearance.
-func (e *export) valuesOf(field events.Field) []string {
+func (e *export) valuesOf(field student.Field) []string {
 	if !e.has(field) {
 		return nil
 	}
@@ -62,7 +68,7 @@ func (e *export) valuesOf(field events.Field) []string {
 }
 
 func readExport(ctx context.Context, path string) (*export, error) {
-	e := &export{name: filepath.Base(path), columns: map[events.Field]int{}, firstDates: map[string]time.Time{}}
+	e := &export{name: filepath.Base(path), columns: map[student.Field]int{}, firstDates: map[string]time.Time{}}
 	file, err := tabular.Open(path, tabular.Options{Wanted: allColumnNames()})
 	if err != nil {
 		e.skipped = err.Error()
@@ -92,43 +98,68 @@ func readExport(ctx context.Context, path string) (*export, error) {
 	return e, err
 }
 
+// field finds one of the feed's fields by its name, or gives NoField, which no export has.
+func (e *export) field(name string) student.Field { return e.fields.Find([]byte(name)) }
+
 func (e *export) guess() {
 	stem, _ := tabular.Identify(e.name)
-	var known bool
-	if e.feed, known = guessFeed(stem, e.header); !known || guessColumn(e.header, events.StudentID) < 0 && len(e.header) < 3 {
+	feed, known := guessFeed(stem, e.header)
+	fields := events.NewFields(feed, nil)
+	if !known || guessColumn(e.header, fields.Spec(student.FieldStudentID)) < 0 && len(e.header) < 3 {
 		e.skipped = "neither its name nor its columns show which feed it is"
 		return
 	}
-	e.fields, e.values = events.NewFields(e.feed, nil), make([]tally, len(e.header))
-	for _, field := range e.fields.All {
-		if column := guessColumn(e.header, field); column >= 0 {
+	e.feed, e.fields = feed, fields
+	e.values = make([]tally, len(e.header))
+	for _, field := range fields.All {
+		if column := guessColumn(e.header, fields.Spec(field)); column >= 0 {
 			e.columns[field] = column
 		}
 	}
-	if e.has(events.Attended) && e.header[e.columns[events.Meeting]] != "meeting" { // a date beside totals is not a meeting
-		delete(e.columns, events.Meeting)
+	meeting := e.field("meeting")
+	if e.has(e.field("attended")) && e.header[e.columns[meeting]] != "meeting" { // a date beside totals is not a meeting
+		delete(e.columns, meeting)
+	}
+	e.chooseColumns()
+}
+
+// chooseColumns picks the columns whose values the draft will need, and those that can date a term.
+func (e *export) chooseColumns() {
+	e.tallied = slices.Repeat([]bool{e.feed == student.Enrolment}, len(e.header)) // any of enrolment's may be an attribute
+	for _, field := range e.fields.All {
+		column, found := e.columns[field]
+		switch fieldType := e.fields.Spec(field).Type; {
+		case !found:
+		case field == student.FieldTerm, fieldType == student.TypeWord, fieldType == student.TypeGrade:
+			e.tallied[column] = true
+		case fieldType == student.TypeMeeting, fieldType == student.TypeDate:
+			e.dateColumns = append(e.dateColumns, column)
+		}
+	}
+	if column, found := e.columns[student.FieldTime]; found {
+		e.dateColumns = append(e.dateColumns, column)
 	}
 }
 
 func (e *export) note(cells [][]byte, dates *source.DateReader) {
 	for column, cell := range cells {
-		if e.feed == student.Enrolment || column == e.columns[events.Term] || column == e.columns[events.Status] || column == e.columns[events.Grade] {
+		if e.tallied[column] {
 			e.values[column].add(bytes.TrimSpace(cell))
 		}
 	}
-	if !e.has(events.Term) {
+	if !e.has(student.FieldTerm) {
 		return
 	}
-	term := bytes.TrimSpace(cells[e.columns[events.Term]])
-	for _, field := range []events.Field{events.Meeting, events.DueDate, events.Time} {
-		if column, ok := e.columns[field]; ok {
-			if date, ok := dates.Read(bytes.TrimSpace(cells[column])); ok {
-				if first, seen := e.firstDates[string(term)]; !seen && len(e.firstDates) < maxTerms || seen && date.Before(first) {
-					e.firstDates[string(term)] = date
-				}
-				return
-			}
+	term := bytes.TrimSpace(cells[e.columns[student.FieldTerm]])
+	for _, column := range e.dateColumns {
+		date, ok := dates.Read(bytes.TrimSpace(cells[column]))
+		if !ok {
+			continue
 		}
+		if first, seen := e.firstDates[string(term)]; !seen && len(e.firstDates) < maxTerms || seen && date.Before(first) {
+			e.firstDates[string(term)] = date
+		}
+		return
 	}
 }
 

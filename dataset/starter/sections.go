@@ -10,7 +10,6 @@ import (
 
 	"termrisk/config"
 	"termrisk/dataset"
-	"termrisk/events"
 	"termrisk/student"
 )
 
@@ -24,21 +23,22 @@ type term struct {
 
 func (d *draft) findTerms() (terms []term) {
 	// Classes, then registration, say most about when a term starts.
-	for _, feed := range []student.Feed{student.Attendance, student.Enrolment, student.Fees, student.Grades} {
+	best := []student.Feed{student.Attendance, student.Enrolment, student.Fees, student.Grades}
+	for _, feed := range append(best, unlistedFeeds(best)...) {
 		for _, e := range d.of(feed) {
-			for _, id := range e.valuesOf(events.Term) {
+			for _, id := range e.valuesOf(student.FieldTerm) {
 				i := slices.IndexFunc(terms, func(t term) bool { return strings.EqualFold(t.id, id) })
 				if i < 0 {
 					i, terms = len(terms), append(terms, term{id: id})
 				}
 				terms[i].first = cmp.Or(terms[i].first, e.firstDates[id])
 				if feed == student.Enrolment {
-					terms[i].enrolled += *e.values[e.columns[events.Term]].counts[id]
+					terms[i].enrolled += *e.values[e.columns[student.FieldTerm]].counts[id]
 				}
 			}
 		}
 	}
-	never := time.Date(events.LastYear, 1, 1, 0, 0, 0, 0, time.UTC)
+	never := time.Date(student.LastYear, 1, 1, 0, 0, 0, 0, time.UTC)
 	slices.SortStableFunc(terms, func(a, b term) int {
 		return cmp.Or(cmp.Or(a.first, never).Compare(cmp.Or(b.first, never)), strings.Compare(a.id, b.id))
 	})
@@ -75,7 +75,7 @@ func (d *draft) grades() {
 	low, high, scale := math.Inf(1), math.Inf(-1), student.Scale{Letters: student.USLetters()}
 	var unknown []string
 	for _, e := range d.of(student.Grades) {
-		for _, mark := range e.valuesOf(events.Grade) {
+		for _, mark := range e.valuesOf(e.field("grade")) {
 			if x, ok := student.ParseNumber(strings.NewReplacer(",", ".", "%", "").Replace(mark)); ok {
 				low, high = min(low, x), max(high, x)
 			} else if _, err := scale.Read(mark); err != nil {
@@ -108,8 +108,9 @@ func (d *draft) grades() {
 func (d *draft) attendance() {
 	seen := map[string]bool{}
 	for _, e := range d.of(student.Attendance) {
-		for _, code := range e.valuesOf(events.Status) {
-			seen[guessStatus(student.Attendance, code)] = true
+		status := e.field("status")
+		for _, code := range e.valuesOf(status) {
+			seen[guessWord(e.fields.Spec(status), code)] = true
 		}
 	}
 	if seen[""] || seen["present"] == seen["absent"] {
@@ -134,7 +135,7 @@ func (e *export) extras() (columns []int, attributes []student.Attribute) {
 	for column, title := range e.header {
 		values := &e.values[column]
 		name := strings.Trim(notInName.ReplaceAllString(strings.ToLower(title), "_"), "_")
-		taken := slices.ContainsFunc(e.fields.All, func(field events.Field) bool { return e.has(field) && e.columns[field] == column })
+		taken := slices.ContainsFunc(e.fields.All, func(field student.Field) bool { return e.has(field) && e.columns[field] == column })
 		if e.feed != student.Enrolment || taken || len(values.order) == 0 || !config.IsAttributeName(name) {
 			continue
 		}

@@ -5,13 +5,15 @@ import (
 	"strings"
 
 	"termrisk/dataset"
-	"termrisk/events"
 	"termrisk/internal/tabular"
 	"termrisk/student"
 )
 
-func (e *export) needsStatusTable() bool {
-	return slices.ContainsFunc(e.valuesOf(events.Status), func(code string) bool { return !strings.EqualFold(guessStatus(e.feed, code), code) })
+// needsWordTable reports whether a field of fixed words has other values in the file.
+func (e *export) needsWordTable(field student.Field) bool {
+	spec := e.fields.Spec(field)
+	isCode := func(value string) bool { return !strings.EqualFold(guessWord(spec, value), value) }
+	return spec.Type == student.TypeWord && slices.ContainsFunc(e.valuesOf(field), isCode)
 }
 
 // isNative reports whether the file needs no source.
@@ -22,7 +24,7 @@ func (e *export) isNative() bool {
 		}
 	}
 	feed, named := dataset.NativeFeed(e.name)
-	return named && feed == e.feed && e.fields.Lacking(e.has) == events.NoField && !e.needsStatusTable()
+	return named && feed == e.feed && e.feed.Lacking(e.has) == student.NoField && !slices.ContainsFunc(e.fields.All, e.needsWordTable)
 }
 
 func (d *draft) sources() {
@@ -45,25 +47,26 @@ func (d *draft) source(e *export) {
 	d.line("  - feed: %s", e.feed)
 	d.line("    file: %s", scalar(e.name))
 	d.line("    fields:")
-	column := func(field events.Field) string { return scalar(e.header[e.columns[field]]) }
+	column := func(field student.Field) string { return scalar(e.header[e.columns[field]]) }
 	for _, field := range e.fields.All {
 		switch name := e.fields.Name(field); {
 		case !e.has(field):
-		case field == events.Status && e.needsStatusTable():
-			d.statusTable(e, column(field))
-		case field == events.Time:
+		case e.needsWordTable(field):
+			d.wordTable(e, field, column(field))
+		case field == student.FieldTime:
 			d.line("      time: %s   # when the fact was recorded; remove this if it is the day of the export", column(field))
 		default:
 			d.line("      %s: %s", name, column(field))
 		}
 	}
-	noted := map[events.Field]bool{}
-	has := func(field events.Field) bool { return e.has(field) || noted[field] }
-	for field := e.fields.Lacking(has); field != events.NoField; field = e.fields.Lacking(has) {
-		switch noted[field] = true; {
-		case field == events.Term && e.has(events.Meeting):
-			d.line("      term: {from: %s, by_date: true}", column(events.Meeting))
-		case field == events.Status && e.feed == student.Enrolment:
+	noted := map[student.Field]bool{}
+	has := func(field student.Field) bool { return e.has(field) || noted[field] }
+	for field := e.feed.Lacking(has); field != student.NoField; field = e.feed.Lacking(has) {
+		noted[field] = true
+		switch {
+		case field == student.FieldTerm && e.has(e.field("meeting")):
+			d.line("      term: {from: %s, by_date: true}", column(e.field("meeting")))
+		case field == e.field("status") && e.feed == student.Enrolment:
 			d.line("      # status: {value: enrolled}   # TODO: use this if every row is an enrolled student, or name the column")
 		default:
 			d.line("      # %s:   # TODO: name the column, from %.200s", e.fields.Name(field), strings.Join(e.header, ", "))
@@ -75,20 +78,17 @@ func (d *draft) source(e *export) {
 	}
 }
 
-func (d *draft) statusTable(e *export, column string) {
-	words := student.StatusWords
-	if e.feed == student.Attendance {
-		words = student.MarkWords
-	}
-	d.line("      status:")
+func (d *draft) wordTable(e *export, field student.Field, column string) {
+	spec := e.fields.Spec(field)
+	d.line("      %s:", spec.Name)
 	d.line("        from: %s", column)
 	d.line("        values:")
-	codes := e.valuesOf(events.Status)
+	codes := e.valuesOf(field)
 	for _, code := range codes[:min(len(codes), 50)] {
-		if status := guessStatus(e.feed, code); status != "" {
-			d.line("          %s: %s", scalar(code), status)
+		if word := guessWord(spec, code); word != "" {
+			d.line("          %s: %s", scalar(code), word)
 		} else {
-			d.line("          # %s:   # TODO: one of %s", scalar(code), strings.Join(words[1:], ", "))
+			d.line("          # %s:   # TODO: one of %s", scalar(code), strings.Join(spec.Words[1:], ", "))
 		}
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"termrisk/dataset"
 	"termrisk/internal/output"
 	"termrisk/internal/tabular"
+	"termrisk/student"
 )
 
 // Draft is a starting configuration.
@@ -45,8 +46,12 @@ func Write(ctx context.Context, dir string) (*Draft, error) {
 		}
 	}
 	if len(d.exports) == 0 {
-		return nil, fmt.Errorf("%s has no CSV, xlsx or JSON file of enrolments, grades, attendance or fees%s",
-			dir, output.Printable(strings.Join(append([]string{""}, skipped...), "; ")))
+		feeds := []string{"enrolments"}
+		for _, feed := range student.FeedsBesideEnrolment() {
+			feeds = append(feeds, feed.String())
+		}
+		return nil, fmt.Errorf("%s has no CSV, xlsx or JSON file of %s%s",
+			dir, output.Series(feeds, "or"), output.Printable(strings.Join(append([]string{""}, skipped...), "; ")))
 	}
 	d.line("# Drafted by termrisk init. Settle each TODO, then run: termrisk check --data DIR")
 	for _, note := range skipped {

@@ -18,6 +18,7 @@ import (
 	"termrisk/consumers"
 	"termrisk/internal/testbed"
 	"termrisk/internal/testbed/servers"
+	"termrisk/student"
 )
 
 var (
@@ -92,17 +93,17 @@ func (c *college) phases() (phases []*phase) {
 		for ; len(roster) < students; admitted++ { // with a past, so that every student has a GPA
 			id := fmt.Sprintf("student-%07d", admitted)
 			roster = append(roster, id)
-			add(topics.Enrolment, id, testbed.Status(id, "T0", "enrolled"))
-			add(topics.Grades, id, testbed.Grade(id, "T0", float64(random.IntN(401))/100))
+			add(topics.Of(student.Enrolment), id, testbed.Status(id, "T0", "enrolled"))
+			add(topics.Of(student.Grades), id, testbed.Grade(id, "T0", float64(random.IntN(401))/100))
 		}
 		for _, id := range roster {
 			for meeting := range 8 {
-				add(topics.Attendance, fmt.Sprint(id, last, meeting), fmt.Sprintf(`{"student_id":%q,"term":%q,"meeting":"%d","status":"present"}`, id, last, meeting))
+				add(topics.Of(student.Attendance), fmt.Sprint(id, last, meeting), fmt.Sprintf(`{"student_id":%q,"term":%q,"meeting":"%d","status":"present"}`, id, last, meeting))
 			}
-			add(topics.Grades, id+last, testbed.Grade(id, last, float64(random.IntN(401))/100))
-			add(topics.Enrolment, id+term, testbed.Status(id, term, "enrolled"))
+			add(topics.Of(student.Grades), id+last, testbed.Grade(id, last, float64(random.IntN(401))/100))
+			add(topics.Of(student.Enrolment), id+term, testbed.Status(id, term, "enrolled"))
 		}
-		add(topics.Fees, term, "a bad record")
+		add(topics.Of(student.Fees), term, "a bad record")
 
 		p = &phase{sent: make(chan struct{})}
 		phases = append(phases, p)
@@ -113,9 +114,9 @@ func (c *college) phases() (phases []*phase) {
 				add(topics.Control, id, fmt.Sprintf(`{"action":"erase","student_id":%q}`, id))
 				c.erased = append(c.erased, id)
 			case luck < 50:
-				add(topics.Enrolment, id+term, testbed.Status(id, term, "leave"))
+				add(topics.Of(student.Enrolment), id+term, testbed.Status(id, term, "leave"))
 			case luck < 400:
-				add(topics.Grades, id+last, testbed.Grade(id, last, float64(random.IntN(401))/100))
+				add(topics.Of(student.Grades), id+last, testbed.Grade(id, last, float64(random.IntN(401))/100))
 				return false
 			default:
 				return false

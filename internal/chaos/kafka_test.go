@@ -10,6 +10,7 @@ import (
 	"termrisk/consumers"
 	"termrisk/internal/testbed"
 	"termrisk/internal/testbed/servers"
+	"termrisk/student"
 )
 
 // It is not parallel, as the other tests share the brokers.
@@ -42,7 +43,7 @@ func TestLeadersMoveAndPartitionsAreAdded(t *testing.T) {
 	admin := kadm.NewClient(c.Kafka)
 	topics := c.Config.Topics
 	heard := c.live(func(p *phase) {
-		listed, err := admin.ListTopics(t.Context(), topics.Enrolment, topics.Grades, topics.Attendance, topics.Control, topics.Journal, topics.Changes, topics.Scores)
+		listed, err := admin.ListTopics(t.Context(), topics.Of(student.Enrolment), topics.Of(student.Grades), topics.Of(student.Attendance), topics.Control, topics.Journal, topics.Changes, topics.Scores)
 		require.NoError(t, err)
 		var moves kadm.AlterPartitionAssignmentsReq
 		listed.EachPartition(func(d kadm.PartitionDetail) { moves.Assign(d.Topic, d.Partition, []int32{3 - d.Leader}) })
@@ -54,7 +55,7 @@ func TestLeadersMoveAndPartitionsAreAdded(t *testing.T) {
 			moving, err := admin.ListPartitionReassignments(t.Context(), listed.TopicsSet())
 			return err == nil && len(moving) == 0
 		})
-		added, err := admin.CreatePartitions(t.Context(), 1, topics.Attendance, topics.Grades)
+		added, err := admin.CreatePartitions(t.Context(), 1, topics.Of(student.Attendance), topics.Of(student.Grades))
 		require.NoError(t, err)
 		require.NoError(t, added.Error())
 		c.Kafka.ForceMetadataRefresh()
@@ -67,7 +68,7 @@ func TestARebuildFromCompactedInput(t *testing.T) {
 	t.Parallel()
 	redis := servers.StartRedis(t, servers.RedisConfig{})
 	c := newCollege(t, redis.Address, 0)
-	grades := c.Config.Topics.Grades
+	grades := c.Config.Topics.Of(student.Grades)
 	_, err := kadm.NewClient(c.Kafka).CreateTopic(t.Context(), 1, 1, map[string]*string{
 		"cleanup.policy": new("compact"), "segment.ms": new("100"), "min.cleanable.dirty.ratio": new("0.001"),
 	}, grades)

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+
+	"termrisk/student"
 )
 
 // stay streams the last term's records, leaves its boundary to the visitor, and waits.
@@ -40,7 +42,7 @@ Subscribe, send a late grade, and rehearse and open the next term:
   termrisk student %[7]s --config %[4]s --show scores
   termrisk preview %[9]s --config %[4]s
   termrisk open-term %[9]s --config %[4]s`,
-		broker, d.cfg.Redis.URL, d.server.URL(), path, topics.Changes, topics.Grades, id, terms[last-2].ID, terms[last].ID, d.server.SignInLink())
+		broker, d.cfg.Redis.URL, d.server.URL(), path, topics.Changes, topics.Of(student.Grades), id, terms[last-2].ID, terms[last].ID, d.server.SignInLink())
 	<-ctx.Done()
 	return nil
 }

@@ -68,6 +68,6 @@ func (b *Bed) Class(n int, last, next string, gpa func(student int) float64) {
 		grades = append(grades, Grade(ID(i), last, gpa(i)))
 		enrolments = append(enrolments, Status(ID(i), last, "enrolled"), Status(ID(i), next, "enrolled"))
 	}
-	b.Send(b.Config.Topics.Grades, grades...)
-	b.Send(b.Config.Topics.Enrolment, enrolments...)
+	b.Send(b.Config.Topics.Of(student.Grades), grades...)
+	b.Send(b.Config.Topics.Of(student.Enrolment), enrolments...)
 }

@@ -149,7 +149,8 @@ func (r *reader) reset(data []byte) {
 func (r *reader) read(f *student.Fact) {
 	head, last := r.Byte(), &r.last
 	if head&newShape != 0 {
-		if last.shape = r.Byte(); student.Kind(last.shape&kindMask) >= student.KindCount {
+		last.shape = r.Byte()
+		if !student.Kind(last.shape & kindMask).IsKnown() {
 			r.Fail()
 		}
 		r.readName(&last.term)

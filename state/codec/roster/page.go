@@ -18,7 +18,13 @@ type Entry struct {
 	Packed  []byte
 }
 
-const continuing = 1 << 7 // the low bits are Row.HasFeed
+// A row's first byte has a bit for each of Row.HasFeed, and its highest for Row.Continuing.
+const (
+	feedBits   = 7
+	continuing = 1 << feedBits
+
+	_ = feedBits - student.FeedCount // an eighth feed needs another format, so it must not compile
+)
 
 // Pack appends what scoring needs of a row.
 func Pack(out []byte, row *student.Row) []byte {

@@ -1,0 +1,263 @@
+package student
+
+import (
+	"math"
+	"slices"
+)
+
+// Grades is the feed of each course's final mark.
+const Grades Feed = 1
+
+const (
+	gradeCourse = firstOwnField + iota
+	gradeMark
+	gradeCredits
+)
+
+// KindGrade keeps the course in Subject, the mark in Text and the credits in Weight.
+const KindGrade Kind = 4
+
+// The covariates of grades.
+const (
+	GPA             Covariate = 1
+	GPAChange       Covariate = 2
+	CumulativeGPA   Covariate = 3
+	Credits         Covariate = 4
+	PassRate        Covariate = 5
+	DFWCount        Covariate = 6
+	EarlierCredits  Covariate = 9
+	MeanTermCredits Covariate = 10
+	CreditsChange   Covariate = 11
+	TermsSinceGrade Covariate = 12
+)
+
+var (
+	courseField = FieldSpec{
+		Name: "course", Identifies: true,
+		Columns: "course course_code course_id module module_code class_nbr crn subject class section",
+	}
+	gradeField = FieldSpec{
+		Name: "grade", Type: TypeGrade,
+		Columns: "grade final_grade letter_grade letter_grade_earned crse_grade_off grde_code_final grde_code mark marks score result",
+	}
+)
+
+var gradesFeed = feedSpec{
+	name: "grades",
+
+	fields: []FieldSpec{
+		gradeCourse:  courseField,
+		gradeMark:    gradeField,
+		gradeCredits: {Name: "credits", Type: TypeNumber, Columns: "credits credit_hours credit credit_hr units unt_taken ects"},
+	},
+	needs: func(func(Field) bool) []Field { return []Field{FieldTerm, gradeCourse, gradeMark} },
+	read:  readGrade,
+
+	kinds: [maxKinds]*kindSpec{
+		KindGrade: {write: writeGrade, covers: true, showsPresence: true},
+	},
+	canMove: isOfEarlierTerm,
+
+	covariates: [CovariateCount]*covariateSpec{
+		GPA: {
+			name: "gpa", domain: Academic, byDefault: true,
+			wording: Wording{Subject: "last term's GPA", Change: "one point less GPA", Step: -1},
+		},
+		GPAChange: {
+			name: "gpa_change", domain: Academic, byDefault: true,
+			wording: Wording{Subject: "the change in GPA", Change: "a GPA that fell by one point", Step: -1},
+		},
+		CumulativeGPA: {
+			name: "cumulative_gpa", domain: Academic,
+			wording: Wording{Subject: "the cumulative GPA", Change: "one point less cumulative GPA", Step: -1},
+		},
+		Credits: {
+			name: "credits", domain: Academic,
+			wording: Wording{Subject: "last term's credit load", Change: "one credit fewer", Step: -1},
+		},
+		PassRate: {
+			name: "pass_rate", domain: Academic,
+			wording: Wording{Subject: "the share of credits passed last term", Percent: true, Change: "ten points less of credits passed", Step: -0.1},
+		},
+		DFWCount: {
+			name: "dfw_count", domain: Academic,
+			wording: Wording{Subject: "the number of low, failed or withdrawn grades last term", Change: "one more low, failed or withdrawn grade", Step: 1},
+		},
+		EarlierCredits: {
+			name: "earlier_credits", domain: Academic,
+			wording: Wording{Subject: "the number of credits taken so far", Change: "ten credits fewer so far", Step: -10},
+		},
+		MeanTermCredits: {
+			name: "mean_term_credits", domain: Academic,
+			wording: Wording{Subject: "the usual credit load", Change: "a usual load of one credit fewer", Step: -1},
+		},
+		CreditsChange: {
+			name: "credits_change", domain: Academic,
+			wording: Wording{Subject: "the change in credit load", Change: "a load that fell by one credit", Step: -1},
+		},
+		TermsSinceGrade: {
+			name: "terms_since_grade", domain: Academic,
+			wording: Wording{Subject: "the number of terms since the latest grade", Change: "one more term since the latest grade", Step: 1},
+		},
+	},
+	compute:    computeGrades,
+	visibility: func(h *History, period int) FeedVisibility { return h.lastTermVisibility(period, KindGrade) },
+
+	fileWords:   "grade mark result transcript",
+	fitsColumns: func(has func(FieldSpec) bool) bool { return has(gradeField) && has(courseField) && !has(meetingField) },
+}
+
+func readGrade(r *RecordReader) {
+	const maxCredits = 10_000
+	r.readTerm()
+	fact := r.add(KindGrade)
+	r.Require(gradeCourse)
+	fact.Subject = r.name(gradeCourse)
+	if r.retracts() || !r.Require(gradeMark) {
+		return
+	}
+	fact.Text = r.name(gradeMark)
+	if _, err := r.names.Grade(fact.Text); err != nil {
+		r.Fail(UnknownValue, gradeMark, err.Error())
+	}
+	fact.Weight = 1
+	if r.Has(gradeCredits) {
+		fact.Weight = r.Number(gradeCredits, 0, maxCredits)
+	}
+}
+
+func writeGrade(w fieldWriter, f Fact) {
+	w.name(gradeCourse, f.Subject)
+	w.name(gradeMark, f.Text)
+	w.number(gradeCredits, f.Weight)
+}
+
+func computeGrades(h *History, row rowSpec, c *covariateValues) bool {
+	c[CumulativeGPA] = h.cumulativeGPA(h.periods[row.period].at, row.known)
+	computeEarlierCredits(h, row, c)
+	if row.period == 0 {
+		return false
+	}
+
+	var last marks
+	last.add(h.names, row.known, h.termOf(row.period-1))
+	c[GPA] = last.gpa()
+	if last.attempts > 0 {
+		c[Credits] = tidy(last.attempted)
+		c[PassRate] = tidy(last.passed / last.attempted)
+		c[DFWCount] = float64(last.dfw)
+	}
+	if row.period > 1 {
+		var before marks
+		before.add(h.names, row.known, h.termOf(row.period-2))
+		c[GPAChange] = tidy(c[GPA] - before.gpa())
+		if before.attempts > 0 {
+			c[CreditsChange] = tidy(c[Credits] - before.attempted)
+		}
+	}
+	return last.count > 0
+}
+
+// computeEarlierCredits fills in the covariates that sum up the student's whole time at the college.
+func computeEarlierCredits(h *History, row rowSpec, c *covariateValues) {
+	period := &h.periods[row.period]
+	credits := 0.0
+	lastGraded := NoTerm
+	for i := range period.at {
+		for grade := range row.known.all(h.terms[i].of(KindGrade)) {
+			credits += grade.Weight
+			lastGraded = h.terms[i].term
+		}
+	}
+	if lastGraded == NoTerm {
+		return
+	}
+	c[EarlierCredits] = tidy(credits)
+	c[TermsSinceGrade] = float64(h.rules.Calendar.Steps(lastGraded+1, period.Term))
+	if row.period > 0 {
+		c[MeanTermCredits] = tidy(credits / float64(row.period))
+	}
+}
+
+// marks sums grades over one or more terms.
+type marks struct {
+	count, attempts, dfw int
+	points, graded       float64 // credit-weighted points, and the credits that have points
+	attempted, passed    float64 // credits
+}
+
+func (m *marks) add(names *Names, known asOf, t *termFacts) {
+	for fact := range known.all(t.of(KindGrade)) {
+		grade, err := names.Grade(fact.Text)
+		if err != nil {
+			continue // stored under an earlier scale, and meaningless on this one
+		}
+		credits := fact.Weight
+		m.count++
+		if !math.IsNaN(grade.Points) {
+			m.weigh(grade.Points, credits)
+		}
+		if !grade.Attempted {
+			continue
+		}
+		m.attempts++
+		m.attempted += credits
+		if grade.Passed {
+			m.passed += credits
+		}
+		if grade.Low || !grade.Passed {
+			m.dfw++
+		}
+	}
+}
+
+func (m *marks) weigh(points, credits float64) {
+	m.points += float64(points * credits) // the conversion forbids a fused multiply-add
+	m.graded += credits
+}
+
+// gpa is NaN when no credit has points.
+func (m *marks) gpa() float64 { return tidy(m.points / m.graded) }
+
+// cumulativeGPA is the GPA over every term before terms[at], optional ones too.
+func (h *History) cumulativeGPA(at int, known asOf) float64 {
+	var all marks
+	if h.rules.Scale.Retakes == AllAttempts {
+		for i := range at {
+			all.add(h.names, known, &h.terms[i])
+		}
+	} else {
+		for _, a := range h.countedAttempts(at, known) {
+			all.weigh(a.points, a.credits)
+		}
+	}
+	return all.gpa()
+}
+
+type attempt struct {
+	course          Name
+	points, credits float64
+}
+
+// countedAttempts picks one attempt at each course before terms[at]. A mark without points, such as
+// a W, replaces nothing.
+func (h *History) countedAttempts(at int, known asOf) []attempt {
+	scale := h.rules.Scale
+	counted := make([]attempt, 0, 64)
+	for i := range at {
+		for fact := range known.all(h.terms[i].of(KindGrade)) {
+			grade, err := h.names.Grade(fact.Text)
+			if err != nil || math.IsNaN(grade.Points) {
+				continue
+			}
+			this := attempt{fact.Subject, grade.Points, fact.Weight}
+			switch j := slices.IndexFunc(counted, func(a attempt) bool { return a.course == this.course }); {
+			case j < 0:
+				counted = append(counted, this)
+			case scale.Retakes == LatestAttempt, this.points == counted[j].points, (this.points > counted[j].points) != scale.LowIsBest():
+				counted[j] = this
+			}
+		}
+	}
+	return counted
+}
