@@ -144,7 +144,7 @@ func chance(regressions []regression, ahead, index int, deviation, otherwise flo
 		case index == 0:
 			ahead--
 		default:
-			ahead -= 1
+			ahead--
 			index = min(index+1, indexCap)
 		}
 	}

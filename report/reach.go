@@ -96,7 +96,14 @@ func (e *evidence) invitations() grid {
 	}
 	for target := (base/step + 1) * step; target <= len(all.Precisions) && all.Precisions[target-1].Share >= 0.001; target += step {
 		rule := all.Precisions[target-1]
-		t.add(sprintf("%d%%", target), percent(rule.Share), decimal(math.Ceil(rule.PerTerm), 0), percent(rule.Sensitivity), percent(rule.Cutoff), percent(float64(rule.LaterPrecision)))
+		t.add(
+			sprintf("%d%%", target),
+			percent(rule.Share),
+			decimal(math.Ceil(rule.PerTerm), 0),
+			percent(rule.Sensitivity),
+			percent(rule.Cutoff),
+			percent(float64(rule.LaterPrecision)),
+		)
 	}
 	if len(t.Rows) == 0 {
 		t.Note = "No rule was more precise than inviting everyone."

@@ -25,9 +25,11 @@ func (e *evidence) trust() part {
 		}
 		return ticks
 	})}
+	byIndex := func(card evaluation.Scorecard) []evaluation.TermAUC { return card.ByIndex }
+	byTerm := func(card evaluation.Scorecard) []evaluation.TermAUC { return card.ByTerm }
 	p.Figures = slices.Concat(
-		e.aucChart("Ranking, by how long a student has been here", wholeAxis(studentsTerm), func(card evaluation.Scorecard) []evaluation.TermAUC { return card.ByIndex }),
-		e.aucChart("Ranking, over the years", calendar, func(card evaluation.Scorecard) []evaluation.TermAUC { return card.ByTerm }),
+		e.aucChart("Ranking, by how long a student has been here", wholeAxis(studentsTerm), byIndex),
+		e.aucChart("Ranking, over the years", calendar, byTerm),
 		[]figure{e.calibrationChart(), e.survivalChart()})
 	return p
 }

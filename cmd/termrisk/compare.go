@@ -131,7 +131,8 @@ func comparisonSection(cmd *cobra.Command) sectionMaker {
 		}
 		progress := output.Progress(cmd.ErrOrStderr(), "comparing kinds")
 		defer progress(1, 1)
-		options := evaluation.CompareOptions{Kinds: kinds, Policy: cfg.Policy, Progress: func(done int, _ string) { progress(int64(done), int64(len(kinds))) }}
+		options := evaluation.CompareOptions{Kinds: kinds, Policy: cfg.Policy}
+		options.Progress = func(done int, _ string) { progress(int64(done), int64(len(kinds))) }
 		options.Through, _ = cmd.Flags().GetString("through")
 		options.Seed, _ = cmd.Flags().GetUint64("seed")
 		c, err := evaluation.Compare(cmd.Context(), table, options)

@@ -30,7 +30,8 @@ func Try(n int, newWorker func() func(i int) error) error {
 		workers.Go(func() {
 			work := newWorker()
 			for i := claim(); i < n; i = claim() {
-				if errs[i] = work(i); errs[i] != nil {
+				errs[i] = work(i)
+				if errs[i] != nil {
 					next.Store(int64(n))
 				}
 			}

@@ -76,10 +76,12 @@ func (p *Parametric) fit(ctx context.Context, data *model.Data) error {
 	baselines, indexes := model.EveryIndex(data)
 	d := newDesign(data, baselines, nil)
 	aliased := d.dropAliased()
-	start, fixed := make([]float64, curveSize+len(d.kept)), make([]float64, curveSize)
-	start[firstAt], start[unknownAt] = math.Log(d.data.Rate()), math.Log(d.data.Rate())
+	start := make([]float64, curveSize+len(d.kept))
+	start[firstAt] = math.Log(d.data.Rate())
+	start[unknownAt] = start[firstAt]
 
 	// A parameter that no row depends on is held at its start.
+	fixed := make([]float64, curveSize)
 	known := len(indexes)
 	if indexes[0] == 0 {
 		known--

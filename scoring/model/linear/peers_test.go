@@ -23,7 +23,9 @@ func peerData() *model.Data {
 		row := &student.Row{Student: strconv.Itoa(i), Index: i%4 + 1, Outcome: student.Stayed}
 		a := 10 + 3*math.Sin(1.7*float64(i))
 		b := indicator(i%7 < 2)
-		switch draw, hazard := float64((int64(i*i)*7919+int64(i)*104729)%10007)/10007, model.Sigmoid(1-0.3*float64(row.Index)-0.2*a+0.7*b); {
+		draw := float64((int64(i*i)*7919+int64(i)*104729)%10007) / 10007
+		hazard := model.Sigmoid(1 - 0.3*float64(row.Index) - 0.2*a + 0.7*b)
+		switch {
 		case draw < 0.7*hazard:
 			row.Outcome = student.Left
 		case draw < hazard:
