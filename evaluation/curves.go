@@ -67,8 +67,8 @@ func (h *HeldOut) paths(c predictions, follow *followUp) []Path {
 // useTimeRegressions replaces the predicted terms with the model's own, if it is a regression for the term of leaving.
 func (h *HeldOut) useTimeRegressions(follow *followUp, predictedTerms []int) {
 	for _, f := range h.folds {
-		timer, isTimer := f.model.Learnt.(model.Timer)
-		if !isTimer {
+		regression, ok := f.model.Learnt.(model.TimePredictor)
+		if !ok {
 			continue
 		}
 		x := make([]float64, len(f.model.Columns))
@@ -78,7 +78,7 @@ func (h *HeldOut) useTimeRegressions(follow *followUp, predictedTerms []int) {
 				continue
 			}
 			f.model.Encode(x, row)
-			termsLeft := min(timer.TermsLeft(row.Index, x), float64(follow.followed[who]))
+			termsLeft := min(regression.TermsLeft(row.Index, x), float64(follow.followed[who]))
 			predictedTerms[who] = int(math.Round(termsLeft))
 		}
 	}

@@ -83,13 +83,14 @@ func (m *Model) bindChecked(rules *student.Rules) error {
 		}
 	}
 	m.bind(rules)
-	if len(m.Averages) == 0 || slices.ContainsFunc(m.Averages, func(x []float64) bool { return len(x) != len(m.Columns) }) {
+	wrongWidth := func(x []float64) bool { return len(x) != len(m.Columns) }
+	if len(m.Averages) == 0 || slices.ContainsFunc(m.Averages, wrongWidth) {
 		return errors.New("its averages do not fit its columns")
 	}
 	return m.Learnt.Check(len(m.Columns))
 }
 
-// configured spells out the inputs that the rules ask for.
+// configured names the inputs that the rules ask for.
 func configured(rules *student.Rules) []string {
 	names := []string{}
 	for _, in := range InputsOf(rules, rules.Covariates) {
@@ -104,9 +105,11 @@ func configured(rules *student.Rules) []string {
 // Match fails, naming the differences, if the model was fitted under other inputs or another grade
 // scale. It also refuses a yardstick.
 func (m *Model) Match() error {
-	if kind, err := FindKind(m.Kind); err != nil {
+	kind, err := FindKind(m.Kind)
+	if err != nil {
 		return err
-	} else if kind.Yardstick {
+	}
+	if kind.Yardstick {
 		return fmt.Errorf("%s is a yardstick for the term of leaving, and cannot score students; use it with compare", m.Kind)
 	}
 	var differences []string

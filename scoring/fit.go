@@ -79,7 +79,9 @@ func (m *Model) Data(rows []*student.Row) *model.Data {
 
 func summarise(rules *student.Rules, rows []*student.Row) Training {
 	t := Training{Rows: len(rows), Coverage: map[string]float64{}}
-	first, last, coverage := rows[0].Term, rows[0].Term, Coverage{}
+	first := rows[0].Term
+	last := rows[0].Term
+	coverage := Coverage{}
 	for _, row := range rows {
 		first, last = min(first, row.Term), max(last, row.Term)
 		coverage.Add(row)
@@ -90,7 +92,8 @@ func summarise(rules *student.Rules, rows []*student.Row) Training {
 			t.UnknownIndex++
 		}
 	}
-	t.From, t.Through = rules.Calendar.Terms[first].ID, rules.Calendar.Terms[last].ID
+	t.From = rules.Calendar.Terms[first].ID
+	t.Through = rules.Calendar.Terms[last].ID
 	for _, feed := range student.FeedsBesideEnrolment() {
 		t.Coverage[feed.String()] = coverage.Share(feed)
 	}
@@ -106,7 +109,8 @@ func averages(data *model.Data) [][]float64 {
 	fallback := make([]float64, len(data.Columns))
 	for i, index := range data.Indexes {
 		for index >= len(sums) {
-			sums, counts = append(sums, make([]float64, len(data.Columns))), append(counts, 0)
+			sums = append(sums, make([]float64, len(data.Columns)))
+			counts = append(counts, 0)
 		}
 		floats.Add(sums[index], data.At(i))
 		floats.Add(fallback, data.At(i))

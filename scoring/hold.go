@@ -89,7 +89,8 @@ func (m *Model) holdShortFeeds(r *Roster) (holds Holds) {
 		return nil
 	}
 	for _, feed := range student.FeedsBesideEnrolment() {
-		have, trained := r.Coverage.Share(feed), m.Training.Coverage[feed.String()]
+		have := r.Coverage.Share(feed)
+		trained := m.Training.Coverage[feed.String()]
 		if trained-have > coverageDrop+1e-12 {
 			detail := fmt.Sprintf("the %s feed covers %.0f%% of continuing students, against %.0f%% in the model's training data", feed, 100*have, 100*trained)
 			holds = append(holds, Hold{Rule: ShortFeed(feed), Detail: detail})

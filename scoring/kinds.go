@@ -42,7 +42,8 @@ func (k *Kind) covariates(rules *student.Rules) (all []student.Covariate) {
 		return rules.Covariates
 	}
 	for c := range student.CovariateCount {
-		if c.Feed() == student.Enrolment || slices.ContainsFunc(rules.Covariates, func(own student.Covariate) bool { return own.Feed() == c.Feed() }) {
+		sameFeed := func(configured student.Covariate) bool { return configured.Feed() == c.Feed() }
+		if c.Feed() == student.Enrolment || slices.ContainsFunc(rules.Covariates, sameFeed) {
 			all = append(all, c)
 		}
 	}
@@ -92,8 +93,8 @@ var Kinds = []Kind{
 	{Name: "pem-snn", About: "piecewise exponential networks that keep the three domains apart", fit: by(network.PiecewiseStructural), blank: network.BlankStructural},
 	{Name: "pem-nn", About: "piecewise exponential networks", fit: by(network.Piecewise), blank: calibrated.Blank[network.Committee]},
 	{Name: "auto", About: "a tuned blend of the strongest learners, on richer history", rich: true, fit: by(blend.Fit), blank: blend.Blank},
-	{Name: "linear-time", About: "least squares for the term of leaving", Yardstick: true, fit: by(kernel.LinearTime), blank: kernel.BlankTimer},
-	{Name: "svr-time", About: "support vector regression for the term of leaving", Yardstick: true, HoldsRows: true, fit: by(kernel.SVRTime), blank: kernel.BlankTimer},
+	{Name: "linear-time", About: "least squares for the term of leaving", Yardstick: true, fit: by(kernel.LinearTime), blank: kernel.BlankTimeRegression},
+	{Name: "svr-time", About: "support vector regression for the term of leaving", Yardstick: true, HoldsRows: true, fit: by(kernel.SVRTime), blank: kernel.BlankTimeRegression},
 }
 
 // FindKind looks a kind up by name, in any letter case.

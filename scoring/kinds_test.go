@@ -206,7 +206,7 @@ func TestTimeRegressionsExpectWeakStudentsToLeaveSooner(t *testing.T) {
 			x := make([]float64, len(m.Columns))
 			row.Covariates[student.GPA] = gpa
 			m.Encode(x, row)
-			return m.Learnt.(model.Timer).TermsLeft(index, x)
+			return m.Learnt.(model.TimePredictor).TermsLeft(index, x)
 		}
 		assert.Less(t, termsLeft(1, 1.5)+0.5, termsLeft(1, 3.5), kind)
 		assert.InDelta(t, 1, termsLeft(5, 2.5), 0.5, "%s: nobody has a sixth term", kind)

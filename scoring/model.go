@@ -14,8 +14,8 @@ type Model struct {
 	Learnt  model.Model
 	Columns []model.Column
 
-	rules  *student.Rules
-	things []thing
+	rules       *student.Rules
+	inputGroups []inputGroup
 }
 
 // Description is what a model file says besides the learner's parameters.
@@ -51,7 +51,7 @@ func (m *Model) bind(rules *student.Rules) {
 		in.from = len(m.Columns)
 		m.Columns = append(m.Columns, in.columns()...)
 	}
-	m.things = thingsOf(m.Inputs)
+	m.inputGroups = groupInputs(m.Inputs)
 }
 
 // Rules returns the rules that the model is bound to.

@@ -11,12 +11,12 @@ import (
 
 const maxReasons = 3
 
-// Reason is one thing that raises a student's risk.
+// Reason is a group of inputs that raises a student's risk.
 type Reason struct {
 	Name  string
 	Type  student.ValueType
 	Value student.Value // missing for a social reason and for a tie
-	// Effect is what the thing adds to the log odds, against the average student at this term_index.
+	// Effect is what the group adds to the log odds, against the average student at this term_index.
 	Effect   float64
 	Sentence string
 }
@@ -28,8 +28,9 @@ type Explanation struct {
 	Domains [len(student.Domains)]float64
 }
 
-// thing is the inputs that count as one reason: the covariates of one feed, all social attributes, or any other alone.
-type thing struct {
+// inputGroup is the inputs that count as one reason: the covariates of one feed, all social
+// attributes, or any other alone.
+type inputGroup struct {
 	inputs []*Input
 	domain int
 }
@@ -42,32 +43,37 @@ func (in *Input) feed() student.Feed {
 	return student.FeedCount
 }
 
-func thingsOf(inputs []Input) []thing {
-	var things []thing
+func (in *Input) sharesGroupWith(other *Input) bool {
+	sameFeed := in.feed() != student.FeedCount && in.feed() == other.feed()
+	bothSocial := in.Domain == student.Social && other.Domain == student.Social
+	return sameFeed || bothSocial
+}
+
+func groupInputs(inputs []Input) []inputGroup {
+	var groups []inputGroup
 	for i := range inputs {
 		in := &inputs[i]
 		if in.width() == 0 {
 			continue
 		}
-		at := slices.IndexFunc(things, func(t thing) bool {
-			first := t.inputs[0]
-			return in.feed() != student.FeedCount && in.feed() == first.feed() || in.Domain == student.Social && first.Domain == student.Social
-		})
+		at := slices.IndexFunc(groups, func(g inputGroup) bool { return in.sharesGroupWith(g.inputs[0]) })
 		if at < 0 {
-			at, things = len(things), append(things, thing{domain: slices.Index(student.Domains[:], in.Domain)})
+			at = len(groups)
+			groups = append(groups, inputGroup{domain: slices.Index(student.Domains[:], in.Domain)})
 		}
-		things[at].inputs = append(things[at].inputs, in)
+		groups[at].inputs = append(groups[at].inputs, in)
 	}
-	return things
+	return groups
 }
 
 func (m *Model) average(index int) []float64 { return m.Averages[min(index, len(m.Averages)-1)] }
 
-// Explain finds what raises a row's risk most. A thing's effect is how far the log odds fall when it
+// Explain finds what raises a row's risk most. A group's effect is how far the log odds fall when it
 // alone is set to the average, which asks nothing of a model but hazards and is exact for additive ones.
 func (s *Scorer) Explain(row *student.Row, wonOnTie bool) (e Explanation) {
 	const negligible = 1e-9
-	logit, average := model.Logit(s.Hazard(row)), s.average(row.Index)
+	logit := model.Logit(s.Hazard(row))
+	average := s.average(row.Index)
 	effectOf := func(inputs ...*Input) float64 {
 		copy(s.changed, s.x)
 		for _, in := range inputs {
@@ -75,17 +81,17 @@ func (s *Scorer) Explain(row *student.Row, wonOnTie bool) (e Explanation) {
 		}
 		return logit - model.Logit(s.Learnt.Hazard(row.Index, s.changed))
 	}
-	type raiser struct {
-		*thing
+	type contribution struct {
+		*inputGroup
 		effect float64
 	}
-	raisers := make([]raiser, 0, 8)
-	for i := range s.things {
-		t := &s.things[i]
-		effect := effectOf(t.inputs...)
-		e.Domains[t.domain] += effect
+	contributions := make([]contribution, 0, 8)
+	for i := range s.inputGroups {
+		group := &s.inputGroups[i]
+		effect := effectOf(group.inputs...)
+		e.Domains[group.domain] += effect
 		if effect > negligible {
-			raisers = append(raisers, raiser{t, effect})
+			contributions = append(contributions, contribution{group, effect})
 		}
 	}
 	if structural, ok := s.Learnt.(model.Structural); ok {
@@ -94,30 +100,32 @@ func (s *Scorer) Explain(row *student.Row, wonOnTie bool) (e Explanation) {
 			e.Domains[d] = own[d] - usual[d]
 		}
 	}
-	slices.SortStableFunc(raisers, func(a, b raiser) int { return cmp.Compare(b.effect, a.effect) })
+	slices.SortStableFunc(contributions, func(a, b contribution) int { return cmp.Compare(b.effect, a.effect) })
 
 	// An advisor should not be handed a difference that nobody could notice, unless there is no other.
 	const noticeable = 0.05
-	for len(raisers) > 1 && raisers[len(raisers)-1].effect < noticeable {
-		raisers = raisers[:len(raisers)-1]
+	for len(contributions) > 1 && contributions[len(contributions)-1].effect < noticeable {
+		contributions = contributions[:len(contributions)-1]
 	}
-	room := maxReasons
+	limit := maxReasons
 	if wonOnTie {
-		room--
+		limit--
 	}
 	e.Reasons = make([]Reason, 0, maxReasons)
-	for _, r := range raisers[:min(room, len(raisers))] {
-		reason := Reason{Name: string(student.Social), Value: student.NoValue(), Effect: r.effect, Sentence: socialSentence}
-		if lead := r.inputs[0]; lead.Domain != student.Social {
-			if len(r.inputs) > 1 { // the strongest of a feed's covariates speaks for them
+	for _, c := range contributions[:min(limit, len(contributions))] {
+		reason := Reason{Name: string(student.Social), Value: student.NoValue(), Effect: c.effect, Sentence: socialSentence}
+		if lead := c.inputs[0]; lead.Domain != student.Social {
+			if len(c.inputs) > 1 { // the strongest of a feed's covariates stands for them
 				strongest := math.Inf(-1)
-				for _, in := range r.inputs {
+				for _, in := range c.inputs {
 					if effect := effectOf(in); effect > strongest {
 						lead, strongest = in, effect
 					}
 				}
 			}
-			reason.Name, reason.Type, reason.Value = lead.Name, lead.Type, lead.Value(row)
+			reason.Name = lead.Name
+			reason.Type = lead.Type
+			reason.Value = lead.Value(row)
 			reason.Sentence = lead.sentence(reason.Value, average)
 		}
 		e.Reasons = append(e.Reasons, reason)

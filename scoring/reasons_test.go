@@ -28,10 +28,10 @@ func troubledRow() *student.Row {
 	return row
 }
 
-func TestReasonsAreTheThingsThatRaiseRiskMost(t *testing.T) {
+func TestReasonsAreTheInputsThatRaiseRiskMost(t *testing.T) {
 	m := plantedCollege(t, 2000).fit(t, scoring.DefaultKind)
 	e := m.NewScorer().Explain(troubledRow(), false)
-	require.Equal(t, []string{"gpa", "months_in_arrears", "social"}, namesOf(e), "the grade covariates are one thing")
+	require.Equal(t, []string{"gpa", "months_in_arrears", "social"}, namesOf(e), "the grade covariates are one reason")
 	assert.Equal(t, 1.0, e.Reasons[0].Value.Number)
 	assert.InDelta(t, 1.2*1.6, e.Reasons[0].Effect, 0.3)
 	assert.Regexp(t, `^The record gives last term's GPA as 1, against an average of 2\.\d+; students like this have left more often\.$`, e.Reasons[0].Sentence)

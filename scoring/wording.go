@@ -37,12 +37,12 @@ func (in *Input) sentence(value student.Value, average []float64) string {
 	case in.Type == student.Boolean:
 		return "The record gives " + subject + " as yes" + association
 	case len(in.Means) == 0:
-		return "The record gives " + subject + " as " + in.spell(value.Number) + association
+		return "The record gives " + subject + " as " + in.format(value.Number) + association
 	}
-	return "The record gives " + subject + " as " + in.spell(value.Number) + ", against an average of " + in.spell(average[in.from]) + association
+	return "The record gives " + subject + " as " + in.format(value.Number) + ", against an average of " + in.format(average[in.from]) + association
 }
 
-func (in *Input) spell(x float64) string {
+func (in *Input) format(x float64) string {
 	if in.covariate < student.CovariateCount && in.covariate.Wording().Percent {
 		return strconv.Itoa(int(math.Round(100*x))) + "%"
 	}

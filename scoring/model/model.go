@@ -78,8 +78,8 @@ type Structural interface {
 	Domains(index int, x []float64) [len(student.Domains)]float64
 }
 
-// Timer is a Model that predicts the term of leaving directly.
-type Timer interface {
+// TimePredictor is a Model that predicts the term of leaving directly.
+type TimePredictor interface {
 	// TermsLeft is how many more terms a leaver has, this one included.
 	TermsLeft(index int, x []float64) float64
 }

@@ -1,6 +1,6 @@
 // Package kernel holds the learners that compare a row with stored training rows. A [Machine] is a
 // support vector machine, whose stored rows are its landmarks; with a linear kernel it has none.
-// [Neighbours] is nearest neighbours, and [Timer] a machine that predicts the term of leaving.
+// [Neighbours] is nearest neighbours, and [TimeRegression] a machine for the term of leaving.
 package kernel
 
 import (

@@ -10,28 +10,30 @@ import (
 	"termrisk/student"
 )
 
-// Timer is a regression of the terms that a leaver has left. Its score is their negative, and its
+// TimeRegression predicts the terms that a leaver has left. Its score is their negative, and its
 // hazard only lets it be ranked beside the other kinds.
-type Timer struct{ calibrated.Model }
+type TimeRegression struct{ calibrated.Model }
 
-// BlankTimer returns a model that a file's parameters can be read into.
-func BlankTimer() model.Model { return &Timer{calibrated.Model{Scorer: &Machine{}}} }
+// BlankTimeRegression returns a model that a file's parameters can be read into.
+func BlankTimeRegression() model.Model { return &TimeRegression{calibrated.Model{Scorer: &Machine{}}} }
 
-// TermsLeft implements model.Timer.
-func (t *Timer) TermsLeft(index int, x []float64) float64 { return max(-t.Scorer.Score(index, x), 1) }
+// TermsLeft implements model.TimePredictor.
+func (t *TimeRegression) TermsLeft(index int, x []float64) float64 {
+	return max(-t.Scorer.Score(index, x), 1)
+}
 
 // LinearTime is least squares for the term of leaving.
-func LinearTime(ctx context.Context, data *model.Data, options model.Options) (*Timer, error) {
-	return fitTimer(ctx, data, options, false, model.Squared(0), 1e-3)
+func LinearTime(ctx context.Context, data *model.Data, options model.Options) (*TimeRegression, error) {
+	return fitTimeRegression(ctx, data, options, false, model.Squared(0), 1e-3)
 }
 
 // SVRTime is support vector regression for the term of leaving, with the radial kernel. It forgives
 // half a term, as that rounds to the right one.
-func SVRTime(ctx context.Context, data *model.Data, options model.Options) (*Timer, error) {
-	return fitTimer(ctx, data, options, true, model.Squared(0.5), 5)
+func SVRTime(ctx context.Context, data *model.Data, options model.Options) (*TimeRegression, error) {
+	return fitTimeRegression(ctx, data, options, true, model.Squared(0.5), 5)
 }
 
-func fitTimer(ctx context.Context, data *model.Data, options model.Options, radial bool, loss model.Likelihood, ridge float64) (*Timer, error) {
+func fitTimeRegression(ctx context.Context, data *model.Data, options model.Options, radial bool, loss model.Likelihood, ridge float64) (*TimeRegression, error) {
 	m, err := calibrated.CrossFit(ctx, data, options, func(data *model.Data) (*Machine, error) {
 		futures := data.Futures(math.MaxInt)
 		random := options.Random(1)
@@ -50,7 +52,7 @@ func fitTimer(ctx context.Context, data *model.Data, options model.Options, radi
 	if err != nil {
 		return nil, err
 	}
-	return &Timer{*m}, nil
+	return &TimeRegression{*m}, nil
 }
 
 // censoringWeights gives, for a departure seen after each number of terms, one over the Kaplan-Meier
