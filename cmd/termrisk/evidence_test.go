@@ -114,7 +114,7 @@ func TestEvidenceCommands(t *testing.T) {
 			for _, row := range run(t, "lifetable", "--data", dir, "--by", field).rows(t) {
 				if row["term_index"] == "1" {
 					entrants += number(t, row["at_risk"])
-					levels -= 1
+					levels--
 				}
 			}
 			assert.Equal(t, []int{3000, 0}, []int{int(entrants), levels}, field)
