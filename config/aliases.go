@@ -29,7 +29,8 @@ func (c *Config) CanonicalID(id string) string { return string(c.Aliases.Canonic
 func readAliases(node *yaml.Node, tables *tableFiles, files Files) (Aliases, error) {
 	var table *Table
 	var err error
-	switch node = resolve(node); {
+	node = resolve(node)
+	switch {
 	case isAbsent(node):
 		return nil, nil
 	case node.Kind == yaml.ScalarNode:
@@ -44,7 +45,8 @@ func readAliases(node *yaml.Node, tables *tableFiles, files Files) (Aliases, err
 	aliases := make(Aliases, len(table.values))
 	for alias, id := range table.values {
 		for steps := 0; table.values[id] != "" && table.values[id] != id; steps++ {
-			if id = table.values[id]; steps == maxChain {
+			id = table.values[id]
+			if steps == maxChain {
 				return nil, errorAt(node.Line, "aliases go round in a circle: every chain of them must end at one id")
 			}
 		}

@@ -1,5 +1,9 @@
-// Package config reads the YAML file and the TERMRISK_* variables. A Config is built and checked
+// Package config reads the YAML file and the TERMRISK_* variables. A [Config] is built and checked
 // whole, so nothing later has to doubt it.
+//
+// It holds the college's rules, the policy for flags, the connections and the [Topics]. A [Source] says
+// how to read records that are not in the native format, with a [FieldRule] for each field and a [Table]
+// for each set of codes. [Aliases] gives the one id of a student who has several.
 package config
 
 import (

@@ -45,7 +45,8 @@ func defaultConnections() Connections {
 // opened only on connecting, so that commands on data folders need no secrets.
 func (c *Connections) complete() error {
 	k := &c.Kafka
-	k.Group, k.SASL.Mechanism = cmp.Or(k.Group, c.Namespace+".termrisk"), strings.ToLower(k.SASL.Mechanism)
+	k.Group = cmp.Or(k.Group, c.Namespace+".termrisk")
+	k.SASL.Mechanism = strings.ToLower(k.SASL.Mechanism)
 	switch {
 	case !namespacePattern.MatchString(c.Namespace):
 		return fmt.Errorf("namespace %q must be up to 100 letters, digits, dots, hyphens and underscores", c.Namespace)

@@ -89,7 +89,8 @@ func (r *fieldReader) read(node *yaml.Node) (rules []FieldRule, err error) {
 // fault says which of a field's keys do not go together.
 func (f *field) fault(id student.Field, fieldType student.FieldType) string {
 	const maxScale = 38
-	origins, translated := 0, !isAbsent(&f.Lookup) || !isAbsent(&f.Values)
+	origins := 0
+	translated := !isAbsent(&f.Lookup) || !isAbsent(&f.Values)
 	for _, given := range []bool{len(f.From) > 0, len(f.FirstOf) > 0, f.Value != nil} {
 		if given {
 			origins++

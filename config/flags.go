@@ -27,13 +27,15 @@ func (f *flags) policy() (p scoring.Policy, err error) {
 		return p, errorAt(max(f.Hazard.line, f.Precision.line, f.BestF1.line), "flags takes one policy: capacity (with per_group or groups), hazard, precision or best_f1")
 	}
 	if f.Hazard.line > 0 {
-		if p.Hazard = parseShare(f.Hazard.value); p.Hazard == 0 {
+		p.Hazard = parseShare(f.Hazard.value)
+		if p.Hazard == 0 {
 			return p, errorAt(f.Hazard.line, "flags.hazard must be a chance above zero, such as 10%% or 0.1")
 		}
 	}
 	if f.Precision.line > 0 {
 		percent := 100 * parseShare(f.Precision.value)
-		if p.Precision = int(math.Round(percent)); p.Precision == 0 || math.Abs(percent-float64(p.Precision)) > 1e-9 {
+		p.Precision = int(math.Round(percent))
+		if p.Precision == 0 || math.Abs(percent-float64(p.Precision)) > 1e-9 {
 			return p, errorAt(f.Precision.line, "flags.precision must be a whole percentage from 1%% to 100%%, such as 30%%")
 		}
 	}

@@ -88,7 +88,8 @@ func (g *grades) setLetters(scale *student.Scale) error {
 }
 
 func (n *numeric) scale() (*student.NumericScale, error) {
-	line, banded := max(n.Min.line, n.Max.line, n.Pass.line, n.Best.line, n.Bands.Line), !isAbsent(&n.Bands)
+	line := max(n.Min.line, n.Max.line, n.Pass.line, n.Best.line, n.Bands.Line)
+	banded := !isAbsent(&n.Bands)
 	if n.Min.line == 0 || n.Max.line == 0 || n.Pass.line == 0 && !banded {
 		return nil, errorAt(line, "grades.numeric needs min, max and pass")
 	}
@@ -97,7 +98,8 @@ func (n *numeric) scale() (*student.NumericScale, error) {
 		return nil, errorAt(line, "grades.numeric needs min below max, and pass between them; if the lowest number is the best grade, add best: low")
 	}
 	best, err := choose(n.Best, "grades.numeric.best", "high", "low")
-	if s.LowIsBest = best == 1; err != nil || !banded {
+	s.LowIsBest = best == 1
+	if err != nil || !banded {
 		return s, err
 	}
 	err = eachPair(&n.Bands, func(mark, value *yaml.Node) error {
@@ -118,7 +120,8 @@ func (n *numeric) scale() (*student.NumericScale, error) {
 func addLetters(scale *student.Scale, table *yaml.Node) error {
 	listed := map[string]bool{}
 	return eachPair(table, func(key, value *yaml.Node) error {
-		mark, entry := strings.ToUpper(strings.TrimSpace(key.Value)), letter{}
+		mark := strings.ToUpper(strings.TrimSpace(key.Value))
+		entry := letter{}
 		var into any = &entry
 		if value.Kind == yaml.ScalarNode {
 			into = &entry.Points
@@ -128,7 +131,8 @@ func addLetters(scale *student.Scale, table *yaml.Node) error {
 		}
 		grade := student.Grade{Points: math.NaN(), Attempted: entry.Attempted == nil || *entry.Attempted, Low: entry.Low}
 		if entry.Points != nil {
-			grade.Points, grade.Passed = *entry.Points, *entry.Points > 0
+			grade.Points = *entry.Points
+			grade.Passed = *entry.Points > 0
 			if scale.NumbersArePoints() && (scale.LowIsBest() || scale.Numeric.Max > 5) {
 				grade.Passed = scale.Numeric.Passes(grade.Points)
 			}
@@ -143,7 +147,8 @@ func addLetters(scale *student.Scale, table *yaml.Node) error {
 		case entry.Pass != nil:
 			grade.Passed = *entry.Pass
 		}
-		scale.Letters[mark], listed[mark] = grade, true
+		scale.Letters[mark] = grade
+		listed[mark] = true
 		return nil
 	})
 }

@@ -60,9 +60,11 @@ func (f *file) calendar() (*student.Calendar, error) {
 	if len(f.Terms) == 0 {
 		return nil, errors.New("no terms are declared; list them in order under terms, each as {id: 2024-FA, starts: 2024-08-26}")
 	}
-	terms, seen := make([]student.Term, len(f.Terms)), map[string]bool{}
+	terms := make([]student.Term, len(f.Terms))
+	seen := map[string]bool{}
 	for i, t := range f.Terms {
-		id, line := t.ID.value, max(t.ID.line, t.Starts.line)
+		id := t.ID.value
+		line := max(t.ID.line, t.Starts.line)
 		starts, err := time.ParseInLocation(time.DateOnly, t.Starts.value, zone)
 		switch {
 		case id == "":

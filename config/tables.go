@@ -38,7 +38,9 @@ func (t *Table) add(key, value string) bool {
 	}
 	lower := strings.ToLower(key)
 	_, taken := t.folded[lower]
-	if t.values[key], t.folded[lower] = value, key; taken {
+	t.values[key] = value
+	t.folded[lower] = key
+	if taken {
 		t.folded[lower] = ""
 	}
 	return true
@@ -98,7 +100,8 @@ func (f *tableFiles) load(l *lookup, files Files) (*Table, error) {
 		if err != nil {
 			return nil, errorAt(l.File.line, "%w", err)
 		}
-		f.read[id], f.names = table, append(f.names, table.Name)
+		f.read[id] = table
+		f.names = append(f.names, table.Name)
 	}
 	return f.read[id], nil
 }
@@ -119,7 +122,8 @@ func (l *lookup) read(path string, files Files) (*Table, error) {
 			return nil, err
 		}
 	}
-	table, parts := newTable(filepath.Base(path)), make([]string, len(names))
+	table := newTable(filepath.Base(path))
+	parts := make([]string, len(names))
 	blanks := 0
 	err = file.Rows(func(row tabular.Row) error {
 		if row.Fault != "" {

@@ -73,7 +73,8 @@ func isAbsent(node *yaml.Node) bool { return node.IsZero() || node.ShortTag() ==
 // eachPair visits a mapping in its order, then what it merges in with <<. Keys are as they were
 // typed, so 007 and N stay text.
 func eachPair(node *yaml.Node, visit func(key, value *yaml.Node) error) error {
-	seen, queue := map[string]bool{}, []*yaml.Node{resolve(node)}
+	seen := map[string]bool{}
+	queue := []*yaml.Node{resolve(node)}
 	for i := 0; i < len(queue); i++ {
 		if queue[i].Kind != yaml.MappingNode && !isAbsent(queue[i]) {
 			return errorAt(queue[i].Line, "expected keys with values, such as {key: value}")

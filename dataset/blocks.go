@@ -45,7 +45,8 @@ func (b *blocks) newSink(names *student.Names) sink {
 func (b *blocks) take(shard int) (taken [][]byte) {
 	for i := range b.byChunk {
 		if block := b.byChunk[i][shard]; block != nil {
-			taken, b.byChunk[i][shard] = append(taken, block), nil
+			taken = append(taken, block)
+			b.byChunk[i][shard] = nil
 		}
 	}
 	return taken
@@ -56,14 +57,16 @@ func (f *Folder) histories(ctx context.Context, b *blocks, visit func(shard int,
 	var surveys [ledger.Shards]*Survey
 	err := parallel.Try(ledger.Shards, func() func(int) error {
 		names := student.NewNames(f.Config.Rules)
-		pile, history := ledger.NewFactsByStudent(names), student.NewHistory(f.Config.Rules, names)
+		byStudent := ledger.NewFactsByStudent(names)
+		history := student.NewHistory(f.Config.Rules, names)
 		return func(shard int) error {
-			if err := pile.Load(b.take(shard)); err != nil {
+			if err := byStudent.Load(b.take(shard)); err != nil {
 				return err
 			}
 			surveys[shard] = newSurvey(f.Config.Rules)
-			for i, id := range pile.Students {
-				if history.Load(pile.Facts(i)); len(history.Facts()) > student.MaxFacts {
+			for i, id := range byStudent.Students {
+				history.Load(byStudent.Facts(i))
+				if len(history.Facts()) > student.MaxFacts {
 					return fmt.Errorf("%s: student %q has %d facts, and the limit is %d", f.Dir, id, len(history.Facts()), student.MaxFacts)
 				}
 				surveys[shard].add(id, history)

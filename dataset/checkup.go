@@ -63,7 +63,8 @@ func (c *Checkup) addInput(name, kind string, sources ...*config.Source) *Input 
 }
 
 func (in *Input) noteRecord(r *source.Reading) {
-	if in.Records++; in.Records == 1 {
+	in.Records++
+	if in.Records == 1 {
 		in.Example = string(r.Reader.AppendJSON(nil, r.Record))
 	}
 	if len(in.filled) < len(in.mapped) {
@@ -80,7 +81,8 @@ func (in *Input) noteRecord(r *source.Reading) {
 
 func (c *Checkup) noteProblem(in *Input, place string, problem *events.Problem) {
 	const maxGroups, maxPlaces = 200, 3
-	if in.Bad++; c.list != nil {
+	in.Bad++
+	if c.list != nil {
 		c.list(place, problem)
 	}
 	// Each unknown code needs a fix of its own. Other faults mend together, whatever the value.
@@ -91,9 +93,11 @@ func (c *Checkup) noteProblem(in *Input, place string, problem *events.Problem) 
 	group := in.groups[key]
 	if group == nil {
 		group = &ProblemGroup{First: *problem}
-		in.groups[key], in.Problems = group, append(in.Problems, group)
+		in.groups[key] = group
+		in.Problems = append(in.Problems, group)
 	}
-	if group.Count++; group.Count <= maxPlaces {
+	group.Count++
+	if group.Count <= maxPlaces {
 		group.Places = append(group.Places, place)
 	}
 }
@@ -123,7 +127,8 @@ func (f *Folder) Checkup(ctx context.Context, list ListProblem) (*Checkup, error
 	if c.Survey, err = f.histories(ctx, &b, collectCareers(&careers)); err != nil {
 		return nil, err
 	}
-	c.Faults, c.Doubts = append(c.Faults, c.Survey.Faults()...), c.Survey.Doubts()
+	c.Faults = append(c.Faults, c.Survey.Faults()...)
+	c.Doubts = c.Survey.Doubts()
 	table := student.NewTable(f.Config.Rules, slices.Concat(careers[:]...), f.Now)
 	for _, err := range []error{table.CheckGraduates(), table.CheckDates(len(c.rules.Calendar.Terms))} {
 		if err != nil {
@@ -141,7 +146,8 @@ func (c *Checkup) newSink(next sink) sink {
 	return sink{
 		startChunk: func(chunk *chunk) {
 			if chunk.file != file {
-				file, in = chunk.file, c.addInput(chunk.file.Path, describe(chunk.file), chunk.file.Source())
+				file = chunk.file
+				in = c.addInput(chunk.file.Path, describe(chunk.file), chunk.file.Source())
 				in.Used, in.Unused = file.Columns()
 			}
 		},

@@ -1,5 +1,8 @@
 // Package dataset reads data folders: a file a feed, with the same fields as the topics. Files take
-// the stream's road, from records through blocks to histories, without Kafka or Redis.
+// the stream's path, from records through blocks to histories, without Kafka or Redis.
+//
+// A [Folder] gives a college's table, a term's roster, or its records for publishing. A [Checkup] is the
+// report of termrisk check: how each [Input] reads, and a [Survey] of what shows only across students.
 package dataset
 
 import (
@@ -67,7 +70,8 @@ func (f *Folder) Roster(ctx context.Context, term int) ([]*student.Row, error) {
 			}
 		}
 	})
-	roster, firstTerm := slices.Concat(rows[:]...), slices.Min(firstTerms)
+	roster := slices.Concat(rows[:]...)
+	firstTerm := slices.Min(firstTerms)
 	for _, row := range roster {
 		row.Index = row.IndexGiven(firstTerm)
 	}

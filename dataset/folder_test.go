@@ -32,7 +32,8 @@ type files map[string]string
 // open makes a folder in which, unless files says otherwise, S is enrolled in every required term.
 func open(t testing.TB, yaml string, given files) *dataset.Folder {
 	t.Helper()
-	dir, all := t.TempDir(), files{"enrolment.csv": "student_id,term,status\nS,FA,enrolled\nS,SP,enrolled\nS,FA2,enrolled\n"}
+	dir := t.TempDir()
+	all := files{"enrolment.csv": "student_id,term,status\nS,FA,enrolled\nS,SP,enrolled\nS,FA2,enrolled\n"}
 	maps.Copy(all, given)
 	for name, text := range all {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, name), []byte(text), 0o600))

@@ -19,7 +19,8 @@ type Sampler func(ctx context.Context, topic string, visit func(partition int, m
 func CheckTopics(ctx context.Context, cfg *config.Config, topics []string, sample Sampler, list ListProblem) (*Checkup, error) {
 	c := &Checkup{rules: cfg.Rules, list: list}
 	for _, topic := range topics {
-		in, reader := c.addInput(topic, "a sample of the topic", source.Of(cfg, topic)...), source.NewTopicReader(cfg, topic, student.NewNames(cfg.Rules))
+		in := c.addInput(topic, "a sample of the topic", source.Of(cfg, topic)...)
+		reader := source.NewTopicReader(cfg, topic, student.NewNames(cfg.Rules))
 		err := sample(ctx, topic, func(partition int, message *kafkaio.Message) error {
 			readings, err := reader.Read(ctx, message)
 			if problem, bad := errors.AsType[*events.Problem](err); bad {

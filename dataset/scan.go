@@ -105,7 +105,8 @@ func (f *Folder) cut(ctx context.Context, chunks chan<- *chunk, unreadable func(
 		if err = cutFile(file); err != nil && unreadable != nil {
 			err = unreadable(err)
 		}
-		if done += file.size; err != nil || ctx.Err() != nil {
+		done += file.size
+		if err != nil || ctx.Err() != nil {
 			break
 		}
 	}

@@ -59,7 +59,10 @@ func (s *Survey) add(id string, history *student.History) {
 }
 
 func (t *TermSurvey) merge(other *TermSurvey) {
-	t.Students, t.marked, t.unscheduled, t.known = t.Students+other.Students, t.marked+other.marked, t.unscheduled+other.unscheduled, t.known+other.known
+	t.Students += other.Students
+	t.marked += other.marked
+	t.unscheduled += other.unscheduled
+	t.known += other.known
 	for feed, n := range other.Covered {
 		t.Covered[feed] += n
 	}

@@ -15,13 +15,18 @@ type timeParser struct {
 func (p *timeParser) parse(text []byte) (t time.Time, ok bool) {
 	plain := len(text) == len("2006-01-02T15:04:05Z") && text[10] == 'T' && text[13] == ':' && text[16] == ':' && text[19] == 'Z'
 	if plain && [len(p.day)]byte(text) == p.day {
-		if hour, minute, second := twoDigits(text[11:]), twoDigits(text[14:]), twoDigits(text[17:]); hour < 24 && minute < 60 && second < 60 {
+		hour := twoDigits(text[11:])
+		minute := twoDigits(text[14:])
+		second := twoDigits(text[17:])
+		if hour < 24 && minute < 60 && second < 60 {
 			return time.Unix(p.midnight+hour*3600+minute*60+second, 0), true
 		}
 	}
 	// RFC 3339 allows a lower-case t and z, which Go does not.
-	if ok = t.UnmarshalText(text) == nil || t.UnmarshalText(bytes.ToUpper(text)) == nil; ok && plain {
-		p.day, p.midnight = [len(p.day)]byte(text), t.Truncate(24*time.Hour).Unix()
+	ok = t.UnmarshalText(text) == nil || t.UnmarshalText(bytes.ToUpper(text)) == nil
+	if ok && plain {
+		p.day = [len(p.day)]byte(text)
+		p.midnight = t.Truncate(24 * time.Hour).Unix()
 	}
 	return t, ok
 }

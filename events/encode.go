@@ -6,7 +6,7 @@ import (
 	"strconv"
 )
 
-// object writes a JSON object field by field. A boundary spells a score for every student, and
+// object writes a JSON object field by field. A boundary encodes a score for every student, and
 // encoding/json would take most of its time.
 type object []byte
 

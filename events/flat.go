@@ -16,7 +16,8 @@ func (p *JSONParser) parseFlat(value []byte, fields *Fields, record student.Reco
 	}
 	for position := 0; ; position++ {
 		var field student.Field
-		if field, at = p.key(value, at+1, position, fields); at >= len(value) {
+		field, at = p.key(value, at+1, position, fields)
+		if at >= len(value) {
 			return false
 		}
 		var text []byte
@@ -27,23 +28,26 @@ func (p *JSONParser) parseFlat(value []byte, fields *Fields, record student.Reco
 			}
 			text, at = value[at+1:at+1+length], at+length+2
 		} else {
-			if text = literal(value[at:], field == student.FieldStudentID); text == nil {
+			text = literal(value[at:], field == student.FieldStudentID)
+			if text == nil {
 				return false
 			}
-			if at += len(text); text[0] == 'n' {
+			at += len(text)
+			if text[0] == 'n' {
 				field = student.NoField
 			}
 		}
 		if field != student.NoField {
 			record[field] = Trim(text)
 		}
-		if at = skipSpace(value, at); at == len(value) || value[at] != ',' {
+		at = skipSpace(value, at)
+		if at == len(value) || value[at] != ',' {
 			return at < len(value) && value[at] == '}' && skipSpace(value, at+1) == len(value)
 		}
 	}
 }
 
-// knownKey is a key as the last record spelt it, with its quotes, colon and spaces.
+// knownKey is a key as the last record wrote it, with its quotes, colon and spaces.
 type knownKey struct {
 	text  []byte
 	field student.Field
@@ -62,7 +66,8 @@ func (p *JSONParser) key(value []byte, from, position int, fields *Fields) (stud
 	if !opened || colon == len(value) || value[colon] != ':' {
 		return student.NoField, len(value)
 	}
-	known.text, known.field = append(known.text[:0], value[from:colon+1]...), fields.Find(name)
+	known.text = append(known.text[:0], value[from:colon+1]...)
+	known.field = fields.Find(name)
 	return known.field, skipSpace(value, colon+1)
 }
 

@@ -113,7 +113,8 @@ func TestTimesOnOneDayAreReadAsTheStandardLibraryReadsThem(t *testing.T) {
 			text := day + "T" + clock + "Z"
 			_, facts, problem := in.decode(t, []byte(`{"student_id":"S","term":"2024-FA","months_in_arrears":0,"time":"`+text+`"}`))
 			want, err := time.Parse(time.RFC3339, text)
-			if require.Equal(t, err == nil, problem == nil, text); err == nil {
+			require.Equal(t, err == nil, problem == nil, text)
+			if err == nil {
 				assert.Equal(t, want.UnixNano(), facts[0].Time, text)
 			}
 		}
@@ -163,7 +164,8 @@ func FuzzNativeRecords(f *testing.F) {
 }
 
 func BenchmarkNativeDecoder(b *testing.B) {
-	in, messages := newInput(b, student.Attendance), make([]kafkaio.Message, 4096)
+	in := newInput(b, student.Attendance)
+	messages := make([]kafkaio.Message, 4096)
 	for i := range messages {
 		messages[i] = kafkaio.Message{Time: arrived.UnixNano(), Value: fmt.Appendf(nil,
 			`{"student_id":"S%09d","term":"2024-FA","time":"2024-09-%02dT09:%02d:00Z","course":"CRS-%d","meeting":"2024-09-%02[2]d","status":"%[5]s"}`,

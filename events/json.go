@@ -23,7 +23,8 @@ func (p *JSONParser) Parse(value []byte, fields *Fields, record student.Record) 
 	if len(value) > MaxRecordBytes {
 		return TooLarge
 	}
-	if clear(record); p.parseFlat(value, fields, record) {
+	clear(record)
+	if p.parseFlat(value, fields, record) {
 		return nil
 	}
 	parsed, err := p.parser.ParseBytes(value)
@@ -43,7 +44,7 @@ func (p *JSONParser) Parse(value []byte, fields *Fields, record student.Record) 
 		case fastjson.TypeNull:
 		case fastjson.TypeObject, fastjson.TypeArray:
 			problem = &Problem{Cause: student.Unreadable, Field: fields.Name(field), What: "must be a single value, not an object or a list"}
-		default: // as spelt, so that a 17-digit id is not rounded
+		default: // as written, so that a 17-digit id is not rounded
 			from := len(p.numbers)
 			p.numbers = v.MarshalTo(p.numbers)
 			record[field] = p.numbers[from:]

@@ -19,13 +19,13 @@ type Score struct {
 	Flagged bool
 }
 
-// Scores spells the scores of one run.
+// Scores encodes the scores of one run.
 type Scores struct {
 	term, model string
 	shown       []scoring.Input
 }
 
-// NewScores returns the speller of a term's scores. They show what the configuration offers a model,
+// NewScores returns the encoder of a term's scores. They show what the configuration offers a model,
 // less the social attributes.
 func NewScores(rules *student.Rules, term, model string) *Scores {
 	s := &Scores{term: term, model: model}
@@ -117,7 +117,8 @@ func setCloudEvent(m *kafkaio.Message, namespace, eventType, id, at string) {
 		m.Headers = make([]kafkaio.Header, len(headers))
 	}
 	for i, header := range headers {
-		m.Headers[i].Key, m.Headers[i].Value = header[0], append(m.Headers[i].Value[:0], header[1]...)
+		m.Headers[i].Key = header[0]
+		m.Headers[i].Value = append(m.Headers[i].Value[:0], header[1]...)
 	}
 }
 

@@ -33,7 +33,7 @@ func decodeAvroLeaf(value any, schema *avro.SchemaNode) (any, error) {
 		n = value
 	}
 	connectName, _ := schema.Props["connect.name"].(string)
-	if text, ok := spellTime(cmp.Or(schema.LogicalType, connectName), n); ok {
+	if text, ok := formatTime(cmp.Or(schema.LogicalType, connectName), n); ok {
 		return text, nil
 	}
 	return n, nil

@@ -13,7 +13,7 @@ import (
 	"termrisk/student"
 )
 
-// isRFC3339 tells the native spelling of a time by its shape. events.Reader checks the rest.
+// isRFC3339 tells the native form of a time by its shape. events.Reader checks the rest.
 func isRFC3339(text []byte) bool {
 	n := len(text)
 	return n >= 20 && text[4] == '-' && text[10] == 'T' && text[16] == ':' &&
@@ -25,21 +25,21 @@ func notADate() *events.Problem {
 }
 
 // time reads a date with or without a time of day, in the college's zone unless it gives its own.
-func (s *speller) time(r *rule, text []byte) (time.Time, *events.Problem) {
+func (nz *normalizer) time(r *rule, text []byte) (time.Time, *events.Problem) {
 	if whole, _, _ := bytes.Cut(text, []byte(".")); len(whole) >= 5 && len(bytes.TrimLeft(whole, "0123456789")) == 0 {
-		return s.counted(string(text), string(whole))
+		return nz.counted(string(text), string(whole))
 	}
 	dateText, clockText := cutClock(text)
-	date, known := s.dates[string(dateText)]
+	date, known := nz.dates[string(dateText)]
 	if !known {
-		if s.dates == nil || len(s.dates) > 10_000 {
-			s.dates = map[string]writtenDate{}
+		if nz.dates == nil || len(nz.dates) > 10_000 {
+			nz.dates = map[string]writtenDate{}
 		}
 		date = readDate(string(dateText))
-		s.dates[string(dateText)] = date
+		nz.dates[string(dateText)] = date
 	}
 	if date.eitherOrder {
-		switch order, shown := s.habits.dateOrder(r.Field), date.order(); {
+		switch order, shown := nz.locale.dateOrder(r.Field), date.order(); {
 		case order == config.AnyOrder && shown == config.AnyOrder && date.day != date.month:
 			return time.Time{}, &events.Problem{Cause: student.Unreadable, What: "could have the day or the month first: set files.dates to day_first or month_first"}
 		case order != config.AnyOrder && shown != config.AnyOrder && order != shown:
@@ -48,7 +48,7 @@ func (s *speller) time(r *rule, text []byte) (time.Time, *events.Problem) {
 			date.day, date.month = date.month, date.day
 		}
 	}
-	clock, zone, ok := s.clock(clockText)
+	clock, zone, ok := nz.clock(clockText)
 	t := time.Date(date.year, time.Month(date.month), date.day, clock.Hour(), clock.Minute(), clock.Second(), clock.Nanosecond(), time.UTC)
 	if _, month, day := t.Date(); !ok || int(month) != date.month || day != date.day {
 		return t, notADate()
@@ -68,9 +68,9 @@ func onWallClock(t time.Time, zone *time.Location) time.Time {
 }
 
 // counted reads a time given as a number. Since 1973, each unit has had its own number of digits.
-func (s *speller) counted(text, whole string) (time.Time, *events.Problem) {
+func (nz *normalizer) counted(text, whole string) (time.Time, *events.Problem) {
 	const firstSerial, serialOf1970, day = 30_000, 25_569, 24 * 60 * 60
-	zone := s.calendar.Zone
+	zone := nz.calendar.Zone
 	n, err := strconv.ParseInt(whole, 10, 64)
 	x, fractionErr := strconv.ParseFloat(text, 64)
 	if err != nil || fractionErr != nil {
@@ -79,8 +79,9 @@ func (s *speller) counted(text, whole string) (time.Time, *events.Problem) {
 	var t time.Time
 	switch len(whole) {
 	case 5:
-		if s.habits.serialDates {
-			if x -= serialOf1970; n < firstSerial {
+		if nz.locale.serialDates {
+			x -= serialOf1970
+			if n < firstSerial {
 				return t, notADate()
 			}
 		}
@@ -101,7 +102,7 @@ func (s *speller) counted(text, whole string) (time.Time, *events.Problem) {
 	default:
 		return t, notADate()
 	}
-	if s.wallClock {
+	if nz.wallClock {
 		return onWallClock(t.UTC(), zone), nil
 	}
 	return t.In(zone), nil
@@ -128,22 +129,22 @@ var clockLayouts = func() (layouts []string) {
 
 var plainClock = strings.NewReplacer(" ", "", "\u202f", "", "UTC", "Z", "GMT", "Z")
 
-func (s *speller) clock(text []byte) (clock time.Time, zone *time.Location, ok bool) {
+func (nz *normalizer) clock(text []byte) (clock time.Time, zone *time.Location, ok bool) {
 	if len(text) == 0 {
-		return clock, s.calendar.Zone, true
+		return clock, nz.calendar.Zone, true
 	}
 	plain := string(text)
 	if len(plain) > len(time.TimeOnly) || plain[len(plain)-1] > '9' {
 		plain = plainClock.Replace(strings.ToUpper(plain))
 	}
 	for range clockLayouts {
-		layout := clockLayouts[s.layout]
+		layout := clockLayouts[nz.layout]
 		if clock, err := time.ParseInLocation(layout, plain, time.UTC); err == nil && strings.Contains(layout, "Z") {
 			return clock, clock.Location(), true
 		} else if err == nil {
-			return clock, s.calendar.Zone, true
+			return clock, nz.calendar.Zone, true
 		}
-		s.layout = (s.layout + 1) % len(clockLayouts)
+		nz.layout = (nz.layout + 1) % len(clockLayouts)
 	}
 	return clock, nil, false
 }
@@ -161,7 +162,10 @@ func readDate(text string) (d writtenDate) {
 	if parts == nil {
 		return d
 	}
-	first, mark, second, last := parts[1], parts[2], parts[3], parts[4]
+	first := parts[1]
+	mark := parts[2]
+	second := parts[3]
+	last := parts[4]
 	year, month, day := last, second, first
 	switch named := second[0] > '9'; {
 	case first[0] > '9':
@@ -205,18 +209,18 @@ func orderShown(text []byte) config.DateOrder {
 }
 
 // DateReader reads dates that need no configuration, for drafting one.
-type DateReader struct{ speller speller }
+type DateReader struct{ normalizer normalizer }
 
 // NewDateReader returns a reader, which is not safe for concurrent use.
 func NewDateReader() *DateReader {
-	return &DateReader{speller{habits: &habits{serialDates: true}, calendar: &student.Calendar{Zone: time.UTC}}}
+	return &DateReader{normalizer{locale: &locale{serialDates: true}, calendar: &student.Calendar{Zone: time.UTC}}}
 }
 
-// Read reports whether text is spelt as one certain date. A bare number is not: it may be an id.
+// Read reports whether text is written as one certain date. A bare number is not: it may be an id.
 func (d *DateReader) Read(text []byte) (time.Time, bool) {
 	if !bytes.ContainsAny(text, "-/. ") {
 		return time.Time{}, false
 	}
-	t, problem := d.speller.time(&rule{}, text)
+	t, problem := d.normalizer.time(&rule{}, text)
 	return t, problem == nil && t.Year() >= student.FirstYear
 }

@@ -40,7 +40,8 @@ func (d *document) fetch(m *mapper, c *change) (problem *events.Problem) {
 		case !strings.HasPrefix(path, "$"):
 			value = find(c.row, path)
 		case path == inKey:
-			if value = d.key; value == nil {
+			value = d.key
+			if value == nil {
 				text = d.message.Key
 			}
 		case strings.HasPrefix(path, inKey+"."):
@@ -56,7 +57,8 @@ func (d *document) fetch(m *mapper, c *change) (problem *events.Problem) {
 		}
 		if value != nil {
 			var fault string
-			if text, fault = d.text(value, in.base64Scale); fault != "" {
+			text, fault = d.text(value, in.base64Scale)
+			if fault != "" {
 				problem = &events.Problem{Cause: student.Unreadable, Field: in.path, What: fault}
 			}
 		}
@@ -65,7 +67,7 @@ func (d *document) fetch(m *mapper, c *change) (problem *events.Problem) {
 	return problem
 }
 
-// text spells a single value. A number keeps its digits, so that a 17-digit id is not rounded.
+// text writes a single value. A number keeps its digits, so that a 17-digit id is not rounded.
 func (d *document) text(value *fastjson.Value, base64Scale *int) (text []byte, fault string) {
 	const notDecimal = "is not a decimal in base64"
 	var ok bool
@@ -113,7 +115,8 @@ func find(value *fastjson.Value, path string) *fastjson.Value {
 }
 
 func child(value *fastjson.Value, key string) (found *fastjson.Value) {
-	if found = value.Get(key); found == nil && value.GetObject() != nil {
+	found = value.Get(key)
+	if found == nil && value.GetObject() != nil {
 		value.GetObject().Visit(func(other []byte, v *fastjson.Value) {
 			if len(other) == len(key) && bytes.EqualFold(other, []byte(key)) {
 				found = v

@@ -73,7 +73,8 @@ func spread(changes []change, c change, each string) []change {
 	if each == "" {
 		return append(changes, c)
 	}
-	if c.row = find(c.row, each); c.row == nil || c.row.Type() != fastjson.TypeArray {
+	c.row = find(c.row, each)
+	if c.row == nil || c.row.Type() != fastjson.TypeArray {
 		return append(changes, c) // the filter skips it, or it is rejected for what it lacks
 	}
 	for _, c.row = range c.row.GetArray() {
@@ -85,13 +86,15 @@ func spread(changes []change, c change, each string) []change {
 func (r *messageReader) unwrapCloudEvent(c *change) *events.Problem {
 	headers := r.document.message.Headers
 	if header(headers, "ce_specversion") != nil { // binary mode
-		c.envelope, c.time = nil, header(headers, "ce_time")
+		c.envelope = nil
+		c.time = header(headers, "ce_time")
 		return nil
 	}
 	if !c.envelope.Exists("specversion") {
 		return unreadable("is not a CloudEvent: it has neither the field specversion nor the header ce_specversion")
 	}
-	c.row, c.time = c.envelope.Get("data"), c.envelope.GetStringBytes("time")
+	c.row = c.envelope.Get("data")
+	c.time = c.envelope.GetStringBytes("time")
 	text := c.row.GetStringBytes()
 	if encoded := c.envelope.GetStringBytes("data_base64"); encoded != nil {
 		text, _ = base64.StdEncoding.AppendDecode(nil, encoded)
@@ -104,11 +107,16 @@ func (r *messageReader) unwrapCloudEvent(c *change) *events.Problem {
 
 func unwrapDebezium(changes []change, c change, each string) ([]change, *events.Problem) {
 	before, after := c.envelope.Get("before"), c.envelope.Get("after")
-	op, millis := c.envelope.GetStringBytes("op"), c.envelope.GetInt64("source", "ts_ms")
+	op := c.envelope.GetStringBytes("op")
+	millis := c.envelope.GetInt64("source", "ts_ms")
 	if op == nil || !c.envelope.Exists("source") && before == nil && after == nil { // flattened by ExtractNewRecordState
-		before, after, op, millis = nil, c.envelope, c.envelope.GetStringBytes("__op"), c.envelope.GetInt64("__source_ts_ms")
+		before = nil
+		after = c.envelope
+		op = c.envelope.GetStringBytes("__op")
+		millis = c.envelope.GetInt64("__source_ts_ms")
 		if after.GetBool("__deleted") || bytes.Equal(after.GetStringBytes("__deleted"), yes) || string(op) == "d" {
-			before, op = after, []byte("d")
+			before = after
+			op = []byte("d")
 		} else if op == nil {
 			op = []byte("r") // it may be a snapshot's, whose date is not the row's
 		}
@@ -116,7 +124,8 @@ func unwrapDebezium(changes []change, c change, each string) ([]change, *events.
 	if millis > 0 {
 		c.committed = time.UnixMilli(millis)
 	}
-	switch c.row = after; string(op) {
+	c.row = after
+	switch string(op) {
 	case "c":
 	case "r":
 		c.kind = snapshot
@@ -125,7 +134,8 @@ func unwrapDebezium(changes []change, c change, each string) ([]change, *events.
 			changes = spread(changes, change{row: before, envelope: c.envelope, kind: replaced, committed: c.committed}, each)
 		}
 	case "d":
-		c.row, c.kind = before, deleted
+		c.row = before
+		c.kind = deleted
 	case "m":
 		return changes, nil
 	case "t":

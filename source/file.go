@@ -21,7 +21,7 @@ type File struct {
 	mapping *mapping
 	options tabular.Options
 	columns []int // by input; -1 where the file has none
-	habits  *habits
+	locale  *locale
 }
 
 // OpenFile opens one of a source's files, and finds the columns that its mapping needs.
@@ -38,14 +38,16 @@ func OpenFile(cfg *config.Config, s *config.Source, path string) (*File, error) 
 		f.Close()
 		return nil, err
 	}
-	f.habits = &habits{Files: s.Files, serialDates: !f.IsJSON(), search: f.search}
+	f.locale = &locale{Files: s.Files, serialDates: !f.IsJSON(), search: f.search}
 	switch f.Format {
 	case tabular.Workbook:
-		f.habits.pointMayGroup, f.habits.inWorkbook = true, true
+		f.locale.pointMayGroup = true
+		f.locale.inWorkbook = true
 	case tabular.CSV:
 		// Spreadsheets separate with semicolons just where the comma is the decimal mark.
-		if f.habits.pointMayGroup = f.Separator != ',' || s.Files.Decimal == config.DecimalComma; f.Separator != ';' {
-			f.habits.usualMark = config.DecimalPoint
+		f.locale.pointMayGroup = f.Separator != ',' || s.Files.Decimal == config.DecimalComma
+		if f.Separator != ';' {
+			f.locale.usualMark = config.DecimalPoint
 		}
 	}
 	return f, nil
@@ -75,7 +77,7 @@ func (f *File) findColumns() error {
 	}
 	if m.Fields == nil { // the rules have one input each, and a retraction needs few of them
 		fields := events.NewFields(m.Feed, m.config.Rules.Attributes)
-		has := func(field student.Field) bool { i := slices.Index(fields.All, field); return present(i) }
+		has := func(field student.Field) bool { return present(slices.Index(fields.All, field)) }
 		if lacking := m.Feed.Lacking(has); lacking != student.NoField && (lacking == student.FieldStudentID || !has(student.FieldDeleted)) {
 			needed = append(needed, slices.Index(fields.All, lacking))
 		}
@@ -126,7 +128,7 @@ type RowReader struct {
 
 // NewReader returns a reader that interns texts in names, and takes no time much after now.
 func (f *File) NewReader(names *student.Names, now time.Time) *RowReader {
-	r := &RowReader{file: f, mapper: f.mapping.newMapper(names, f.habits), arrival: events.Arrival{Time: now.UnixNano(), InFile: true}}
+	r := &RowReader{file: f, mapper: f.mapping.newMapper(names, f.locale), arrival: events.Arrival{Time: now.UnixNano(), InFile: true}}
 	r.reading[0] = r.mapper.Reading
 	if f.IsJSON() {
 		r.messages = &messageReader{mappers: []*mapper{r.mapper}, inFile: true}
@@ -179,15 +181,20 @@ func (f *File) search(field student.Field, settles func([]byte) bool) {
 		return
 	}
 	defer again.Close()
-	only, spy, done := *f.mapping, *f, false
+	only := *f.mapping
+	probe := *f
+	done := false
 	i := slices.IndexFunc(only.rules, func(r rule) bool { return r.Field == field })
 	only.rules = []rule{only.rules[i]}
-	only.rules[0].spelling, only.rules[0].plain, only.rules[0].OutOf = asText, false, ""
-	spy.mapping = &only
-	reader := spy.NewReader(student.NewNames(only.config.Rules), time.Time{})
+	only.rules[0].form = asText
+	only.rules[0].plain = false
+	only.rules[0].OutOf = ""
+	probe.mapping = &only
+	reader := probe.NewReader(student.NewNames(only.config.Rules), time.Time{})
 	reader.mapper.watch = func(text []byte) { done = done || settles(text) }
 	_ = again.Rows(func(row tabular.Row) error {
-		if _, _ = reader.Read(row); done {
+		_, _ = reader.Read(row)
+		if done {
 			return errSettled
 		}
 		return nil

@@ -36,8 +36,8 @@ var timeTypes = map[string]struct {
 	"local-timestamp-nanos":                   {epochNano, localTime},
 }
 
-// spellTime writes a number as its type says, if that is a type of time.
-func spellTime(typeName string, n int64) (string, bool) {
+// formatTime writes a number as its type says, if that is a type of time.
+func formatTime(typeName string, n int64) (string, bool) {
 	timeType, ok := timeTypes[typeName]
 	if !ok {
 		return "", false
@@ -70,7 +70,7 @@ func applyConnectSchema(arena *fastjson.Arena, schema, value *fastjson.Value) *f
 			}
 		}
 	case fastjson.TypeNumber:
-		if text, ok := spellTime(string(name), value.GetInt64()); ok {
+		if text, ok := formatTime(string(name), value.GetInt64()); ok {
 			return arena.NewString(text)
 		}
 	default:
@@ -86,7 +86,7 @@ func appendBase64Decimal(out, encoded []byte, scale int) ([]byte, bool) {
 	return appendDecimal(out, unscaled, scale)
 }
 
-// appendDecimal spells a signed big-endian integer times 10^-scale, with no needless zeros: an id
+// appendDecimal writes a signed big-endian integer times 10^-scale, with no needless zeros: an id
 // of Oracle's type NUMBER must read as its digits.
 func appendDecimal(out, unscaled []byte, scale int) ([]byte, bool) {
 	const maxBytes, maxScale = 64, 130 // Oracle's numbers reach furthest

@@ -31,7 +31,7 @@ type rule struct {
 	from     []int
 	outOf    int
 	constant []byte
-	spelling spelling
+	form     form
 	plain    bool // one input, taken as it is
 }
 
@@ -42,7 +42,8 @@ type condition struct {
 }
 
 func newMapping(cfg *config.Config, s *config.Source) *mapping {
-	m, fieldRules := &mapping{Source: s, config: cfg}, s.Fields
+	m := &mapping{Source: s, config: cfg}
+	fieldRules := s.Fields
 	fields := events.NewFields(s.Feed, cfg.Rules.Attributes)
 	if s.Fields == nil {
 		for _, field := range fields.All {
@@ -50,7 +51,7 @@ func newMapping(cfg *config.Config, s *config.Source) *mapping {
 		}
 	}
 	for _, given := range fieldRules {
-		r := rule{FieldRule: given, constant: []byte(given.Constant), spelling: spellingOf(&given, fieldRules, fields)}
+		r := rule{FieldRule: given, constant: []byte(given.Constant), form: formOf(&given, fieldRules, fields)}
 		for _, path := range r.From {
 			r.from = append(r.from, m.input(path, r.Base64Scale))
 		}
@@ -74,7 +75,8 @@ func newMapping(cfg *config.Config, s *config.Source) *mapping {
 func (m *mapping) input(path string, base64Scale *int) int {
 	i := slices.IndexFunc(m.inputs, func(in input) bool { return in.path == path && (base64Scale == nil || in.base64Scale == base64Scale) })
 	if i < 0 {
-		i, m.inputs = len(m.inputs), append(m.inputs, input{path, base64Scale})
+		i = len(m.inputs)
+		m.inputs = append(m.inputs, input{path, base64Scale})
 	}
 	return i
 }
@@ -112,23 +114,23 @@ func (r *Reading) Native(out []byte) []byte {
 type mapper struct {
 	*mapping
 	Reading
-	values  [][]byte // by input, trimmed; the caller fills them
-	speller speller
-	made    []byte            // holds the texts that are in no input
-	watch   func(text []byte) // if set, is shown each field before it is respelt
+	values     [][]byte // by input, trimmed; the caller fills them
+	normalizer normalizer
+	made       []byte            // holds the texts that are in no input
+	watch      func(text []byte) // if set, is shown each field before it is normalized
 }
 
-func (m *mapping) newMapper(names *student.Names, habits *habits) *mapper {
+func (m *mapping) newMapper(names *student.Names, locale *locale) *mapper {
 	reader := events.NewReader(m.Feed, m.config.Rules, names)
 	return &mapper{
 		mapping: m, Reading: Reading{Reader: reader, Record: reader.Fields.NewRecord()}, values: make([][]byte, len(m.inputs)),
-		speller: speller{habits: habits, calendar: m.config.Rules.Calendar, wallClock: m.Envelope == config.Debezium},
+		normalizer: normalizer{locale: locale, calendar: m.config.Rules.Calendar, wallClock: m.Envelope == config.Debezium},
 	}
 }
 
 // fill makes the record from the values. Of a delete, only the fields that identify the fact must make sense.
 func (m *mapper) fill(isDelete bool) *events.Problem {
-	m.made, m.speller.made = m.made[:0], m.speller.made[:0]
+	m.made, m.normalizer.made = m.made[:0], m.normalizer.made[:0]
 	for i := range m.rules {
 		r := &m.rules[i]
 		var text []byte
@@ -136,15 +138,17 @@ func (m *mapper) fill(isDelete bool) *events.Problem {
 		if r.plain {
 			text = m.values[r.from[0]]
 		} else {
-			if text, problem = m.compute(r); m.watch != nil {
+			text, problem = m.compute(r)
+			if m.watch != nil {
 				m.watch(text)
 			}
 		}
-		if problem == nil && r.spelling != asText && len(text) > 0 {
-			text, problem = m.speller.respell(r, text)
+		if problem == nil && r.form != asText && len(text) > 0 {
+			text, problem = m.normalizer.normalize(r, text)
 		}
 		if problem != nil && (!isDelete || m.Reader.Fields.Spec(r.Field).Identifies) {
-			problem.Field, problem.Value = m.Reader.Fields.Name(r.Field), string(text)
+			problem.Field = m.Reader.Fields.Name(r.Field)
+			problem.Value = string(text)
 			return problem
 		}
 		m.Record[r.Field] = text
@@ -158,8 +162,9 @@ func (m *mapper) compute(r *rule) (text []byte, problem *events.Problem) {
 	if len(r.from) == 0 {
 		return r.constant, nil
 	}
-	if text = m.gather(r); r.OutOf != "" && len(text) > 0 {
-		if text, problem = m.speller.percentage(r, text, m.values[r.outOf]); problem != nil {
+	text = m.gather(r)
+	if r.OutOf != "" && len(text) > 0 {
+		if text, problem = m.normalizer.percentage(r, text, m.values[r.outOf]); problem != nil {
 			return text, problem
 		}
 	}

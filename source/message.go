@@ -32,20 +32,23 @@ func newMessageReader(cfg *config.Config, topic string, names *student.Names) *m
 		key:   unpacker{registry: schemas, header: "__key_schema_id"},
 	}
 	for _, s := range Of(cfg, topic) {
-		r.mappers = append(r.mappers, newMapping(cfg, s).newMapper(names, &habits{Files: s.Files}))
+		r.mappers = append(r.mappers, newMapping(cfg, s).newMapper(names, &locale{Files: s.Files}))
 	}
 	return r
 }
 
 func (r *messageReader) Read(ctx context.Context, message *kafkaio.Message) ([]Reading, error) {
-	r.readings, r.replaced, r.document.message = r.readings[:0], r.replaced[:0], message
+	r.readings = r.readings[:0]
+	r.replaced = r.replaced[:0]
+	r.document.message = message
 	value, err := r.value.unpack(ctx, message.Value, message.Headers)
 	if _, bad := errors.AsType[*events.Problem](err); bad && r.skipsByHeaders() {
 		return nil, nil
 	} else if err != nil {
 		return nil, err
 	}
-	if r.document.key = nil; value == nil || slices.ContainsFunc(r.mappers, (*mapper).readsKey) {
+	r.document.key = nil
+	if value == nil || slices.ContainsFunc(r.mappers, (*mapper).readsKey) {
 		if r.document.key, err = r.key.unpackKey(ctx, message); err != nil {
 			return nil, err
 		}
@@ -81,7 +84,8 @@ func (r *messageReader) apply(m *mapper, c *change) *events.Problem {
 	if !m.keeps(m.values, retracts && c.kind != replaced) {
 		return nil
 	}
-	if clear(m.Record); problem == nil { // an envelope sets fields that have no rule
+	clear(m.Record) // an envelope sets fields that have no rule
+	if problem == nil {
 		problem = m.fill(retracts)
 	}
 	if problem == nil {
@@ -126,7 +130,8 @@ func (r *messageReader) date(m *mapper, c *change) events.Arrival {
 
 // add copies a mapper's reading, which the next change would overwrite.
 func (r *messageReader) add(m *mapper, replaced bool) {
-	r.readings, r.replaced = slices.Grow(r.readings, 1)[:len(r.readings)+1], append(r.replaced, replaced)
+	r.readings = slices.Grow(r.readings, 1)[:len(r.readings)+1]
+	r.replaced = append(r.replaced, replaced)
 	kept := &r.readings[len(r.readings)-1]
 	if len(kept.Record) != len(m.Record) {
 		kept.Record = make(student.Record, len(m.Record))
@@ -134,7 +139,9 @@ func (r *messageReader) add(m *mapper, replaced bool) {
 	for field, text := range m.Record {
 		kept.Record[field] = append(kept.Record[field][:0], text...)
 	}
-	kept.Reader, kept.taken, kept.Facts = m.Reader, m.taken, append(kept.Facts[:0], m.Facts...)
+	kept.Reader = m.Reader
+	kept.taken = m.taken
+	kept.Facts = append(kept.Facts[:0], m.Facts...)
 }
 
 // dropOverwritten keeps the retraction of an updated row only if the row now speaks of another fact, or of none.
@@ -145,7 +152,9 @@ func (r *messageReader) dropOverwritten() {
 				r.readings[i], r.readings[i+1] = r.readings[i+1], r.readings[i]
 				r.replaced[i] = r.replaced[i+1]
 			}
-			r.readings, r.replaced, i = r.readings[:last], r.replaced[:last], last
+			r.readings = r.readings[:last]
+			r.replaced = r.replaced[:last]
+			i = last
 		}
 	}
 }

@@ -23,13 +23,14 @@ var (
 	commaPlain = strings.NewReplacer(",", ".", ".", "", " ", "", "'", "", "’", "")
 )
 
-// readings spells a number as the native format would if its decimal mark is a point, and if it is a
+// readings writes a number as the native format would if its decimal mark is a point, and if it is a
 // comma. Each is empty if the number cannot be read that way.
 func readings(text []byte) (ifPoint, ifComma string) {
 	bare := func(s string) string {
 		return strings.TrimFunc(s, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Sc, r) })
 	}
-	body, sign := bare(strings.ReplaceAll(norm.NFKC.String(string(text)), "−", "-")), "-"
+	body := bare(strings.ReplaceAll(norm.NFKC.String(string(text)), "−", "-"))
+	sign := "-"
 	switch {
 	case strings.HasPrefix(body, "(") && strings.HasSuffix(body, ")"):
 		body = body[1 : len(body)-1]
@@ -40,7 +41,8 @@ func readings(text []byte) (ifPoint, ifComma string) {
 	default:
 		sign = ""
 	}
-	if body = bare(body); withPoint.MatchString(body) {
+	body = bare(body)
+	if withPoint.MatchString(body) {
 		ifPoint = sign + pointPlain.Replace(body)
 	}
 	if withComma.MatchString(body) {
@@ -60,17 +62,17 @@ func markShown(text []byte) config.DecimalMark {
 }
 
 // isPlain reports whether text has only digits, a leading minus and points, and cannot be taken for 1.250 in Germany.
-func (s *speller) isPlain(text []byte) bool {
+func (nz *normalizer) isPlain(text []byte) bool {
 	for i, c := range text {
-		if c-'0' > 9 && (c != '-' || i > 0) && (c != '.' || s.habits.pointMayGroup && i+4 == len(text)) {
+		if c-'0' > 9 && (c != '-' || i > 0) && (c != '.' || nz.locale.pointMayGroup && i+4 == len(text)) {
 			return false
 		}
 	}
 	return true
 }
 
-func (s *speller) number(r *rule, text []byte) ([]byte, *events.Problem) {
-	if s.isPlain(text) {
+func (nz *normalizer) number(r *rule, text []byte) ([]byte, *events.Problem) {
+	if nz.isPlain(text) {
 		return text, nil
 	}
 	number, ifComma := readings(text)
@@ -80,8 +82,8 @@ func (s *speller) number(r *rule, text []byte) ([]byte, *events.Problem) {
 	case number == "":
 		number = ifComma
 	case ifComma != "" && ifComma != number:
-		mark := s.settleMark(r.Field, bytes.IndexByte(text, '.') >= 0)
-		if mark == config.AnyMark && s.habits.inWorkbook {
+		mark := nz.settleMark(r.Field, bytes.IndexByte(text, '.') >= 0)
+		if mark == config.AnyMark && nz.locale.inWorkbook {
 			return text, &events.Problem{Cause: student.Unreadable, What: "could have a decimal point or a decimal comma: turn the column's texts into numbers"}
 		}
 		if mark == config.AnyMark {
@@ -91,30 +93,30 @@ func (s *speller) number(r *rule, text []byte) ([]byte, *events.Problem) {
 			number = ifComma
 		}
 	}
-	s.made = append(s.made, number...)
-	return s.made[len(s.made)-len(number):], nil
+	nz.made = append(nz.made, number...)
+	return nz.made[len(nz.made)-len(number):], nil
 }
 
 // settleMark decides on a number such as 1.250 or 1,250, if anything can.
-func (s *speller) settleMark(field student.Field, hasPoint bool) config.DecimalMark {
-	switch h := s.habits; {
+func (nz *normalizer) settleMark(field student.Field, hasPoint bool) config.DecimalMark {
+	switch l := nz.locale; {
 	case !hasPoint:
-		return h.decimalMark(field)
-	case !h.pointMayGroup:
+		return l.decimalMark(field)
+	case !l.pointMayGroup:
 		return config.DecimalPoint
-	case !h.inWorkbook:
-		return cmp.Or(h.decimalMark(field), h.usualMark)
-	case h.marks.find(h, field, markShown) == config.DecimalComma:
+	case !l.inWorkbook:
+		return cmp.Or(l.decimalMark(field), l.usualMark)
+	case l.marks.find(l, field, markShown) == config.DecimalComma:
 		return config.AnyMark
 	}
 	return config.DecimalPoint
 }
 
 // percentage gives a score as a share of its maximum.
-func (s *speller) percentage(r *rule, score, maximum []byte) ([]byte, *events.Problem) {
+func (nz *normalizer) percentage(r *rule, score, maximum []byte) ([]byte, *events.Problem) {
 	var x [2]float64
 	for i, text := range [][]byte{score, maximum} {
-		text, problem := s.number(r, text)
+		text, problem := nz.number(r, text)
 		if problem != nil {
 			return text, problem
 		}
@@ -124,7 +126,7 @@ func (s *speller) percentage(r *rule, score, maximum []byte) ([]byte, *events.Pr
 		}
 	}
 	// Ten decimals hide the rounding that would put 0.57 out of 1 under a band that starts at 57.
-	start := len(s.made)
-	s.made = strconv.AppendFloat(s.made, 100*x[0]/x[1], 'f', 10, 64)
-	return s.made[start:], nil
+	start := len(nz.made)
+	nz.made = strconv.AppendFloat(nz.made, 100*x[0]/x[1], 'f', 10, 64)
+	return nz.made[start:], nil
 }

@@ -1,5 +1,9 @@
 // Package source reads records that are not in the native format. A source's mapping says where each
 // field is found and how its codes translate; the same mapping reads a topic and a file.
+//
+// A [File] or a [TopicReader] gives a [Reading] for each record. On the way a message is taken out of its
+// envelope, a mapper picks the fields, and a normalizer rewrites dates and numbers in the native form. A
+// locale settles those that could be read in two ways.
 package source
 
 import (

@@ -151,7 +151,8 @@ func TestDebezium(t *testing.T) {
 		return fmt.Sprintf(`{"who":"S","nr":%q,"due":19969,"owed":%d,"posted":%t,"changed":1725372000000000}`, nr, owed, posted)
 	}
 	const committed = `{"student_id":"S","time":"2025-01-02T03:04:05Z","invoice":"%s","due_date":"2024-09-03","outstanding":%d%s}`
-	written, retracted := fmt.Sprintf(committed, "I", 5, ""), fmt.Sprintf(committed, "I", 9, `,"deleted":true`)
+	written := fmt.Sprintf(committed, "I", 5, "")
+	retracted := fmt.Sprintf(committed, "I", 9, `,"deleted":true`)
 
 	in.gives(change("c", "null", row("I", 5, true)), written)
 	in.gives(change("u", row("I", 9, true), row("I", 5, true)), written)
@@ -194,7 +195,7 @@ func TestKafkaConnectSchemas(t *testing.T) {
 	in.rejects(value(connectRecord, "SECRET!"), "outstanding is not a number")
 }
 
-func TestSpellingsOfDatesAndNumbers(t *testing.T) {
+func TestFormsOfDatesAndNumbers(t *testing.T) {
 	in := newTopic(t, "sources: [{feed: fees, topic: t}]")
 	const record = `{"student_id":"S","time":%q,"invoice":"I","due_date":%q,"outstanding":%s}`
 	for _, date := range []string{

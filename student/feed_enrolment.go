@@ -189,7 +189,8 @@ func firstValue(versions []Fact) (int, int) { return firstDated(versions, hasVal
 
 func computeEnrolment(h *History, row rowSpec, c *covariateValues) bool {
 	calendar := h.rules.Calendar
-	first, term := h.periods[0].Term, h.periods[row.period].Term
+	first := h.periods[0].Term
+	term := h.periods[row.period].Term
 	c[FirstTermMonth] = float64(calendar.Terms[first].Starts.Month())
 	c[TotalTermsAway] = float64(calendar.Steps(first, term) - row.period)
 	c[TermsAway] = 0

@@ -6,7 +6,8 @@ import (
 )
 
 // WriteFields passes set the fields, besides those that every record has, that would make the fact
-// again. A retraction has only those that say what it takes back.
+// again. A retraction has only those that say what it takes back. An erasure, which no History
+// returns, has no fields and must not be written.
 func (f *Fact) WriteFields(names *Names, set func(field, value string)) {
 	kind := &kinds[f.Kind]
 	kind.write(fieldWriter{fields: feeds[kind.feed].fields, names: names, set: set, retraction: f.Code == Retracted}, *f)

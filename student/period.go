@@ -59,8 +59,11 @@ func (p *Period) OutcomeGiven(lastSettled int) Outcome {
 }
 
 func (h *History) findPeriods() {
-	h.periods, h.deceased = h.periods[:0], false
-	count, countedFrom, seen := 0, NoTerm, false
+	h.periods = h.periods[:0]
+	h.deceased = false
+	count := 0
+	countedFrom := NoTerm
+	seen := false
 	for at := range h.terms {
 		t := &h.terms[at]
 		status := latest.one(t.of(KindStatus))
@@ -77,7 +80,8 @@ func (h *History) findPeriods() {
 			continue
 		}
 		if !seen {
-			seen, countedFrom = true, t.term
+			seen = true
+			countedFrom = t.term
 		}
 		if given := latest.one(t.of(KindIndex)); given != nil {
 			count, countedFrom = int(given.Value), NoTerm
@@ -126,7 +130,8 @@ func (h *History) outcome(at int) (outcome Outcome, dueBack int) {
 		return exit, NoTerm
 	}
 	calendar := h.rules.Calendar
-	due, firstExit := calendar.Next(h.terms[at].term), Censored
+	due := calendar.Next(h.terms[at].term)
+	firstExit := Censored
 	dueBack = NoTerm
 	for i := at + 1; i < len(h.terms); i++ {
 		t := &h.terms[i]

@@ -36,7 +36,8 @@ func USLetters() map[string]Grade {
 // withPoints adds marks with points to the usual marks without.
 func withPoints(points map[string]float64, low ...string) map[string]Grade {
 	none := math.NaN()
-	passed, notPassed := Grade{Points: none, Attempted: true, Passed: true}, Grade{Points: none, Attempted: true}
+	passed := Grade{Points: none, Attempted: true, Passed: true}
+	notPassed := Grade{Points: none, Attempted: true}
 	letters := map[string]Grade{
 		"P": passed, "S": passed, "W": notPassed, "U": notPassed, "NP": notPassed, "I": {Points: none}, "AU": {Points: none},
 	}

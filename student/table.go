@@ -18,7 +18,8 @@ type Career struct {
 func (h *History) Career(id string, view View) Career {
 	c := Career{make([]Row, len(h.periods)), make([]Visibility, len(h.periods))}
 	for period := range h.periods {
-		c.Rows[period], c.Visibility[period] = h.Row(id, period, view), h.Visibility(period)
+		c.Rows[period] = h.Row(id, period, view)
+		c.Visibility[period] = h.Visibility(period)
 	}
 	return c
 }
@@ -41,7 +42,8 @@ func NewTable(rules *Rules, careers []Career, today time.Time) *Table {
 	}
 	t := &Table{Rules: rules, Rows: make([]Row, 0, size), Visibility: make([]Visibility, 0, size)}
 	for _, c := range careers {
-		t.Rows, t.Visibility = append(t.Rows, c.Rows...), append(t.Visibility, c.Visibility...)
+		t.Rows = append(t.Rows, c.Rows...)
+		t.Visibility = append(t.Visibility, c.Visibility...)
 	}
 	t.settle(today)
 	return t
@@ -127,14 +129,18 @@ func (t *Table) checkDates(feed Feed, through int) error {
 	const farMore, enoughLeavers = 0.20, 10
 	var stayers, leavers struct{ rows, facts, hidden float64 }
 	for i := range t.Rows {
-		row, seen, side := &t.Rows[i], t.Visibility[i][feed], &stayers
+		row := &t.Rows[i]
+		seen := t.Visibility[i][feed]
+		side := &stayers
 		if row.Outcome == Censored || row.Term > through || seen.Facts == 0 {
 			continue
 		}
 		if row.Outcome.Departed() {
 			side = &leavers
 		}
-		side.rows, side.facts, side.hidden = side.rows+1, side.facts+float64(seen.Facts), side.hidden+float64(seen.Hidden)
+		side.rows++
+		side.facts += float64(seen.Facts)
+		side.hidden += float64(seen.Hidden)
 	}
 	const advice = "If time holds export dates, remove it or give the dates on which the facts were recorded"
 	if share := (stayers.hidden + leavers.hidden) / (stayers.facts + leavers.facts); share > 0.5 {

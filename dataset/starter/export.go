@@ -76,13 +76,15 @@ func readExport(ctx context.Context, path string) (*export, error) {
 	}
 	defer file.Close()
 	var flat flatJSON
-	if e.header = file.Header; !file.IsJSON() {
+	e.header = file.Header
+	if !file.IsJSON() {
 		e.guess()
 	}
 	dates := source.NewDateReader()
 	err = file.Rows(func(row tabular.Row) error {
 		if file.IsJSON() {
-			if row.Cells = flat.cells(row.Cells[0]); e.header == nil {
+			row.Cells = flat.cells(row.Cells[0])
+			if e.header == nil {
 				e.header = flat.header
 				e.guess()
 			}

@@ -29,7 +29,8 @@ func (d *draft) findTerms() (terms []term) {
 			for _, id := range e.valuesOf(student.FieldTerm) {
 				i := slices.IndexFunc(terms, func(t term) bool { return strings.EqualFold(t.id, id) })
 				if i < 0 {
-					i, terms = len(terms), append(terms, term{id: id})
+					i = len(terms)
+					terms = append(terms, term{id: id})
 				}
 				terms[i].first = cmp.Or(terms[i].first, e.firstDates[id])
 				if feed == student.Enrolment {
@@ -72,14 +73,17 @@ func (d *draft) terms() {
 }
 
 func (d *draft) grades() {
-	low, high, scale := math.Inf(1), math.Inf(-1), student.Scale{Letters: student.USLetters()}
+	low := math.Inf(1)
+	high := math.Inf(-1)
+	scale := student.Scale{Letters: student.USLetters()}
 	var unknown []string
 	for _, e := range d.of(student.Grades) {
 		for _, mark := range e.valuesOf(e.field("grade")) {
 			if x, ok := student.ParseNumber(strings.NewReplacer(",", ".", "%", "").Replace(mark)); ok {
 				low, high = min(low, x), max(high, x)
 			} else if _, err := scale.Read(mark); err != nil {
-				unknown, scale.Letters[strings.ToUpper(mark)] = append(unknown, mark), student.Grade{}
+				unknown = append(unknown, mark)
+				scale.Letters[strings.ToUpper(mark)] = student.Grade{}
 			}
 		}
 	}

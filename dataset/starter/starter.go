@@ -1,5 +1,8 @@
 // Package starter drafts a configuration from a folder of exports. It guesses only where a wrong
 // guess shows: what it cannot know it marks TODO, and leaves so that reading fails until it is filled in.
+//
+// An export is one file, with the feed and the columns that it seems to have, going by the words that each
+// feed declares. A [Draft] is the configuration written from them.
 package starter
 
 import (
@@ -89,7 +92,7 @@ var (
 	nullText  = regexp.MustCompile(`^(?i:null)$`)
 )
 
-// scalar spells text so that YAML reads it back as it is.
+// scalar writes text so that YAML reads it back as it is.
 func scalar(text string) string {
 	if plainText.MatchString(text) && !nullText.MatchString(text) {
 		return text

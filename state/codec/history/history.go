@@ -1,5 +1,8 @@
 // Package history is the stored form of what each score was computed from. With the model and the
 // thresholds in the journal, an entry is enough to work a past flag out again exactly.
+//
+// An [Entry] is one student's score with its packed row. A [Chunk] is the entries that were published
+// together for one page of students.
 package history
 
 import (
@@ -39,7 +42,9 @@ func Pack(plain []byte) []byte { return s2.Encode(nil, plain) }
 
 // AppendHead starts a chunk, for entries to be appended to.
 func (c *Chunk) AppendHead(out []byte) []byte {
-	out = wire.AppendInt(wire.AppendText(append(out, format), c.Run), int(c.Time.UnixMilli()))
+	out = append(out, format)
+	out = wire.AppendText(out, c.Run)
+	out = wire.AppendInt(out, int(c.Time.UnixMilli()))
 	var boundary byte
 	if c.Boundary {
 		boundary = 1
@@ -49,8 +54,11 @@ func (c *Chunk) AppendHead(out []byte) []byte {
 
 // Append appends a stored entry.
 func (e *Entry) Append(out []byte) []byte {
-	out = wire.AppendInt(wire.AppendInt(wire.AppendText(out, e.Student), int(e.Flag.Sequence)), e.Index)
-	return wire.AppendText(wire.AppendNumber(out, e.Hazard), e.Packed)
+	out = wire.AppendText(out, e.Student)
+	out = wire.AppendInt(out, int(e.Flag.Sequence))
+	out = wire.AppendInt(out, e.Index)
+	out = wire.AppendNumber(out, e.Hazard)
+	return wire.AppendText(out, e.Packed)
 }
 
 // Read reads a stored chunk.

@@ -63,8 +63,14 @@ func (b *Batch) Take(out []byte, shard int) (block []byte, records int) {
 			b.owners = wire.AppendInt(b.owners, owner)
 		}
 	}
-	out, records = append(wire.AppendText(wire.AppendText(append(out, format), b.ids), b.owners), s.facts...), s.records
+	out = append(out, format)
+	out = wire.AppendText(out, b.ids)
+	out = wire.AppendText(out, b.owners)
+	out = append(out, s.facts...)
+	records = s.records
 	s.writer.reset()
-	s.senders, s.facts, s.records = s.senders[:0], s.facts[:0], 0
+	s.senders = s.senders[:0]
+	s.facts = s.facts[:0]
+	s.records = 0
 	return out, records
 }

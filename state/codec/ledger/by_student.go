@@ -26,92 +26,101 @@ type FactsByStudent struct {
 	one    []student.Fact
 }
 
-// NewFactsByStudent returns an empty pile that interns texts in names.
+// NewFactsByStudent returns an empty FactsByStudent that interns texts in names.
 func NewFactsByStudent(names *student.Names) *FactsByStudent {
 	return &FactsByStudent{reader: reader{names: names}}
 }
 
-// Load replaces the pile's contents.
-func (p *FactsByStudent) Load(blocks [][]byte) error {
-	p.students.Reset()
-	p.Students, p.owners, p.ends = nil, p.owners[:0], p.ends[:0]
-	bodies, counts := make([][]byte, len(blocks)), make([]int, len(blocks))
+// Load replaces the facts with those of some blocks.
+func (f *FactsByStudent) Load(blocks [][]byte) error {
+	f.students.Reset()
+	f.Students = nil
+	f.owners = f.owners[:0]
+	f.ends = f.ends[:0]
+	bodies := make([][]byte, len(blocks))
+	counts := make([]int, len(blocks))
 	for i, block := range blocks {
-		before := len(p.owners)
-		body, err := p.readOwners(block)
+		before := len(f.owners)
+		body, err := f.readOwners(block)
 		if err != nil {
 			return err
 		}
-		bodies[i], counts[i] = body, len(p.owners)-before
+		bodies[i] = body
+		counts[i] = len(f.owners) - before
 	}
 
-	total := len(p.owners)
-	if cap(p.facts) < total { // with room for the next shard, which is of much the same size
-		p.facts = make([]student.Fact, total+total/8)
+	total := len(f.owners)
+	if cap(f.facts) < total { // with room for the next shard, which is of much the same size
+		f.facts = make([]student.Fact, total+total/8)
 	}
-	p.facts = p.facts[:total]
-	facts := p.facts
+	f.facts = f.facts[:total]
+	facts := f.facts
 	for i, body := range bodies {
-		p.reader.reset(body)
+		f.reader.reset(body)
 		for n := range counts[i] {
-			p.reader.read(&facts[n])
+			f.reader.read(&facts[n])
 		}
-		if err := p.reader.Err(); err != nil {
+		if err := f.reader.Err(); err != nil {
 			return err
 		}
 		facts = facts[counts[i]:]
 	}
-	p.sort()
-	p.Students = p.students.Texts
+	f.sort()
+	f.Students = f.students.Texts
 	return nil
 }
 
 // readOwners notes whose each fact of a block is, and returns the facts.
-func (p *FactsByStudent) readOwners(block []byte) ([]byte, error) {
+func (f *FactsByStudent) readOwners(block []byte) ([]byte, error) {
 	r := wire.NewReader(block)
 	if err := checkFormat(&r); err != nil {
 		return nil, err
 	}
-	ids, owners, body := wire.NewReader(r.Text()), wire.NewReader(r.Text()), r.Rest()
-	for p.inBlock = p.inBlock[:0]; ids.More(); {
-		number, added := p.students.Add(ids.Text())
-		if p.inBlock = append(p.inBlock, int32(number)); added {
-			p.ends = append(p.ends, 0)
+	ids := wire.NewReader(r.Text())
+	owners := wire.NewReader(r.Text())
+	body := r.Rest()
+	f.inBlock = f.inBlock[:0]
+	for ids.More() {
+		number, added := f.students.Add(ids.Text())
+		f.inBlock = append(f.inBlock, int32(number))
+		if added {
+			f.ends = append(f.ends, 0)
 		}
 	}
 	for owners.More() {
 		owner := owners.Int()
-		if owner >= len(p.inBlock) {
+		if owner >= len(f.inBlock) {
 			return nil, wire.ErrCorrupt
 		}
-		p.owners = append(p.owners, p.inBlock[owner])
-		p.ends[p.inBlock[owner]]++
+		f.owners = append(f.owners, f.inBlock[owner])
+		f.ends[f.inBlock[owner]]++
 	}
 	return body, cmp.Or(r.Err(), ids.Err(), owners.Err())
 }
 
 // sort is a counting sort of the facts' positions, from the counts in ends.
-func (p *FactsByStudent) sort() {
+func (f *FactsByStudent) sort() {
 	start := int32(0)
-	for i, count := range p.ends {
-		p.ends[i], start = start, start+count // placing the facts moves each start to its end
+	for i, count := range f.ends {
+		f.ends[i] = start // placing the facts moves each start to its end
+		start += count
 	}
-	p.order = slices.Grow(p.order[:0], len(p.owners))[:len(p.owners)]
-	for at, owner := range p.owners {
-		p.order[p.ends[owner]] = int32(at)
-		p.ends[owner]++
+	f.order = slices.Grow(f.order[:0], len(f.owners))[:len(f.owners)]
+	for at, owner := range f.owners {
+		f.order[f.ends[owner]] = int32(at)
+		f.ends[owner]++
 	}
 }
 
 // Facts returns the facts of Students[i]. They are valid until the next call.
-func (p *FactsByStudent) Facts(i int) []student.Fact {
-	order := p.order[:p.ends[i]]
+func (f *FactsByStudent) Facts(i int) []student.Fact {
+	order := f.order[:f.ends[i]]
 	if i > 0 {
-		order = order[p.ends[i-1]:]
+		order = order[f.ends[i-1]:]
 	}
-	p.one = slices.Grow(p.one[:0], len(order))[:len(order)]
+	f.one = slices.Grow(f.one[:0], len(order))[:len(order)]
 	for n, at := range order {
-		p.one[n] = p.facts[at]
+		f.one[n] = f.facts[at]
 	}
-	return p.one
+	return f.one
 }

@@ -40,27 +40,28 @@ type numbered struct {
 	number uint32
 }
 
-// spelt is a text that a run has spelt out, and the number of the subject that last followed it.
-type spelt struct {
+// entry is a text in a run's dictionary, and the number of the subject that last followed it.
+type entry struct {
 	name     student.Name
 	follower uint32
 }
 
-// writer encodes a run of facts. A text is spelt out on first use and numbered from then on.
+// writer encodes a run of facts. A text is written out on first use and numbered from then on.
 type writer struct {
-	names   *student.Names
-	numbers []uint32 // by Name: its number in this run, or 0
-	spelt   []spelt  // by number
-	last    cursor
+	names      *student.Names
+	numbers    []uint32 // by Name: its number in this run, or 0
+	dictionary []entry  // by number
+	last       cursor
 }
 
-func newWriter(names *student.Names) writer { return writer{names: names, spelt: []spelt{{}}} }
+func newWriter(names *student.Names) writer { return writer{names: names, dictionary: []entry{{}}} }
 
 func (w *writer) reset() {
-	for _, s := range w.spelt[1:] {
+	for _, s := range w.dictionary[1:] {
 		w.numbers[s.name] = 0
 	}
-	w.spelt, w.last = append(w.spelt[:0], spelt{}), cursor{}
+	w.dictionary = append(w.dictionary[:0], entry{})
+	w.last = cursor{}
 }
 
 func shapeOf(f *student.Fact, nanos int64) byte {
@@ -82,22 +83,29 @@ func shapeOf(f *student.Fact, nanos int64) byte {
 
 func (w *writer) append(out []byte, f *student.Fact) []byte {
 	seconds, nanos := f.Time/nanosPerSecond, f.Time%nanosPerSecond
-	head, headAt, shape, last := byte(f.Code), len(out), shapeOf(f, nanos), &w.last
+	head := byte(f.Code)
+	headAt := len(out)
+	shape := shapeOf(f, nanos)
+	last := &w.last
 	out = append(out, 0)
 	if shape != last.shape || f.Term != last.term.name {
-		head, last.shape = head|newShape, shape
+		head |= newShape
+		last.shape = shape
 		out = w.appendName(append(out, shape), f.Term, &last.term)
 	}
 	if before := last.subject.number; f.Subject != last.subject.name {
-		if follower := w.spelt[before].follower; w.spelt[follower].name == f.Subject {
-			head, last.subject = head|nextSubject, numbered{f.Subject, follower}
+		if follower := w.dictionary[before].follower; w.dictionary[follower].name == f.Subject {
+			head |= nextSubject
+			last.subject = numbered{f.Subject, follower}
 		} else {
-			head, out = head|newSubject, w.appendName(out, f.Subject, &last.subject)
-			w.spelt[before].follower = last.subject.number
+			head |= newSubject
+			out = w.appendName(out, f.Subject, &last.subject)
+			w.dictionary[before].follower = last.subject.number
 		}
 	}
 	if f.Meeting != last.meeting.name {
-		head, out = head|newMeeting, w.appendName(out, f.Meeting, &last.meeting)
+		head |= newMeeting
+		out = w.appendName(out, f.Meeting, &last.meeting)
 	}
 	if shape&hasText != 0 {
 		out = w.appendName(out, f.Text, &last.text)
@@ -106,7 +114,9 @@ func (w *writer) append(out []byte, f *student.Fact) []byte {
 		out = wire.AppendNumber(wire.AppendNumber(out, f.Value), f.Weight)
 	}
 	if seconds != last.seconds {
-		head, out, last.seconds = head|newTime, binary.AppendVarint(out, seconds-last.seconds), seconds
+		head |= newTime
+		out = binary.AppendVarint(out, seconds-last.seconds)
+		last.seconds = seconds
 	}
 	if nanos != 0 {
 		out = binary.AppendVarint(out, nanos)
@@ -124,26 +134,33 @@ func (w *writer) appendName(out []byte, name student.Name, last *numbered) []byt
 		*last = numbered{name, number}
 		return wire.AppendInt(out, int(number))
 	}
-	text, previous, shared := w.names.Text(name), w.names.Text(last.name), 0
+	text := w.names.Text(name)
+	previous := w.names.Text(last.name)
+	shared := 0
 	for shared < min(len(text), len(previous)) && text[shared] == previous[shared] {
 		shared++
 	}
-	*last = numbered{name, uint32(len(w.spelt))}
-	w.numbers[name], w.spelt = last.number, append(w.spelt, spelt{name: name})
-	return wire.AppendText(wire.AppendInt(wire.AppendInt(out, int(last.number)), shared), text[shared:])
+	*last = numbered{name, uint32(len(w.dictionary))}
+	w.numbers[name] = last.number
+	w.dictionary = append(w.dictionary, entry{name: name})
+	out = wire.AppendInt(out, int(last.number))
+	out = wire.AppendInt(out, shared)
+	return wire.AppendText(out, text[shared:])
 }
 
 // reader decodes what a writer made.
 type reader struct {
 	wire.Reader
-	names *student.Names
-	spelt []spelt
-	text  []byte
-	last  cursor
+	names      *student.Names
+	dictionary []entry
+	text       []byte
+	last       cursor
 }
 
 func (r *reader) reset(data []byte) {
-	r.Reader, r.spelt, r.last = wire.NewReader(data), append(r.spelt[:0], spelt{}), cursor{}
+	r.Reader = wire.NewReader(data)
+	r.dictionary = append(r.dictionary[:0], entry{})
+	r.last = cursor{}
 }
 
 func (r *reader) read(f *student.Fact) {
@@ -157,16 +174,23 @@ func (r *reader) read(f *student.Fact) {
 	}
 	if before := last.subject.number; head&newSubject != 0 {
 		r.readName(&last.subject)
-		r.spelt[before].follower = last.subject.number
+		r.dictionary[before].follower = last.subject.number
 	} else if head&nextSubject != 0 {
-		follower := r.spelt[before].follower
-		last.subject = numbered{r.spelt[follower].name, follower}
+		follower := r.dictionary[before].follower
+		last.subject = numbered{r.dictionary[follower].name, follower}
 	}
 	if head&newMeeting != 0 {
 		r.readName(&last.meeting)
 	}
-	f.Term, f.Subject, f.Meeting, f.Text, f.Value, f.Weight = last.term.name, last.subject.name, last.meeting.name, 0, 0, 0
-	f.Kind, f.Code, f.Undated = student.Kind(last.shape&kindMask), student.Code(head&codeMask), last.shape&undated != 0
+	f.Term = last.term.name
+	f.Subject = last.subject.name
+	f.Meeting = last.meeting.name
+	f.Text = 0
+	f.Value = 0
+	f.Weight = 0
+	f.Kind = student.Kind(last.shape & kindMask)
+	f.Code = student.Code(head & codeMask)
+	f.Undated = last.shape&undated != 0
 	if last.shape&hasText != 0 {
 		r.readName(&last.text)
 		f.Text = last.text.name
@@ -185,17 +209,18 @@ func (r *reader) read(f *student.Fact) {
 
 func (r *reader) readName(last *numbered) {
 	number := r.Int()
-	if number == len(r.spelt) {
-		previous, shared := r.names.Text(last.name), r.Int()
+	if number == len(r.dictionary) {
+		previous := r.names.Text(last.name)
+		shared := r.Int()
 		if shared > len(previous) {
 			r.Fail()
 			return
 		}
 		r.text = append(append(r.text[:0], previous[:shared]...), r.Text()...)
-		r.spelt = append(r.spelt, spelt{name: r.names.Intern(r.text)})
-	} else if number > len(r.spelt) {
+		r.dictionary = append(r.dictionary, entry{name: r.names.Intern(r.text)})
+	} else if number > len(r.dictionary) {
 		r.Fail()
 		return
 	}
-	*last = numbered{r.spelt[number].name, uint32(number)}
+	*last = numbered{r.dictionary[number].name, uint32(number)}
 }

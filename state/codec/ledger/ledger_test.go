@@ -42,11 +42,18 @@ func randomFacts(random *rand.Rand, names *student.Names, n int) []student.Fact 
 		case student.KindGroup:
 			f.Text = name("Arts", "Architecture")
 		case student.KindGrade:
-			f.Subject, f.Text, f.Weight = name("C1", "C10"), name("A", "B-", "W"), random.Float64()
+			f.Subject = name("C1", "C10")
+			f.Text = name("A", "B-", "W")
+			f.Weight = random.Float64()
 		case student.KindMeeting:
-			f.Subject, f.Meeting, f.Code = name("", "C1"), name("1", "2"), student.Present+student.Code(random.IntN(4))
+			f.Subject = name("", "C1")
+			f.Meeting = name("1", "2")
+			f.Code = student.Present + student.Code(random.IntN(4))
 		case student.KindInvoice:
-			f.Term, f.Subject, f.Value, f.Weight = 0, name("i1", "i2"), student.DayNumber(start), float64(random.IntN(3)-1)*0.07
+			f.Term = 0
+			f.Subject = name("i1", "i2")
+			f.Value = student.DayNumber(start)
+			f.Weight = float64(random.IntN(3)-1) * 0.07
 		default:
 			f.Value, f.Weight = float64(1+random.IntN(5)), 5
 		}
@@ -61,8 +68,10 @@ func randomFacts(random *rand.Rand, names *student.Names, n int) []student.Fact 
 // Merging drops versions for good, so it must never drop one that a later arrival makes relevant.
 func TestALedgerDependsOnlyOnTheSetOfFacts(t *testing.T) {
 	for seed := range uint64(300) {
-		random, names := rand.New(rand.NewPCG(seed, 0)), student.NewNames(rules())
-		codec, history := ledger.NewCodec(names), student.NewHistory(rules(), names)
+		random := rand.New(rand.NewPCG(seed, 0))
+		names := student.NewNames(rules())
+		codec := ledger.NewCodec(names)
+		history := student.NewHistory(rules(), names)
 		facts := randomFacts(random, names, 1+random.IntN(400))
 		history.Load(facts)
 		whole := codec.Encode(nil, history.Facts())
@@ -81,12 +90,14 @@ func TestALedgerDependsOnlyOnTheSetOfFacts(t *testing.T) {
 }
 
 func TestBlocksGiveEachStudentTheirFactsInOrder(t *testing.T) {
-	random, names := rand.New(rand.NewPCG(1, 0)), student.NewNames(rules())
+	random := rand.New(rand.NewPCG(1, 0))
+	names := student.NewNames(rules())
 	batch, want := ledger.NewBatch(names), map[string][]student.Fact{}
 	var blocks [][]byte
 	for range 5 {
 		for range 200 {
-			id, facts := string(rune('a'+random.IntN(9))), randomFacts(random, names, 1+random.IntN(3))
+			id := string(rune('a' + random.IntN(9)))
+			facts := randomFacts(random, names, 1+random.IntN(3))
 			batch.Add(0, []byte(id), facts)
 			want[id] = append(want[id], facts...)
 		}
@@ -94,11 +105,11 @@ func TestBlocksGiveEachStudentTheirFactsInOrder(t *testing.T) {
 		require.Equal(t, 200, records)
 		blocks = append(blocks, block)
 	}
-	pile := ledger.NewFactsByStudent(names)
-	require.NoError(t, pile.Load(blocks))
-	require.Len(t, pile.Students, len(want))
-	for i, id := range pile.Students {
-		require.Equal(t, want[id], pile.Facts(i))
+	byStudent := ledger.NewFactsByStudent(names)
+	require.NoError(t, byStudent.Load(blocks))
+	require.Len(t, byStudent.Students, len(want))
+	for i, id := range byStudent.Students {
+		require.Equal(t, want[id], byStudent.Facts(i))
 	}
 }
 
@@ -124,7 +135,8 @@ func FuzzStoredBytesNeverPanic(f *testing.F) {
 	f.Fuzz(func(t *testing.T, stored []byte) {
 		names := student.NewNames(rules())
 		_ = ledger.NewFactsByStudent(names).Load([][]byte{stored})
-		codec, history := ledger.NewCodec(names), student.NewHistory(rules(), names)
+		codec := ledger.NewCodec(names)
+		history := student.NewHistory(rules(), names)
 		facts, err := codec.Decode(nil, stored)
 		if err != nil {
 			return

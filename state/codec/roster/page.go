@@ -1,5 +1,8 @@
 // Package roster packs the rows that a boundary scores into pages, so that it reads a few thousand
 // values and no ledger. Pages are derived from the ledgers, and made again whenever the rules change.
+//
+// A page is a list of entries, and an [Entry] is one student's packed row at one moment. A [Layout] names
+// a packed row's values, [RulesHash] fingerprints the rules, and a [Summary] counts a shard's students.
 package roster
 
 import (
@@ -59,7 +62,8 @@ func (e *Entry) Unpack(row *student.Row, firstTerm int) error {
 	for i := range row.Covariates {
 		row.Covariates[i] = r.Number()
 	}
-	for row.Attributes = row.Attributes[:0]; r.More(); {
+	row.Attributes = row.Attributes[:0]
+	for r.More() {
 		row.Attributes = append(row.Attributes, unpackValue(&r))
 	}
 	return r.Err()
@@ -110,7 +114,9 @@ func ReadFrom(entries []Entry, page []byte, term int) ([]Entry, error) {
 func readPage(entries []Entry, page []byte, wanted func(student.Moment) bool) ([]Entry, error) {
 	r := wire.NewReader(page)
 	for r.More() {
-		id, stored, packed := r.String(), r.Int(), r.Text()
+		id := r.String()
+		stored := r.Int()
+		packed := r.Text()
 		if moment := (student.Moment{Term: stored & termMask, Week: stored >> termBits}); wanted(moment) {
 			entries = append(entries, Entry{Student: id, Moment: moment, Packed: packed})
 		}

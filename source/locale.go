@@ -7,9 +7,9 @@ import (
 	"termrisk/student"
 )
 
-// habits settles values that can be read in two ways: by the configuration or else, in a file, by
+// locale settles values that can be read in two ways: by the configuration or else, in a file, by
 // the first value of the same column that can be read in only one. It is safe for concurrent use.
-type habits struct {
+type locale struct {
 	config.Files
 	// pointMayGroup is set where 1.250 may be over a thousand. In JSON it is a number.
 	pointMayGroup bool
@@ -26,31 +26,34 @@ type habits struct {
 	marks  settled[config.DecimalMark]
 }
 
-func (h *habits) dateOrder(field student.Field) config.DateOrder {
-	if h.Dates != config.AnyOrder {
-		return h.Dates
+func (l *locale) dateOrder(field student.Field) config.DateOrder {
+	if l.Dates != config.AnyOrder {
+		return l.Dates
 	}
-	return h.orders.find(h, field, orderShown)
+	return l.orders.find(l, field, orderShown)
 }
 
-func (h *habits) decimalMark(field student.Field) config.DecimalMark {
-	if h.Decimal != config.AnyMark {
-		return h.Decimal
+func (l *locale) decimalMark(field student.Field) config.DecimalMark {
+	if l.Decimal != config.AnyMark {
+		return l.Decimal
 	}
-	return h.marks.find(h, field, markShown)
+	return l.marks.find(l, field, markShown)
 }
 
 // settled remembers what each column showed. The zero T is that it showed nothing.
 type settled[T comparable] struct{ byField sync.Map }
 
-func (s *settled[T]) find(h *habits, field student.Field, shown func([]byte) T) (none T) {
-	if h.search == nil {
+func (s *settled[T]) find(l *locale, field student.Field, shown func([]byte) T) (none T) {
+	if l.search == nil {
 		return none
 	}
 	answer, ok := s.byField.Load(field)
 	if !ok {
 		answer, _ = s.byField.LoadOrStore(field, sync.OnceValue(func() (found T) {
-			h.search(field, func(text []byte) bool { found = shown(text); return found != none })
+			l.search(field, func(text []byte) bool {
+				found = shown(text)
+				return found != none
+			})
 			return found
 		}))
 	}

@@ -11,11 +11,11 @@ import (
 	"termrisk/student"
 )
 
-// spelling is what a field holds, where systems and people spell that in several ways.
-type spelling uint8
+// form is what a field holds, where systems and people write that in several ways.
+type form uint8
 
 const (
-	asText spelling = iota
+	asText form = iota
 	asID
 	asBoolean
 	asNumber
@@ -26,7 +26,7 @@ const (
 	asMeetingDate
 )
 
-func spellingOf(r *config.FieldRule, others []config.FieldRule, fields *events.Fields) spelling {
+func formOf(r *config.FieldRule, others []config.FieldRule, fields *events.Fields) form {
 	givesTerm := func(other config.FieldRule) bool {
 		return other.ByDate && slices.Equal(other.From, r.From) && len(other.Tables)+len(r.Tables) == 0
 	}
@@ -51,10 +51,10 @@ func spellingOf(r *config.FieldRule, others []config.FieldRule, fields *events.F
 	return asText
 }
 
-// speller rewrites values as the native format spells them. What it cannot read it leaves for
+// normalizer rewrites values as the native format writes them. What it cannot read it leaves for
 // events.Reader to refuse; it fails only where it knows more about why.
-type speller struct {
-	habits    *habits
+type normalizer struct {
+	locale    *locale
 	calendar  *student.Calendar
 	wallClock bool // fine-grained epoch times are a database's local times, counted as if in UTC
 	made      []byte
@@ -62,42 +62,42 @@ type speller struct {
 	layout    int // of clockLayouts, the last that fitted
 }
 
-func (s *speller) respell(r *rule, text []byte) ([]byte, *events.Problem) {
+func (nz *normalizer) normalize(r *rule, text []byte) ([]byte, *events.Problem) {
 	switch {
-	case r.spelling == asID:
-		return respellID(text)
-	case r.spelling == asTime && isRFC3339(text):
+	case r.form == asID:
+		return normalizeID(text)
+	case r.form == asTime && isRFC3339(text):
 		return text, nil
-	case r.spelling == asGrade:
+	case r.form == asGrade:
 		if digit := text[0] - '0'; digit > 9 {
 			return text, nil
 		}
-		return s.number(r, bytes.TrimSuffix(text, []byte("%")))
+		return nz.number(r, bytes.TrimSuffix(text, []byte("%")))
 	case isNull(text):
 		return nil, nil
-	case r.spelling == asNumber:
-		return s.number(r, text)
-	case r.spelling == asBoolean:
+	case r.form == asNumber:
+		return nz.number(r, text)
+	case r.form == asBoolean:
 		return bytes.TrimSuffix(text, []byte(".0")), nil
 	}
-	t, problem := s.time(r, text)
+	t, problem := nz.time(r, text)
 	if problem != nil {
 		return text, problem
 	}
-	start := len(s.made)
+	start := len(nz.made)
 	switch hour, minute, second := t.Clock(); {
-	case r.spelling == asTime, r.spelling == asMeetingDate && hour+minute+second > 0:
-		s.made = t.UTC().AppendFormat(s.made, time.RFC3339Nano)
-	case r.spelling != asTermByDate:
-		s.made = t.AppendFormat(s.made, time.DateOnly)
+	case r.form == asTime, r.form == asMeetingDate && hour+minute+second > 0:
+		nz.made = t.UTC().AppendFormat(nz.made, time.RFC3339Nano)
+	case r.form != asTermByDate:
+		nz.made = t.AppendFormat(nz.made, time.DateOnly)
 	default:
-		term := s.calendar.TermOn(t.Date())
+		term := nz.calendar.TermOn(t.Date())
 		if term == student.NoTerm {
 			return text, &events.Problem{Cause: student.UndeclaredTerm, What: "comes from a date that is in no term declared in the configuration"}
 		}
-		s.made = append(s.made, s.calendar.Terms[term].ID...)
+		nz.made = append(nz.made, nz.calendar.Terms[term].ID...)
 	}
-	return s.made[start:], nil
+	return nz.made[start:], nil
 }
 
 // isNull knows how R, spreadsheets and databases write that there is no value.
@@ -111,7 +111,7 @@ func isNull(text []byte) bool {
 
 var roundedID = regexp.MustCompile(`^\d([.,]\d+[eE]\+?|[eE]\+)\d+$`)
 
-func respellID(id []byte) ([]byte, *events.Problem) {
+func normalizeID(id []byte) ([]byte, *events.Problem) {
 	switch n := len(id); {
 	case n > 3 && id[0] == '=' && id[1] == '"' && id[n-1] == '"':
 		return id[2 : n-1], nil // how an export stops Excel from dropping zeros
