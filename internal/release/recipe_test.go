@@ -75,8 +75,12 @@ func recordDeployment(t *testing.T) {
 	}
 	d.publish(feeds{"grades": {finalGrade(clearedStudent, "A", "2022-09-20T09:00:00Z")}})
 	d.run("erase", erasedStudent)
-	d.run("erase", liftedStudent)
-	d.run("erase", liftedStudent, "--lift")
+	for _, action := range []string{"erase", "lift_erasure"} { // not by the command, which stamps them with the present
+		request := feeds{}
+		request.add("control", liftedStudent, `"action":%q`, action)
+		d.publish(request)
+		d.settle()
+	}
 	returning := feeds{}
 	returning.add("enrolment", liftedStudent, `"term":%q,"status":"enrolled"`, secondRun)
 	returning.add("enrolment", erasedStudent, `"term":%q,"status":"enrolled"`, secondRun) // to be ignored
@@ -92,8 +96,13 @@ func recordDeployment(t *testing.T) {
 	save(t, snapshotFile, []byte(indented(t, d.snapshot())))
 }
 
+// publishedAt is the Kafka timestamp of the latest input. It is in the past, as a lifted erasure hides
+// whatever is stamped before it, and the tests must pass on a clock that is behind the recorder's.
+var publishedAt = time.Date(2022, 9, 25, 0, 0, 0, 0, time.UTC)
+
 // publish sends each student's records to one partition, where their order settles ties.
 func (d *deployment) publish(records feeds) {
+	publishedAt = publishedAt.Add(time.Minute)
 	for feed, values := range records {
 		topic := "campus." + feed
 		partitions := len(d.broker.PartitionInfos(topic))
@@ -101,7 +110,7 @@ func (d *deployment) publish(records feeds) {
 		for _, value := range values {
 			key, _, _ := strings.Cut(strings.TrimPrefix(value, `{"student_id":"`), `"`)
 			partition := int(key[len(key)-1]) % partitions
-			batch = append(batch, record{Partition: int32(partition), Time: time.Now().UnixMilli(), Key: raw(key), Value: raw(value)})
+			batch = append(batch, record{Partition: int32(partition), Time: publishedAt.UnixMilli(), Key: raw(key), Value: raw(value)})
 		}
 		d.writeRecords(topic, batch...)
 	}
