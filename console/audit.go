@@ -7,7 +7,6 @@ import (
 	"sync"
 	"time"
 
-	"termrisk/consumers"
 	"termrisk/events"
 	"termrisk/internal/kafkaio"
 )
@@ -21,8 +20,8 @@ type auditor struct {
 	writer *kafkaio.Writer // nil after a failure
 }
 
-// view is a record of the audit topic.
-type view struct {
+// auditRecord is a record of the audit topic.
+type auditRecord struct {
 	Format   int      `json:"termrisk_audit"`
 	Time     string   `json:"time"`
 	Viewer   string   `json:"viewer"`
@@ -32,10 +31,9 @@ type view struct {
 	Shown    bool     `json:"shown"`
 }
 
-func newAuditor(ctx context.Context, d *consumers.Deployment) (*auditor, error) {
-	a := &auditor{kafka: d.Kafka, topic: d.Config.Console.AuditTopic}
-	keepAll := map[string]string{"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"}
-	return a, d.Kafka.Create(ctx, []kafkaio.Topic{{Name: a.topic, Partitions: 1, Settings: keepAll}})
+func newAuditor(ctx context.Context, kafka *kafkaio.Client, topic string) (*auditor, error) {
+	err := kafka.Create(ctx, []kafkaio.Topic{{Name: topic, Partitions: 1, Settings: kafkaio.KeepAll}})
+	return &auditor{kafka: kafka, topic: topic}, err
 }
 
 // record returns once Kafka has the view. Nothing may be shown unless it has.
@@ -44,7 +42,7 @@ func (a *auditor) record(r *request, shown bool, students ...string) (err error)
 		return nil
 	}
 	now := time.Now()
-	value, _ := json.Marshal(view{1, events.FormatTime(now), r.viewer.Name, r.RemoteAddr, r.URL.Path, students, shown}) // plain data cannot fail
+	value, _ := json.Marshal(auditRecord{1, events.FormatTime(now), r.viewer.Name, r.RemoteAddr, r.URL.Path, students, shown}) // plain data cannot fail
 	a.mutex.Lock()
 	defer a.mutex.Unlock()
 	if a.writer == nil {

@@ -1,11 +1,10 @@
-package console
+package console_test
 
 import (
 	"context"
 	"fmt"
 	"os/exec"
 	"testing"
-	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/stretchr/testify/assert"
@@ -69,8 +68,13 @@ func enter(selector, text string) chromedp.Action[chromedp.Void] {
 
 func TestAnAdvisorsVisitInChromium(t *testing.T) {
 	t.Parallel()
-	b, s := newBrowser(t), serve(t, gates)
-	require.Eventually(t, func() bool { return len(s.Journal.View().Scorecards) == 2 }, testbed.Patience, 100*time.Millisecond)
+	b := newBrowser(t)
+	s := serveAfter(t, gates, func(bed *testbed.Bed) {
+		bed.Until(func() bool {
+			cards, err := bed.Deployment().Reader.Scorecards(t.Context())
+			return err == nil && len(cards) == 2
+		})
+	})
 	flagged := len(s.bed.Hear().Flagged)
 	for _, width := range []int64{1280, 360} {
 		require.NoError(t, chromedp.Do(b.ctx, chromedp.EmulateViewport(width, 800)))
@@ -95,7 +99,7 @@ func TestAnAdvisorsVisitInChromium(t *testing.T) {
 		assert.Contains(t, b.visit(enter("[name=id]", "nobody")), "There is no student with this id")
 		assert.Contains(t, b.visit(click(`nav a[href$=scorecards]`)), "Fairness by sex")
 		assert.Contains(t, b.visit(click(`tbody tr:last-child a`)), "Scorecard T1")
-		assert.Contains(t, b.visit(click(`nav a[href="/console/"]`)), s.Config.Topics.Of(student.Grades))
+		assert.Contains(t, b.visit(click(`nav a[href="/console/"]`)), s.bed.Config.Topics.Of(student.Grades))
 		assert.Contains(t, b.visit(click("button.quiet")), "Sign in to see this")
 
 		assert.Contains(t, b.visit(chromedp.Navigate(s.SignInLink())), "Flagged students")

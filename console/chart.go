@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"termrisk/live"
+	"termrisk/live/query"
 )
 
 // chart is a student's risk over time. Its positions are percentages of the plot, so it fits any
@@ -30,9 +30,9 @@ type line struct{ X1, Y1, X2, Y2 string }
 func share(x float64) string { return fmt.Sprintf("%.2f%%", 100*x) }
 
 // newChart gives each term an equal band, and spreads its scores over it. It returns nil without scores.
-func newChart(scores []live.Score) *chart {
+func newChart(scores []query.Score) *chart {
 	const mostLabels = 5 // that fit a phone
-	var terms [][]live.Score
+	var terms [][]query.Score
 	highest := 0.0
 	for _, s := range scores {
 		if s.Hazard == nil {

@@ -1,14 +1,12 @@
-package console
+package console_test
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
 	"net/http"
 	"net/url"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
@@ -18,10 +16,11 @@ import (
 	"github.com/twmb/franz-go/pkg/kmsg"
 	"go.uber.org/zap/zaptest"
 
+	"termrisk/app"
 	"termrisk/config"
+	"termrisk/console"
 	"termrisk/internal/testbed"
-	"termrisk/live"
-	"termrisk/scoring"
+	"termrisk/live/query"
 	"termrisk/student"
 )
 
@@ -43,21 +42,20 @@ flags: {capacity: 60%, per_group: true}
 )
 
 type site struct {
-	*Server
+	*app.Server
 	bed *testbed.Bed
 	t   *testing.T
 }
 
-// serve opens three terms of 150 students, a third each in Law, the odd group and none.
 func serve(t *testing.T, settings string) *site {
-	b := testbed.NewEmbedded(t, rules+settings)
-	server, err := NewServer(t.Context(), b.Config, nil, zaptest.NewLogger(t))
-	require.NoError(t, err)
-	ctx, cancel := context.WithCancel(t.Context())
-	var running sync.WaitGroup
-	running.Go(func() { server.Run(ctx) })
-	t.Cleanup(func() { cancel(); running.Wait() })
+	return serveAfter(t, settings, func(*testbed.Bed) {})
+}
 
+// serveAfter opens three terms of 150 students, a third each in Law, the odd group and none. It does so
+// on the fake clock, as does prepare, and then starts the server.
+func serveAfter(t *testing.T, settings string, prepare func(*testbed.Bed)) *site {
+	b := testbed.NewEmbedded(t, rules+settings)
+	stepped := b.ServeStepped(app.Options{})
 	var records []string
 	for n := range 150 {
 		id, marks := fmt.Sprint("s", n), n%20
@@ -73,15 +71,16 @@ func serve(t *testing.T, settings string) *site {
 		}
 	}
 	b.Send(b.Config.Topics.Of(student.Enrolment), records...)
-	r := live.NewReader(b.Deployment())
-	table, _, err := r.Table(ctx, time.Now())
-	require.NoError(t, err)
-	model, err := scoring.FitTable(ctx, table, 3, scoring.FitOptions{Kind: scoring.DefaultKind})
-	require.NoError(t, err)
-	require.NoError(t, r.Push(ctx, model, true))
+	b.PushFittedModel(3)
 	for _, term := range []string{"T1", "T2", "T3"} {
 		b.OpenTerm(term, false)
 	}
+	prepare(b)
+	stepped.Stop()
+
+	server, err := app.NewServer(t.Context(), b.Config, app.Options{Log: zaptest.NewLogger(t)})
+	require.NoError(t, err)
+	b.Run(server.Run)
 	return &site{server, b, t}
 }
 
@@ -100,8 +99,8 @@ func (s *site) get(path string, headers ...string) (int, string) {
 	return response.StatusCode, string(body)
 }
 
-func (s *site) flags(query string, headers ...string) (flags live.Flags) {
-	status, body := s.get("/api/v1/flags"+query, headers...)
+func (s *site) flags(parameters string, headers ...string) (flags query.Flags) {
+	status, body := s.get("/api/v1/flags"+parameters, headers...)
 	require.Equal(s.t, http.StatusOK, status, body)
 	require.NoError(s.t, json.Unmarshal([]byte(body), &flags))
 	return flags
@@ -113,13 +112,13 @@ var (
 )
 
 func advisor(groups string) []string {
-	return []string{proxySecretHeader, proxySecret, "X-User", "advisor-1", "X-Groups", groups}
+	return []string{console.ProxySecretHeader, proxySecret, "X-User", "advisor-1", "X-Groups", groups}
 }
 
 func TestStudentDataIsOffByDefault(t *testing.T) {
 	s := serve(t, "")
-	for _, path := range append(studentRoutes, signInPath) {
-		for _, headers := range [][]string{nil, {"Authorization", "Bearer "}, {proxySecretHeader, "", "X-User", "a"}, {"Cookie", cookieName + "=" + s.gate.newPass()}} {
+	for _, path := range append(studentRoutes, console.SignInPath) {
+		for _, headers := range [][]string{nil, {"Authorization", "Bearer "}, {console.ProxySecretHeader, "", "X-User", "a"}, {"Cookie", console.CookieName + "=" + console.Pass("", time.Now().Unix()+60)}} {
 			status, body := s.get(path, headers...)
 			assert.Equal(t, http.StatusNotFound, status, path)
 			assert.NotContains(t, body, "s30")
@@ -132,9 +131,9 @@ func TestStudentDataIsOffByDefault(t *testing.T) {
 
 func TestWhoSeesWhat(t *testing.T) {
 	s := serve(t, gates)
-	audit := func() (views []view) {
-		for _, record := range s.bed.Read(s.Config.Console.AuditTopic) {
-			views = append(views, view{})
+	audit := func() (views []console.AuditRecord) {
+		for _, record := range s.bed.Read(s.bed.Config.Console.AuditTopic) {
+			views = append(views, console.AuditRecord{})
 			require.NoError(t, json.Unmarshal(record.Value, &views[len(views)-1]))
 		}
 		return views
@@ -142,9 +141,9 @@ func TestWhoSeesWhat(t *testing.T) {
 
 	t.Run("strangers see nothing", func(t *testing.T) {
 		for _, headers := range [][]string{
-			nil, {"Authorization", "Bearer " + proxySecret}, {"X-User", "a", "X-Groups", "deans"}, {proxySecretHeader, token, "X-User", "a"},
-			{proxySecretHeader, proxySecret}, append(advisor("deans"), "X-User", "another"),
-			{"Cookie", cookieName + "=" + s.gate.pass(time.Now().Unix()-1)}, {"Cookie", cookieName + "=" + (&gate{token: "another"}).newPass()},
+			nil, {"Authorization", "Bearer " + proxySecret}, {"X-User", "a", "X-Groups", "deans"}, {console.ProxySecretHeader, token, "X-User", "a"},
+			{console.ProxySecretHeader, proxySecret}, append(advisor("deans"), "X-User", "another"),
+			{"Cookie", console.CookieName + "=" + console.Pass(token, time.Now().Unix()-1)}, {"Cookie", console.CookieName + "=" + console.Pass("another", time.Now().Unix()+60)},
 		} {
 			for _, path := range append(studentRoutes, "/console/", "/api/v1/scorecards") {
 				status, _ := s.get(path, headers...)
@@ -167,7 +166,7 @@ func TestWhoSeesWhat(t *testing.T) {
 		assert.Equal(t, []any{"advisor-1", []string{"s30"}, true, []string{"s31"}, false}, []any{views[0].Viewer, views[0].Students, views[0].Shown, views[1].Students, views[1].Shown})
 
 		law := s.flags("", advisor("Law")...)
-		assert.Equal(t, []live.GroupCount{{Group: "Law", Flagged: len(law.Flags)}}, law.Groups)
+		assert.Equal(t, []query.GroupCount{{Group: "Law", Flagged: len(law.Flags)}}, law.Groups)
 		assert.Len(t, audit()[2].Students, law.Total)
 		assert.Zero(t, s.flags("?group="+url.QueryEscape(oddGroup), advisor("Law")...).Total)
 		assert.Zero(t, s.flags("", advisor("")...).Total)
@@ -218,7 +217,7 @@ func TestAWeakGateIsRefused(t *testing.T) {
 	} {
 		cfg, err := config.Parse([]byte(rules + "console: " + settings))
 		if err == nil {
-			_, err = newGate(cfg.Console)
+			_, err = console.NewGate(cfg.Console)
 		}
 		assert.ErrorContains(t, err, cause)
 	}

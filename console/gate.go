@@ -30,21 +30,22 @@ type viewer struct {
 
 func (v *viewer) sees(group string) bool { return !v.limited || slices.Contains(v.groups, group) }
 
-// gate tells who a request is from. It keeps no sessions, so any replica can answer.
-type gate struct {
+// Gate tells who a request is from. It keeps no sessions, so any replica can answer.
+type Gate struct {
 	token, proxySecret string
 	proxy              config.Proxy
 }
 
-func newGate(settings config.Console) (*gate, error) {
+// NewGate reads the console's secrets.
+func NewGate(settings config.Console) (*Gate, error) {
 	token, proxySecret, err := settings.Secrets()
-	return &gate{token, proxySecret, settings.Proxy}, err
+	return &Gate{token, proxySecret, settings.Proxy}, err
 }
 
-func (g *gate) configured() bool { return g.token != "" || g.proxySecret != "" }
+func (g *Gate) configured() bool { return g.token != "" || g.proxySecret != "" }
 
 // identify returns nil for a stranger.
-func (g *gate) identify(r *http.Request) *viewer {
+func (g *Gate) identify(r *http.Request) *viewer {
 	if matches(r.Header.Get(proxySecretHeader), g.proxySecret) {
 		return g.fromProxy(r.Header)
 	}
@@ -57,7 +58,7 @@ func (g *gate) identify(r *http.Request) *viewer {
 	return nil
 }
 
-func (g *gate) fromProxy(header http.Header) *viewer {
+func (g *Gate) fromProxy(header http.Header) *viewer {
 	users := header.Values(g.proxy.UserHeader)
 	if len(users) != 1 || users[0] == "" { // a second one means that the proxy passed on the client's own
 		return nil
@@ -69,7 +70,8 @@ func (g *gate) fromProxy(header http.Header) *viewer {
 		groups, err := list.Read()
 		for i := 0; err == nil && i < len(groups); i++ {
 			if group := strings.TrimSpace(groups[i]); group != "" {
-				v.groups, v.limited = append(v.groups, group), v.limited && group != g.proxy.AllGroups
+				v.groups = append(v.groups, group)
+				v.limited = v.limited && group != g.proxy.AllGroups
 			}
 		}
 	}
@@ -83,16 +85,19 @@ func matches(guess, secret string) bool {
 }
 
 // A pass is the time at which it ends, signed with the token.
-func (g *gate) pass(ends int64) string {
+func (g *Gate) pass(ends int64) string {
 	mac := hmac.New(sha256.New, []byte(g.token))
 	fmt.Fprint(mac, "termrisk console session until ", ends)
 	return fmt.Sprintf("%d.%x", ends, mac.Sum(nil)[:16])
 }
 
-func (g *gate) newPass() string { return g.pass(time.Now().Add(sessionLength).Unix()) }
+func (g *Gate) newPass() string { return g.pass(time.Now().Add(sessionLength).Unix()) }
 
-func (g *gate) honours(pass string) bool {
+func (g *Gate) honours(pass string) bool {
 	text, _, _ := strings.Cut(pass, ".")
 	ends, err := strconv.ParseInt(text, 10, 64)
 	return err == nil && g.token != "" && time.Now().Unix() < ends && matches(pass, g.pass(ends))
 }
+
+// SignInPath signs in whoever follows it before a session would end. It does not give the token away.
+func (g *Gate) SignInPath() string { return signInPath + "?pass=" + g.newPass() }

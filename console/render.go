@@ -14,7 +14,7 @@ import (
 	"go.uber.org/zap"
 
 	"termrisk/evaluation"
-	"termrisk/live"
+	"termrisk/live/query"
 )
 
 //go:embed pages
@@ -25,7 +25,7 @@ var templates = template.Must(template.New("").Funcs(template.FuncMap{
 	"percentRange": func(e evaluation.Estimate) string { return interval(e, percent) },
 	"numberRange":  func(e evaluation.Estimate) string { return interval(e, number) },
 	"drifted":      func(shift *float64) bool { return shift != nil && math.Abs(*shift) >= 0.25 },
-	"missingNote":  func() string { return live.MissingScores },
+	"missingNote":  func() string { return query.MissingScores },
 }).ParseFS(files, "pages/*.html"))
 
 // frame is what every page is given.
@@ -43,7 +43,7 @@ type frame struct {
 func (f frame) When(t time.Time) string { return t.In(f.zone).Format("2 Jan 2006, 15:04") }
 
 func (c *console) show(w http.ResponseWriter, status int, page string, v *viewer, data any) {
-	cfg := c.live.Config
+	cfg := c.cfg
 	f := frame{page, cfg.Namespace, v, v != nil || !c.gate.configured(), c.gate.token != "", data, cfg.Rules.Calendar.Zone}
 	var html bytes.Buffer
 	if err := templates.ExecuteTemplate(&html, page+".html", f); err != nil {
@@ -109,7 +109,7 @@ type part struct {
 }
 
 // parts lists the parts of a change that are large enough to show, in percentage points.
-func parts(s *live.Split) (shown []part) {
+func parts(s *query.Split) (shown []part) {
 	add := func(name string, x float64) {
 		if math.Abs(x) >= 0.0005 {
 			shown = append(shown, part{name, strings.Replace(fmt.Sprintf("%+.1f", 100*x), "-", "−", 1), x > 0})

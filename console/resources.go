@@ -10,47 +10,40 @@ import (
 	"slices"
 	"strconv"
 
-	"termrisk/consumers"
 	"termrisk/events"
-	"termrisk/live"
+	"termrisk/live/query"
 )
 
 type statusPage struct {
-	*consumers.Status
+	*query.Status
 	Runs []*events.Run `json:"runs"` // that completed, newest first
 }
 
 func (c *console) status(r *request) (any, error) {
-	status, err := c.live.Status(r.Context())
-	page := statusPage{status, []*events.Run{}}
-	view := c.live.Journal.View()
-	for _, run := range slices.Backward(view.Runs) {
-		if answer := view.Answers[run.Request]; answer != nil && answer.Run != nil && !answer.Held() {
-			page.Runs = append(page.Runs, answer.Run)
-		}
-	}
-	return page, err
+	status, err := c.reader.Status(r.Context())
+	return statusPage{Status: status, Runs: c.reader.CompletedRuns()}, err
 }
 
 const usualPage, longestPage = 50, 1000
 
 type flagsPage struct {
-	*live.Flags
-	query live.FlagQuery
+	*query.Flags
+	wanted query.FlagQuery
 }
 
 func (c *console) flags(r *request) (any, error) {
-	query, values := live.FlagQuery{Visible: r.viewer.sees}, r.URL.Query()
+	values := r.URL.Query()
+	wanted := query.FlagQuery{Visible: r.viewer.sees}
 	if values.Has("group") {
-		query.Group = new(values.Get("group"))
+		wanted.Group = new(values.Get("group"))
 	}
 	var offsetErr, limitErr error
-	query.Offset, offsetErr = wholeNumber(values, "offset", 0, 0, math.MaxInt32)
-	query.Limit, limitErr = wholeNumber(values, "limit", usualPage, 1, longestPage)
+	wanted.Offset, offsetErr = wholeNumber(values, "offset", 0, 0, math.MaxInt32)
+	wanted.Limit, limitErr = wholeNumber(values, "limit", usualPage, 1, longestPage)
 	if err := cmp.Or(offsetErr, limitErr); err != nil {
 		return nil, err
 	}
-	flags, err := c.live.Flags(r.Context(), query)
+	flags, err := c.reader.Flags(r.Context(), wanted)
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +51,7 @@ func (c *console) flags(r *request) (any, error) {
 	for _, f := range flags.Flags {
 		ids = append(ids, f.Student)
 	}
-	return flagsPage{flags, query}, c.audit.record(r, true, ids...)
+	return flagsPage{flags, wanted}, c.audit.record(r, true, ids...)
 }
 
 func wholeNumber(values url.Values, name string, usual, low, high int) (int, error) {
@@ -73,10 +66,12 @@ func wholeNumber(values url.Values, name string, usual, low, high int) (int, err
 }
 
 // Chosen reports whether the page is of one group, and this one.
-func (p flagsPage) Chosen(group string) bool { return p.query.Group != nil && *p.query.Group == group }
+func (p flagsPage) Chosen(group string) bool {
+	return p.wanted.Group != nil && *p.wanted.Group == group
+}
 
 // OfEveryone reports whether no group was chosen.
-func (p flagsPage) OfEveryone() bool { return p.query.Group == nil }
+func (p flagsPage) OfEveryone() bool { return p.wanted.Group == nil }
 
 // Everyone counts the flags that the viewer may see.
 func (p flagsPage) Everyone() (count int) {
@@ -92,19 +87,19 @@ func (p flagsPage) Last() int  { return p.Offset + len(p.Flags.Flags) }
 
 // Link leads some pages on or back, and is empty past either end.
 func (p flagsPage) Link(pages int) string {
-	offset := p.Offset + pages*p.query.Limit
-	if offset <= -p.query.Limit || pages > 0 && offset >= p.Total {
+	offset := p.Offset + pages*p.wanted.Limit
+	if offset <= -p.wanted.Limit || pages > 0 && offset >= p.Total {
 		return ""
 	}
-	values := url.Values{"offset": {strconv.Itoa(max(offset, 0))}, "limit": {strconv.Itoa(p.query.Limit)}}
-	if p.query.Group != nil {
-		values.Set("group", *p.query.Group)
+	values := url.Values{"offset": {strconv.Itoa(max(offset, 0))}, "limit": {strconv.Itoa(p.wanted.Limit)}}
+	if p.wanted.Group != nil {
+		values.Set("group", *p.wanted.Group)
 	}
 	return "/console/flags?" + values.Encode()
 }
 
 type studentPage struct {
-	*live.Student
+	*query.Student
 	CovariateNames []string `json:"-"`
 }
 
@@ -112,8 +107,8 @@ type studentPage struct {
 var errNoStudent = &problem{http.StatusNotFound, "There is no student with this id among those that you may see. Ids are matched exactly, in letter case too."}
 
 func (c *console) student(r *request) (any, error) {
-	s, err := c.live.Student(r.Context(), r.URL.Query().Get("id"), live.Advisor)
-	if errors.Is(err, live.ErrUnknown) || errors.Is(err, live.ErrErased) {
+	s, err := c.reader.Student(r.Context(), r.URL.Query().Get("id"), query.Advisor)
+	if errors.Is(err, query.ErrUnknown) || errors.Is(err, query.ErrErased) {
 		return nil, errNoStudent
 	} else if err != nil {
 		return nil, err
@@ -125,11 +120,11 @@ func (c *console) student(r *request) (any, error) {
 	if !allowed {
 		return nil, errNoStudent
 	}
-	return studentPage{s, c.live.CovariateNames(live.Advisor)}, nil
+	return studentPage{s, c.reader.CovariateNames(query.Advisor)}, nil
 }
 
 // Current is the student's latest score, or nil if they are off the roster.
-func (p studentPage) Current() *live.Score {
+func (p studentPage) Current() *query.Score {
 	if n := len(p.Scores); n > 0 && p.Scores[n-1].Hazard != nil {
 		return &p.Scores[n-1]
 	}
@@ -137,26 +132,23 @@ func (p studentPage) Current() *live.Score {
 }
 
 // NewestFirst lists the scores.
-func (p studentPage) NewestFirst() []live.Score {
+func (p studentPage) NewestFirst() []query.Score {
 	scores := slices.Clone(p.Scores)
 	slices.Reverse(scores)
 	return scores
 }
 
 type scorecardsPage struct {
-	Scorecards []live.Scorecard `json:"scorecards"`
+	Scorecards []query.Scorecard `json:"scorecards"`
 	// Shown is the one that the page gives in full.
-	Shown *live.Scorecard `json:"-"`
+	Shown *query.Scorecard `json:"-"`
 }
 
 func (c *console) scorecards(r *request) (any, error) {
-	view, err := c.live.Journal.Sync(r.Context())
-	if err != nil {
-		return nil, err
-	}
-	cards, err := live.Scorecards(view)
-	page, wanted := scorecardsPage{Scorecards: cards}, r.URL.Query().Get("run")
-	if at := slices.IndexFunc(cards, func(s live.Scorecard) bool { return s.RunResult != nil && (wanted == "" || s.Run == wanted) }); at >= 0 {
+	cards, err := c.reader.Scorecards(r.Context())
+	page := scorecardsPage{Scorecards: cards}
+	wanted := r.URL.Query().Get("run")
+	if at := slices.IndexFunc(cards, func(s query.Scorecard) bool { return s.RunResult != nil && (wanted == "" || s.Run == wanted) }); at >= 0 {
 		page.Shown = &cards[at]
 	}
 	return page, err

@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"time"
 
-	"go.uber.org/zap"
+	"termrisk/live/query"
 
-	"termrisk/live"
+	"go.uber.org/zap"
 )
 
 // Readers share the replica with ingest and scoring, so only a few work at once and the rest wait.
@@ -17,14 +17,6 @@ const (
 	requestsAtOnce = 4
 	longestRequest = 15 * time.Second
 )
-
-type console struct {
-	live  *live.Reader
-	gate  *gate
-	audit *auditor // nil if student data is off
-	log   *zap.Logger
-	turns chan struct{}
-}
 
 // request is one that has passed the gate. Its viewer is nil if no gate is configured.
 type request struct {
@@ -94,7 +86,8 @@ func private(next http.HandlerFunc) http.HandlerFunc {
 }
 
 func (c *console) read(res resource, r *http.Request) (v *viewer, data any, p *problem) {
-	if v = c.gate.identify(r); v == nil && c.gate.configured() {
+	v = c.gate.identify(r)
+	if v == nil && c.gate.configured() {
 		return nil, nil, errStranger
 	} else if v == nil && res.hasStudents {
 		return nil, nil, errOff
@@ -111,7 +104,7 @@ func (c *console) read(res resource, r *http.Request) (v *viewer, data any, p *p
 	if p, told := errors.AsType[*problem](err); told || err == nil {
 		return v, data, p
 	}
-	if errors.Is(err, live.ErrRebuilding) {
+	if errors.Is(err, query.ErrRebuilding) {
 		return v, nil, &problem{http.StatusServiceUnavailable, "Not now: " + err.Error() + "."}
 	}
 	if r.Context().Err() == nil {

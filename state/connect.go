@@ -48,7 +48,8 @@ func clientOptions(settings connection.Redis) (*redis.UniversalOptions, error) {
 
 func login(settings connection.Login, urlUsername, urlPassword string) (username, password string, err error) {
 	password, err = settings.Secret()
-	username, password = cmp.Or(settings.Username, urlUsername), cmp.Or(password, urlPassword)
+	password = cmp.Or(password, urlPassword)
+	username = cmp.Or(settings.Username, urlUsername)
 	if err == nil && username != "" && password == "" { // the library would quietly be the default user
 		err = errors.New("username needs a password or a password_file")
 	}
@@ -57,7 +58,8 @@ func login(settings connection.Login, urlUsername, urlPassword string) (username
 
 // explain rewords the failure of the first command.
 func (s *Store) explain(err error, options *redis.UniversalOptions) error {
-	section, says := "redis", func(text string) bool { return strings.Contains(err.Error(), text) }
+	says := func(text string) bool { return strings.Contains(err.Error(), text) }
+	section := "redis"
 	if says("sentinels") {
 		section = "redis.sentinel"
 	}
@@ -73,7 +75,8 @@ func (s *Store) explain(err error, options *redis.UniversalOptions) error {
 	case says("MOVED"):
 		return errors.New("it is a node of a Redis Cluster; list it under redis.cluster")
 	}
-	if err = connection.Explain(err, "redis", options.TLSConfig != nil); says("\n") { // a line for each sentinel
+	err = connection.Explain(err, "redis", options.TLSConfig != nil)
+	if says("\n") { // a line for each sentinel
 		return errors.New(strings.ReplaceAll(err.Error(), "\n", "; "))
 	}
 	return err

@@ -56,13 +56,14 @@ const (
 
 // AppendEntryHead starts an inbox entry, for the block to be appended to.
 func AppendEntryHead(out []byte, records int) []byte {
-	return binary.LittleEndian.AppendUint32(binary.LittleEndian.AppendUint64(out, rand.Uint64()), uint32(records))
+	out = binary.LittleEndian.AppendUint64(out, rand.Uint64())
+	return binary.LittleEndian.AppendUint32(out, uint32(records))
 }
 
 var appendScript = loadScript("append")
 
 // Append applies a batch. Each shard takes its part whole or not at all, so after any error the
-// caller must read Progress again.
+// caller must read Offsets again.
 func (s *Store) Append(ctx context.Context, parts *[ledger.Shards]Append) error {
 	invocations := make([]invocation, len(parts))
 	for shard := range parts {
@@ -80,7 +81,7 @@ func (s *Store) Append(ctx context.Context, parts *[ledger.Shards]Append) error 
 		}
 		invocations[shard] = invocation{s.keys(shard, "offsets", "meta", "inbox", "inbox_ids", "rejects"), args}
 	}
-	return s.do("appending", func() error {
+	return s.do(OpAppend, func() error {
 		_, err := s.runAll(ctx, appendScript, invocations)
 		return err
 	})
@@ -97,15 +98,18 @@ type Inbox struct {
 
 // Inbox reads the waiting blocks from a position on.
 func (s *Store) Inbox(ctx context.Context, shard int, from int64) (inbox Inbox, err error) {
-	err = s.do("reading an inbox", func() error {
+	err = s.do(OpReadInbox, func() error {
 		entries, err := s.client.LRange(ctx, s.key(shard, "inbox"), from, -1).Result()
 		for i, text := range entries {
 			entry := bytesOf(text)
 			if len(entry) < entryHeadBytes {
 				return wire.ErrCorrupt
 			}
-			inbox.Blocks, inbox.lastAt, inbox.lastID = append(inbox.Blocks, entry[entryHeadBytes:]), from+int64(i), entry[:entryIDBytes]
-			inbox.bytes, inbox.records = inbox.bytes+len(entry), inbox.records+int(binary.LittleEndian.Uint32(entry[entryIDBytes:]))
+			inbox.Blocks = append(inbox.Blocks, entry[entryHeadBytes:])
+			inbox.lastAt = from + int64(i)
+			inbox.lastID = entry[:entryIDBytes]
+			inbox.bytes += len(entry)
+			inbox.records += int(binary.LittleEndian.Uint32(entry[entryIDBytes:]))
 		}
 		return err
 	})

@@ -2,6 +2,7 @@ package state
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/redis/go-redis/v9"
@@ -13,7 +14,7 @@ func (s *Store) Read(ctx context.Context, shard int, students []string, pages []
 	for i, page := range pages {
 		fields[i] = strconv.Itoa(page)
 	}
-	err = s.do("reading ledgers", func() error {
+	err = s.do(OpReadLedgers, func() error {
 		pipe := s.client.Pipeline()
 		get := func(name string, fields []string) *redis.SliceCmd {
 			if len(fields) == 0 {
@@ -21,7 +22,8 @@ func (s *Store) Read(ctx context.Context, shard int, students []string, pages []
 			}
 			return pipe.HMGet(ctx, s.key(shard, name), fields...)
 		}
-		ledgersReply, pagesReply := get("ledgers", students), get("pages", fields)
+		ledgersReply := get("ledgers", students)
+		pagesReply := get("pages", fields)
 		_, err := pipe.Exec(ctx)
 		ledgers, contents = eachAsBytes(ledgersReply.Val()), eachAsBytes(pagesReply.Val())
 		return err
@@ -40,22 +42,28 @@ func eachAsBytes(replies []any) [][]byte {
 // EachLedger passes visit every ledger of a shard once.
 func (s *Store) EachLedger(ctx context.Context, shard int, visit func(student string, ledger []byte) error) error {
 	seen := map[string]bool{} // a scan may repeat itself while Redis resizes the hash
-	for cursor, first := uint64(0), true; first || cursor != 0; first = false {
+	for cursor := uint64(0); ; {
 		var pairs []string
-		err := s.do("scanning ledgers", func() (err error) {
+		err := s.do(OpScanLedgers, func() (err error) {
 			pairs, cursor, err = s.client.HScan(ctx, s.key(shard, "ledgers"), cursor, "", 1000).Result()
 			return err
 		})
-		for ; err == nil && len(pairs) > 0; pairs = pairs[2:] {
-			if !seen[pairs[0]] {
-				seen[pairs[0]], err = true, visit(pairs[0], bytesOf(pairs[1]))
-			}
-		}
 		if err != nil {
 			return err
 		}
+		for pair := range slices.Chunk(pairs, 2) {
+			if seen[pair[0]] {
+				continue
+			}
+			seen[pair[0]] = true
+			if err := visit(pair[0], bytesOf(pair[1])); err != nil {
+				return err
+			}
+		}
+		if cursor == 0 {
+			return nil
+		}
 	}
-	return nil
 }
 
 // Finish is what a Merge does with the blocks that it came from.
@@ -94,7 +102,8 @@ func (m *Merge) PutLedger(student string, ledger []byte) { m.ledgers.put(student
 
 // PutPage replaces a page, and tells the scorer if it is dirty. An empty one is deleted.
 func (m *Merge) PutPage(page int, content []byte, dirty bool) {
-	if m.pages.put(page, content); dirty {
+	m.pages.put(page, content)
+	if dirty {
 		m.dirty = append(m.dirty, page)
 	}
 }
@@ -106,7 +115,7 @@ func (s *Store) Merge(ctx context.Context, shard int, version string, m *Merge) 
 	next := NewToken()
 	args := []any{version, next, m.Summary, m.Inbox.lastAt, m.Inbox.lastID, string(m.Finish), m.Inbox.bytes, m.Inbox.records}
 	args = appendLists(args, m.ledgers.set, m.ledgers.deleted, m.pages.set, m.pages.deleted, m.dirty)
-	_, err := s.run(ctx, "merging", mergeScript, s.keys(shard, "meta", "inbox", "inbox_ids", "ledgers", "pages", "dirty"), args...)
+	_, err := s.run(ctx, OpMerge, mergeScript, s.keys(shard, "meta", "inbox", "inbox_ids", "ledgers", "pages", "dirty"), args...)
 	return next, err
 }
 

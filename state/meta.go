@@ -18,10 +18,10 @@ type Meta struct {
 	// Blocks ever trimmed from the inbox; the count at the last urgent one; how many need no urgent merge.
 	Trimmed, Urgent, Seen int64
 	InboxBytes            int64
-	// Behind grows with every batch from an ingester that has a backlog.
+	// Behind grows with every batch from a consumer that has a backlog.
 	Behind                   int64
 	Rejected, RejectsWaiting int64
-	// Version changes with every merge, and Fence with every visit of the scorer.
+	// Version changes with every merge, and Fence with every fenced call.
 	Version, Fence string
 	Summary        []byte
 	Gaps           []string
@@ -29,6 +29,22 @@ type Meta struct {
 
 // Metas is where every shard stands.
 type Metas [ledger.Shards]Meta
+
+// Appended counts the records that the shards have ever taken.
+func (m *Metas) Appended() (records int64) {
+	for shard := range m {
+		records += m[shard].Appended
+	}
+	return records
+}
+
+// Gaps lists the gaps that the shards have been told of, as they were stored.
+func (m *Metas) Gaps() (gaps []string) {
+	for shard := range m {
+		gaps = append(gaps, m[shard].Gaps...)
+	}
+	return gaps
+}
 
 const gapPrefix = "gap:"
 
@@ -52,8 +68,8 @@ func parseMeta(hash map[string]string) Meta {
 	return meta
 }
 
-func (s *Store) everyShard(ctx context.Context, name string, visit func(shard int, hash map[string]string)) error {
-	return s.do("reading "+name, func() error {
+func (s *Store) everyShard(ctx context.Context, operation, name string, visit func(shard int, hash map[string]string)) error {
+	return s.do(operation, func() error {
 		pipe := s.client.Pipeline()
 		var replies [ledger.Shards]*redis.MapStringStringCmd
 		for shard := range replies {
@@ -70,31 +86,6 @@ func (s *Store) everyShard(ctx context.Context, name string, visit func(shard in
 // Metas reads where every shard stands.
 func (s *Store) Metas(ctx context.Context) (*Metas, error) {
 	metas := &Metas{}
-	return metas, s.everyShard(ctx, "meta", func(shard int, hash map[string]string) { metas[shard] = parseMeta(hash) })
-}
-
-// Progress is, for every shard, the next offset of each source that it has taken records from.
-type Progress [ledger.Shards]map[string]int64
-
-// Applied is the offset below which every shard has the source's records.
-func (p *Progress) Applied(source string) int64 {
-	offset := p[0][source]
-	for _, shard := range p[1:] {
-		offset = min(offset, shard[source])
-	}
-	return offset
-}
-
-func parseOffsets(hash map[string]string) map[string]int64 {
-	offsets := make(map[string]int64, len(hash))
-	for source, offset := range hash {
-		offsets[source], _ = strconv.ParseInt(offset, 10, 64)
-	}
-	return offsets
-}
-
-// Progress reads every shard's offsets.
-func (s *Store) Progress(ctx context.Context) (*Progress, error) {
-	progress := &Progress{}
-	return progress, s.everyShard(ctx, "offsets", func(shard int, hash map[string]string) { progress[shard] = parseOffsets(hash) })
+	err := s.everyShard(ctx, OpReadMetas, "meta", func(shard int, hash map[string]string) { metas[shard] = parseMeta(hash) })
+	return metas, err
 }

@@ -13,8 +13,8 @@ import (
 var commands = []string{
 	"del KEY", "eval script 1 KEY", "evalsha sha 1 KEY", "exec", "hdel KEY field", "hexists KEY field", "hget KEY field", "hgetall KEY",
 	"hincrby KEY field 1", "hkeys KEY", "hmget KEY field", "hscan KEY 0", "hset KEY field value", "info", "lindex KEY 0",
-	"linsert KEY before pivot value", "lrange KEY 0 0", "lrem KEY 1 value", "ltrim KEY 0 0", "multi", "ping", "publish BELL member",
-	"rpush KEY value", "sadd KEY member", "smembers KEY", "subscribe BELL", "time",
+	"linsert KEY before pivot value", "lrange KEY 0 0", "lrem KEY 1 value", "ltrim KEY 0 0", "multi", "ping", "publish CHANNEL member",
+	"rpush KEY value", "sadd KEY member", "smembers KEY", "subscribe CHANNEL", "time",
 }
 
 var rightsScript = loadScript("rights")
@@ -23,7 +23,7 @@ var rightsScript = loadScript("rights")
 // script back, so a refusal halfway through one would leave half a write.
 func (s *Store) checkRights(ctx context.Context) error {
 	key := s.key(0, "scorer")
-	fill := strings.NewReplacer("KEY", key, "BELL", s.bell())
+	fill := strings.NewReplacer("KEY", key, "CHANNEL", s.channel())
 	var examples []any
 	for _, command := range commands {
 		examples = append(examples, fill.Replace(command))
@@ -33,7 +33,7 @@ func (s *Store) checkRights(ctx context.Context) error {
 		return fmt.Errorf("running a script in Redis: %w", err)
 	}
 	if len(refused) > 0 {
-		return fmt.Errorf("the Redis user lacks these rights, on the keys %s:* and the channel %s: +%s", s.namespace, s.bell(), strings.Join(refused, " +"))
+		return fmt.Errorf("the Redis user lacks these rights, on the keys %s:* and the channel %s: +%s", s.namespace, s.channel(), strings.Join(refused, " +"))
 	}
 	return nil
 }

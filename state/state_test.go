@@ -50,21 +50,21 @@ func TestAMergeNeverTrimsBlocksThatItDidNotRead(t *testing.T) {
 	require.ErrorIs(t, err, state.ErrConflict)
 }
 
-func TestTheScorerNoticesARollbackAtItsNextVisit(t *testing.T) {
+func TestTheScorerNoticesARollbackAtItsNextCall(t *testing.T) {
 	bed, store := open(t)
 	_, _, err := store.Claim(t.Context(), "me")
-	require.ErrorIs(t, err, state.ErrConflict, "only the lease's holder may claim")
-	_, err = store.RollCall(t.Context(), "me", time.Minute)
+	require.ErrorIs(t, err, state.ErrConflict, "only the leader may claim")
+	_, err = store.Heartbeat(t.Context(), "me", time.Minute)
 	require.NoError(t, err)
-	desk, _, err := store.Claim(t.Context(), "me")
+	fenced, _, err := store.Claim(t.Context(), "me")
 	require.NoError(t, err)
 
 	before := bed.Snapshot()
-	_, _, err = desk.Shards().Mark(t.Context())
+	_, _, err = fenced.Mark(t.Context())
 	require.NoError(t, err)
-	require.NoError(t, desk.Write(t.Context(), state.Write{}))
+	require.NoError(t, fenced.Write(t.Context(), state.Write{}))
 	bed.Restore(before, "")
-	_, err = desk.Shards().Take(t.Context(), state.EveryShard, true)
+	_, err = fenced.TakePages(t.Context(), state.EveryShard, true)
 	require.ErrorIs(t, err, state.ErrConflict)
-	require.ErrorIs(t, desk.Write(t.Context(), state.Write{}), state.ErrConflict)
+	require.ErrorIs(t, fenced.Write(t.Context(), state.Write{}), state.ErrConflict)
 }

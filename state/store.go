@@ -1,6 +1,3 @@
-// Package state keeps termrisk's state in Redis. It moves bytes and guards their order; it knows
-// nothing of what they mean. Every write is one script on one hash slot that first checks what the
-// writer last saw, so a repeat, a second writer or a rollback is refused instead of applied.
 package state
 
 import (
@@ -29,7 +26,7 @@ var tags = [ledger.Shards]string{"0oc", "1p", "2q", "3hb", "4r", "5rc", "6f", "7
 
 // Store is one deployment's state. It is safe for concurrent use.
 type Store struct {
-	// Intercept, if set before use, wraps every operation. Simulations inject faults with it.
+	// Intercept, if set before use, wraps every operation, named by one of the Op constants. Simulations inject faults with it.
 	Intercept func(operation string, call func() error) error
 
 	client    redis.UniversalClient
@@ -60,14 +57,14 @@ func Open(ctx context.Context, namespace string, settings connection.Redis) (*St
 	s := &Store{client: client, namespace: namespace}
 	ctx, cancel := context.WithTimeout(ctx, 8*time.Second) // time to try a second address
 	defer cancel()
-	if found, readErr := s.storedFormat(ctx); readErr != nil {
-		err = fmt.Errorf("cannot connect to Redis at %s: %w", strings.Join(options.Addrs, ", "), s.explain(readErr, options))
-	} else if found != nil && found != format {
-		err = fmt.Errorf("the state in Redis has format %s, and this release reads format %s", found, format)
-	}
+	found, err := s.storedFormat(ctx)
 	if err != nil {
 		s.Close()
-		return nil, err
+		return nil, fmt.Errorf("cannot connect to Redis at %s: %w", strings.Join(options.Addrs, ", "), s.explain(err, options))
+	}
+	if found != nil && found != format {
+		s.Close()
+		return nil, fmt.Errorf("the state in Redis has format %s, and this release reads format %s", found, format)
 	}
 	return s, nil
 }

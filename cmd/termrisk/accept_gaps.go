@@ -3,7 +3,7 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"termrisk/consumers"
+	"termrisk/app"
 	"termrisk/internal/output"
 )
 
@@ -17,8 +17,8 @@ on what is there.`,
 		Example: "  termrisk accept-gaps --config termrisk.yaml",
 		Args:    cobra.NoArgs,
 	}
-	return onDeployment(cmd, func(d *consumers.Deployment, _ []string) error {
-		gaps, err := d.AcceptGaps(cmd.Context())
+	return onDeployment(cmd, func(d *app.Deployment, _ []string) error {
+		gaps, err := d.Admin.AcceptGaps(cmd.Context())
 		if err != nil {
 			return err
 		}

@@ -7,10 +7,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"termrisk/config"
-	"termrisk/consumers/inspect"
 	"termrisk/dataset"
 	"termrisk/events"
 	"termrisk/internal/output"
+	"termrisk/live/inspect"
 )
 
 func checkCommand() *cobra.Command {

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
-	"termrisk/internal/demo"
+	"termrisk/app/demo"
 )
 
 func demoCommand() *cobra.Command {

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
+	"termrisk/app"
 	"termrisk/internal/output"
-	"termrisk/live"
 )
 
 func eraseCommand() *cobra.Command {
@@ -19,26 +19,26 @@ replayed about them. Kafka cannot delete single records, so it then lists what e
 		Args:    cobra.ExactArgs(1),
 	}
 	lift := cmd.Flags().Bool("lift", false, "lift the erasure")
-	return onLiveState(cmd, func(r *live.Reader, args []string) error {
-		said, err := eraseOrLift(cmd, r, args[0], *lift)
+	return onDeployment(cmd, func(d *app.Deployment, args []string) error {
+		said, err := eraseOrLift(cmd, d, args[0], *lift)
 		if err != nil {
 			return err
 		}
 		cmd.PrintErrln(said, "Kafka may still hold:")
 		out := output.NewTable(cmd.OutOrStdout(), "topic", "holds", "kept")
-		for _, remnant := range r.Remnants(cmd.Context()) {
+		for _, remnant := range d.Admin.Remnants(cmd.Context()) {
 			out.Text(remnant.Topic).Text(remnant.Holds).Text(remnant.Kept).End()
 		}
 		return out.Close()
 	})
 }
 
-func eraseOrLift(cmd *cobra.Command, r *live.Reader, id string, lift bool) (said string, err error) {
+func eraseOrLift(cmd *cobra.Command, d *app.Deployment, id string, lift bool) (said string, err error) {
 	if lift {
-		return "Lifted: records sent from now on are taken in. Earlier ones stay ignored, so send again what should count.", r.LiftErasure(cmd.Context(), id)
+		return "Lifted: records sent from now on are taken in. Earlier ones stay ignored, so send again what should count.", d.Admin.LiftErasure(cmd.Context(), id)
 	}
 	defer sayIfSlow(cmd, "The erasure is recorded. Waiting for the service to carry it out.")()
-	wasKnown, err := r.Erase(cmd.Context(), id)
+	wasKnown, err := d.Admin.Erase(cmd.Context(), id)
 	if !wasKnown {
 		return "Nothing was stored under this id; check its spelling. Records about it are ignored from now on.", err
 	}

@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"termrisk/app"
 	"termrisk/internal/output"
-	"termrisk/live"
 	"termrisk/student"
 )
 
@@ -21,14 +21,15 @@ only its owner can read it.`,
 		Args:    cobra.NoArgs,
 	}
 	dir := requiredFlag(cmd, "out", "the new folder `DIR`")
-	return onLiveState(cmd, func(r *live.Reader, _ []string) error {
+	return onDeployment(cmd, func(d *app.Deployment, _ []string) error {
 		configuration, err := os.ReadFile(cmd.Flag("config").Value.String())
 		if err != nil {
 			return err
 		}
 		stop := sayIfSlow(cmd, "Reading the live state, once the service has taken in earlier input.")
-		exported, err := r.Export(cmd.Context(), *dir, configuration)
-		if stop(); err != nil {
+		exported, err := d.Exporter.Export(cmd.Context(), *dir, configuration)
+		stop()
+		if err != nil {
 			return err
 		}
 		if exported.LeftOut > 0 {

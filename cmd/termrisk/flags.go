@@ -5,8 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"termrisk/app"
 	"termrisk/internal/output"
-	"termrisk/live"
+	"termrisk/live/query"
 )
 
 func flagsCommand() *cobra.Command {
@@ -18,18 +19,18 @@ func flagsCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 	}
 	group := cmd.Flags().String("group", "", "list this `GROUP` only; \"\" for students without one")
-	return onLiveState(cmd, func(r *live.Reader, _ []string) error {
-		query := live.FlagQuery{Limit: math.MaxInt}
+	return onDeployment(cmd, func(d *app.Deployment, _ []string) error {
+		wanted := query.FlagQuery{Limit: math.MaxInt}
 		if cmd.Flags().Changed("group") {
-			query.Group = group
+			wanted.Group = group
 		}
-		page, err := r.Flags(cmd.Context(), query)
+		page, err := d.Reader.Flags(cmd.Context(), wanted)
 		if err != nil {
 			return err
 		}
 		if page.Term == "" {
 			cmd.PrintErrln("No term is open yet, so nobody is flagged.")
-		} else if page.Total == 0 && query.Group != nil {
+		} else if page.Total == 0 && wanted.Group != nil {
 			cmd.PrintErrf("Nobody is flagged in a group spelt %q.\n", *group)
 		}
 		out := output.NewTable(cmd.OutOrStdout(), "student_id", "term", "term_index", "group", "hazard", "threshold", "model", "reasons")

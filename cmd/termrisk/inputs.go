@@ -10,11 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"termrisk/app"
 	"termrisk/config"
-	"termrisk/consumers"
 	"termrisk/dataset"
 	"termrisk/internal/output"
-	"termrisk/live"
 	"termrisk/scoring"
 	"termrisk/student"
 )
@@ -67,12 +66,12 @@ func (d dataFlags) open(cmd *cobra.Command) (*dataset.Folder, error) {
 
 // loadTable builds a folder's person-periods, and says if the newest term looks half registered.
 func loadTable(cmd *cobra.Command, folder *dataset.Folder) (*student.Table, error) {
-	table, wholeFrom, err := readTable(cmd, folder)
+	table, firstWholeTerm, err := readTable(cmd, folder)
 	if err != nil {
 		return nil, err
 	}
-	if dropped := live.DropExpiredTerms(table, wholeFrom); dropped > 0 {
-		cmd.PrintErrf("Left out %d rows from before %s: retention has expired the students who left then.\n", dropped, table.Rules.Calendar.Terms[wholeFrom].ID)
+	if dropped := table.DropBefore(firstWholeTerm); dropped > 0 {
+		cmd.PrintErrf("Left out %d rows from before %s: retention has expired the students who left then.\n", dropped, table.Rules.Calendar.Terms[firstWholeTerm].ID)
 	}
 	if rows := table.UndatedInvoices(); rows > 0 {
 		cmd.PrintErrf("%d rows have no months_in_arrears because their invoices have no time: today's balance would give the outcome away. "+
@@ -85,20 +84,20 @@ func loadTable(cmd *cobra.Command, folder *dataset.Folder) (*student.Table, erro
 	return table, nil
 }
 
-func readTable(cmd *cobra.Command, folder *dataset.Folder) (table *student.Table, wholeFrom int, err error) {
+func readTable(cmd *cobra.Command, folder *dataset.Folder) (table *student.Table, firstWholeTerm int, err error) {
 	if folder.Dir != "" {
-		if wholeFrom, err = live.WholeFrom(folder.Config); err == nil {
+		if firstWholeTerm, err = folder.Config.FirstWholeTerm(); err == nil {
 			table, err = folder.Table(cmd.Context())
 		}
-		return table, wholeFrom, err
+		return table, firstWholeTerm, err
 	}
-	d, err := consumers.Connect(cmd.Context(), folder.Config)
+	d, err := app.Connect(cmd.Context(), folder.Config)
 	if err != nil {
 		return nil, 0, fmt.Errorf("without --data, live state is read: %w", err)
 	}
 	defer d.Close()
 	defer sayIfSlow(cmd, "Reading the live state, once the service has taken in earlier input.")()
-	return live.NewReader(d).Table(cmd.Context(), folder.Now)
+	return d.Reader.Table(cmd.Context(), folder.Now)
 }
 
 func addModelFlag(cmd *cobra.Command) *string {

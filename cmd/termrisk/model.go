@@ -8,8 +8,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"termrisk/app"
 	"termrisk/internal/output"
-	"termrisk/live"
 	"termrisk/scoring"
 )
 
@@ -34,28 +34,28 @@ restart; the open term keeps the model that it was opened with.`,
 func modelPushCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "push MODEL_FILE --config FILE", Short: "Store a model, and use it from the next boundary", Args: cobra.ExactArgs(1)}
 	inactive := cmd.Flags().Bool("no-activate", false, "only store it")
-	return onLiveState(cmd, func(r *live.Reader, args []string) error {
-		model, err := loadModel(args[0], r.Config.Rules)
+	return onDeployment(cmd, func(d *app.Deployment, args []string) error {
+		model, err := loadModel(args[0], d.Config.Rules)
 		if err != nil {
 			return err
 		}
-		return push(cmd, r, model, !*inactive)
+		return push(cmd, d, model, !*inactive)
 	})
 }
 
 func modelActivateCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "activate ID --config FILE", Short: "Use a stored model from the next boundary", Args: cobra.ExactArgs(1)}
-	return onLiveState(cmd, func(r *live.Reader, args []string) error {
-		model, err := r.Model(cmd.Context(), args[0])
+	return onDeployment(cmd, func(d *app.Deployment, args []string) error {
+		model, err := d.Reader.Model(cmd.Context(), args[0])
 		if err != nil {
 			return err
 		}
-		return push(cmd, r, model, true)
+		return push(cmd, d, model, true)
 	})
 }
 
-func push(cmd *cobra.Command, r *live.Reader, model *scoring.Model, activate bool) error {
-	if err := r.Push(cmd.Context(), model, activate); err != nil {
+func push(cmd *cobra.Command, d *app.Deployment, model *scoring.Model, activate bool) error {
+	if err := d.Admin.PushModel(cmd.Context(), model, activate); err != nil {
 		return err
 	}
 	if activate {
@@ -67,8 +67,8 @@ func push(cmd *cobra.Command, r *live.Reader, model *scoring.Model, activate boo
 
 func modelListCommand() *cobra.Command {
 	cmd := &cobra.Command{Use: "list --config FILE", Short: "List the stored models", Args: cobra.NoArgs}
-	return onLiveState(cmd, func(r *live.Reader, _ []string) error {
-		versions, err := r.Models(cmd.Context())
+	return onDeployment(cmd, func(d *app.Deployment, _ []string) error {
+		versions, err := d.Reader.Models(cmd.Context())
 		if err != nil {
 			return err
 		}
@@ -82,11 +82,11 @@ func modelListCommand() *cobra.Command {
 }
 
 // findModel takes a model file or, if there is none by that name, a stored model's id.
-func findModel(cmd *cobra.Command, r *live.Reader, name string) (*scoring.Model, error) {
+func findModel(cmd *cobra.Command, d *app.Deployment, name string) (*scoring.Model, error) {
 	if _, err := os.Stat(name); err == nil {
-		return loadModel(name, r.Config.Rules)
+		return loadModel(name, d.Config.Rules)
 	}
-	model, err := r.Model(cmd.Context(), name)
+	model, err := d.Reader.Model(cmd.Context(), name)
 	if err != nil {
 		return nil, fmt.Errorf("there is no file %s, and %w", name, err)
 	}

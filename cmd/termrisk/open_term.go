@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"termrisk/consumers"
+	"termrisk/app"
 	"termrisk/events"
 	"termrisk/internal/output"
 )
@@ -25,7 +25,7 @@ exits with 1; the service keeps trying it as more input arrives.`,
 	}
 	force := cmd.Flags().Bool("force", false, "override the holds, or run the open term again")
 	timeout := cmd.Flags().Duration("timeout", 10*time.Minute, "how long to wait for the answer")
-	return onDeployment(cmd, func(d *consumers.Deployment, args []string) error {
+	return onDeployment(cmd, func(d *app.Deployment, args []string) error {
 		calendar := d.Config.Rules.Calendar
 		position, err := calendar.FindRequired(args[0])
 		if err != nil {
@@ -38,7 +38,7 @@ exits with 1; the service keeps trying it as more input arrives.`,
 			cmd.PrintErrln("Waiting for the service to apply earlier input and run the boundary; termrisk status shows its lag.")
 		}).Stop()
 
-		run, fresh, err := d.OpenTerm(ctx, term, *force)
+		run, fresh, err := d.Admin.OpenTerm(ctx, term, *force)
 		if err != nil && errors.Is(ctx.Err(), context.DeadlineExceeded) {
 			return fmt.Errorf("no answer within %s; is termrisk serve running? The request stays in %s until it is", *timeout, d.Config.Topics.Control)
 		} else if err != nil {

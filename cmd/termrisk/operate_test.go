@@ -19,11 +19,11 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"termrisk/consumers"
+	"termrisk/app/demo"
 	"termrisk/dataset"
-	"termrisk/internal/demo"
 	"termrisk/internal/testbed"
-	"termrisk/live"
+	"termrisk/live/admin"
+	"termrisk/live/query"
 	"termrisk/student"
 )
 
@@ -81,7 +81,7 @@ func (o *operated) try(args ...string) result {
 	return try(o.t, append(args, "--config", o.ConfigPath)...)
 }
 
-func (o *operated) student(id string) (s live.Student) {
+func (o *operated) student(id string) (s query.Student) {
 	require.NoError(o.t, json.Unmarshal([]byte(o.run("student", id, "--json").stdout), &s))
 	return s
 }
@@ -131,7 +131,7 @@ func TestSixTermsOfOperation(t *testing.T) {
 	streamUntil := func(moment time.Time) {
 		var records demo.Timeline
 		records, timeline = timeline.Cut(moment)
-		_, err := consumers.Publish(t.Context(), o.Config, records.Records())
+		_, err := admin.Publish(t.Context(), o.Config, records.Records())
 		require.NoError(t, err)
 	}
 
@@ -142,7 +142,7 @@ func TestSixTermsOfOperation(t *testing.T) {
 	o.run("fit", "--out", firstModel, "--through", terms[2].ID)
 	rehearsed := o.run("preview", terms[4].ID, "--candidate", firstModel).rows(t)[1]
 	first := strings.TrimSpace(o.run("model", "push", firstModel).stdout)
-	o.Await(func(s *consumers.Status) bool { return s.OpenTerm != nil })
+	o.Await(func(s *query.Status) bool { return s.OpenTerm != nil })
 	assert.Equal(t, rehearsed, o.run("open-term", terms[4].ID).rows(t)[0])
 
 	// In mid-term nobody has registered for the next, and only an assumed roster gives an early look.
@@ -178,7 +178,7 @@ func TestSixTermsOfOperation(t *testing.T) {
 
 	erased := slices.DeleteFunc(o.flagged(), func(id string) bool { return id == corrected })[0]
 	assert.Contains(t, o.run("erase", erased).stdout, o.Config.Topics.Changes)
-	require.ErrorIs(t, o.try("student", erased).err, live.ErrErased)
+	require.ErrorIs(t, o.try("student", erased).err, query.ErrErased)
 	assert.NotContains(t, o.flagged(), erased)
 
 	for _, term := range terms[8:] {
@@ -192,7 +192,7 @@ func TestSixTermsOfOperation(t *testing.T) {
 	checkScorecards(o, exported)
 
 	o.run("erase", erased, "--lift")
-	require.ErrorIs(t, o.try("student", erased).err, live.ErrUnknown, "lifting brings nothing back")
+	require.ErrorIs(t, o.try("student", erased).err, query.ErrUnknown, "lifting brings nothing back")
 	require.ErrorContains(t, o.try("erase", erased, "--lift").err, "not erased")
 }
 
@@ -209,7 +209,7 @@ func correctLate(o *operated, term string) (id string) {
 	record := o.student(id)
 	last := record.Scores[len(record.Scores)-1]
 	assert.True(t, last.Flagged && record.Flagged && !last.Boundary)
-	assert.Equal(t, live.Split{Corrected: *last.Hazard - scores[id].Hazard}, *last.Change)
+	assert.Equal(t, query.Split{Corrected: *last.Hazard - scores[id].Hazard}, *last.Change)
 	assert.Contains(t, o.run("student", id, "--show", "facts").stdout, "course=LATE1 credits=30 grade=F")
 	assert.Equal(t, o.Hear().Flagged, o.flagged())
 	return id
@@ -218,13 +218,13 @@ func correctLate(o *operated, term string) (id string) {
 // checkExplanations holds records against what a subscriber heard.
 func checkExplanations(o *operated) {
 	t, heard := o.t, o.Hear()
-	var moved live.Split
+	var moved query.Split
 	for _, id := range heard.Flagged[:15] {
 		var told, recorded []string
 		for _, c := range heard.Of(id) {
 			told = append(told, fmt.Sprint(c.Term, c.Change == "raised", orNaN(c.Hazard)))
 		}
-		var before live.Score
+		var before query.Score
 		flagged := false
 		for _, s := range o.student(id).Scores {
 			require.True(t, s.Reproduced)

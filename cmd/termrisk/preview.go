@@ -9,14 +9,16 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"termrisk/app"
 	"termrisk/internal/output"
-	"termrisk/live"
+	"termrisk/live/query"
+	"termrisk/student"
 )
 
 func previewCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "preview TERM --config FILE",
-		Short: "Rehearse a term boundary on live state, telling nobody",
+		Short: "Try out a term boundary on live state, telling nobody",
 		Long: `Shows what open-term would do now: how many would be raised and cleared and who, which feeds are short,
 and whether the run would be held. It publishes and stores nothing.
 
@@ -26,25 +28,28 @@ In mid-term, preview the next term with --assume-enrolled for an early look at t
   termrisk preview 2025-FA --config termrisk.yaml --candidate new.json --show disagreements`,
 		Args: cobra.ExactArgs(1),
 	}
-	var options live.PreviewOptions
-	candidate := cmd.Flags().String("candidate", "", "also rehearse this `MODEL`: a file, or an id from model list")
+	var options query.PreviewOptions
+	candidate := cmd.Flags().String("candidate", "", "also try this `MODEL`: a file, or an id from model list")
 	cmd.Flags().BoolVar(&options.AssumeEnrolled, "assume-enrolled", false, "count last term's students as enrolled, unless they have a status in TERM")
-	show := views[*live.Preview]{
-		{"run", printRehearsal}, {"changes", printRehearsedChanges}, {"feeds", printCoverage}, {"disagreements", printDisagreements},
+	show := views[*query.Preview]{
+		{"run", printDryRun}, {"changes", printDryRunChanges}, {"feeds", printCoverage}, {"disagreements", printDisagreements},
 	}.addFlags(cmd)
-	return onLiveState(cmd, func(r *live.Reader, args []string) (err error) {
-		if options.Term, err = r.Config.Rules.Calendar.FindRequired(args[0]); err != nil {
+	return onDeployment(cmd, func(d *app.Deployment, args []string) error {
+		term, err := d.Config.Rules.Calendar.FindRequired(args[0])
+		if err != nil {
 			return err
 		}
+		options.Moment = student.BoundaryOf(term)
 		if *candidate != "" {
-			if options.Candidate, err = findModel(cmd, r, *candidate); err != nil {
+			if options.Candidate, err = findModel(cmd, d, *candidate); err != nil {
 				return err
 			}
 		}
 		options.Now = time.Now()
 		stop := sayIfSlow(cmd, "Waiting for the service to apply earlier input; termrisk status shows its lag.")
-		preview, err := r.Preview(cmd.Context(), options)
-		if stop(); err != nil {
+		preview, err := d.Reader.Preview(cmd.Context(), options)
+		stop()
+		if err != nil {
 			return err
 		}
 		switch {
@@ -60,14 +65,14 @@ In mid-term, preview the next term with --assume-enrolled for an early look at t
 	})
 }
 
-func printRehearsal(w io.Writer, p *live.Preview) error {
+func printDryRun(w io.Writer, p *query.Preview) error {
 	if p.Candidate == nil {
 		return printRun(w, &p.Run.Run)
 	}
 	return printRun(w, &p.Run.Run, &p.Candidate.Run)
 }
 
-func printRehearsedChanges(w io.Writer, p *live.Preview) error {
+func printDryRunChanges(w io.Writer, p *query.Preview) error {
 	out := output.NewTable(w, "student_id", "change", "group", "hazard", "previous_hazard", "reasons")
 	for _, c := range p.Run.Changes {
 		out.Text(c.Student).Text(c.Change).Text(c.Group).Number(orNaN(c.Hazard)).Number(orNaN(c.PreviousHazard)).Text(sentences(c.Reasons)).End()
@@ -75,7 +80,7 @@ func printRehearsedChanges(w io.Writer, p *live.Preview) error {
 	return out.Close()
 }
 
-func printCoverage(w io.Writer, p *live.Preview) error {
+func printCoverage(w io.Writer, p *query.Preview) error {
 	out := output.NewTable(w, "feed", "share", "share_in_training", "short")
 	for _, f := range p.Run.Feeds {
 		out.Text(f.Feed).Number(f.Share).Number(f.Training).Bool(f.Short).End()
@@ -83,7 +88,7 @@ func printCoverage(w io.Writer, p *live.Preview) error {
 	return out.Close()
 }
 
-func printDisagreements(w io.Writer, p *live.Preview) error {
+func printDisagreements(w io.Writer, p *query.Preview) error {
 	if p.Candidate == nil {
 		return errors.New("--show disagreements goes with --candidate")
 	}
@@ -101,7 +106,7 @@ func orNaN(x *float64) float64 {
 	return *x
 }
 
-func sentences(reasons []live.Reason) string {
+func sentences(reasons []query.Reason) string {
 	var all []string
 	for _, reason := range reasons {
 		all = append(all, reason.Sentence)

@@ -3,8 +3,8 @@ package main
 import (
 	"github.com/spf13/cobra"
 
-	"termrisk/consumers"
 	"termrisk/internal/output"
+	"termrisk/live/admin"
 )
 
 func publishCommand() *cobra.Command {
@@ -27,7 +27,7 @@ student. Sending the same folder again changes nothing.`,
 			return err
 		}
 		folder.Progress = output.Progress(cmd.ErrOrStderr(), "publishing")
-		counts, err := consumers.Publish(cmd.Context(), folder.Config, folder.Messages)
+		counts, err := admin.Publish(cmd.Context(), folder.Config, folder.Messages)
 		if err != nil {
 			return err
 		}

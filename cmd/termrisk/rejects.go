@@ -8,9 +8,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"termrisk/config"
-	"termrisk/consumers/inspect"
 	"termrisk/internal/kafkaio"
 	"termrisk/internal/output"
+	"termrisk/live/admin"
+	"termrisk/live/inspect"
 	"termrisk/student"
 )
 
@@ -47,7 +48,7 @@ and sends those that now make sense. Replaying twice changes nothing.`,
 		defer kafka.Close()
 		groups, err := inspect.Rejects(cmd.Context(), cfg, kafka, filter)
 		if err == nil && *replay {
-			err = inspect.Replay(cmd.Context(), cfg, kafka, groups)
+			err = admin.Replay(cmd.Context(), cfg, kafka, groups)
 		}
 		if err != nil {
 			return err

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"go.uber.org/zap"
 
+	"termrisk/app"
 	"termrisk/config"
-	"termrisk/console"
 	"termrisk/scoring"
 )
 
@@ -41,7 +41,7 @@ or holds runs until one is pushed. The console is at /console/ on http.listen.`,
 				return fmt.Errorf("%s: %w", *modelPath, err)
 			}
 		}
-		server, err := console.NewServer(cmd.Context(), cfg, model, newLogger(cmd.ErrOrStderr(), zap.InfoLevel))
+		server, err := app.NewServer(cmd.Context(), cfg, app.Options{Model: model, Log: newLogger(cmd.ErrOrStderr(), zap.InfoLevel)})
 		if cmd.Context().Err() != nil {
 			return nil //nolint:nilerr // a stop while starting is a clean stop
 		} else if err != nil {

@@ -8,10 +8,9 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zapcore"
 
+	"termrisk/app"
 	"termrisk/config"
-	"termrisk/consumers"
 	"termrisk/internal/output"
-	"termrisk/live"
 )
 
 func addConfigFlag(cmd *cobra.Command) *string {
@@ -19,7 +18,7 @@ func addConfigFlag(cmd *cobra.Command) *string {
 }
 
 // onDeployment gives a command --config, and runs it connected to that deployment.
-func onDeployment(cmd *cobra.Command, run func(d *consumers.Deployment, args []string) error) *cobra.Command {
+func onDeployment(cmd *cobra.Command, run func(d *app.Deployment, args []string) error) *cobra.Command {
 	path := addConfigFlag(cmd)
 	cmd.GroupID = groupService
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -27,7 +26,7 @@ func onDeployment(cmd *cobra.Command, run func(d *consumers.Deployment, args []s
 		if err != nil {
 			return err
 		}
-		d, err := consumers.Connect(cmd.Context(), cfg)
+		d, err := app.Connect(cmd.Context(), cfg)
 		if err != nil {
 			return err
 		}
@@ -35,11 +34,6 @@ func onDeployment(cmd *cobra.Command, run func(d *consumers.Deployment, args []s
 		return run(d, args)
 	}
 	return cmd
-}
-
-// onLiveState is onDeployment for a command that reads through package live.
-func onLiveState(cmd *cobra.Command, run func(r *live.Reader, args []string) error) *cobra.Command {
-	return onDeployment(cmd, func(d *consumers.Deployment, args []string) error { return run(live.NewReader(d), args) })
 }
 
 // sayIfSlow explains a wait, unless stop is called within a few seconds.

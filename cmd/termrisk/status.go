@@ -7,8 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"termrisk/consumers"
+	"termrisk/app"
 	"termrisk/internal/output"
+	"termrisk/live/query"
 )
 
 func statusCommand() *cobra.Command {
@@ -22,8 +23,8 @@ works while the service is down.`,
 		Args:    cobra.NoArgs,
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print one JSON object")
-	return onDeployment(cmd, func(d *consumers.Deployment, _ []string) error {
-		status, err := d.Status(cmd.Context())
+	return onDeployment(cmd, func(d *app.Deployment, _ []string) error {
+		status, err := d.Reader.Status(cmd.Context())
 		if err != nil {
 			return err
 		}
@@ -34,7 +35,7 @@ works while the service is down.`,
 	})
 }
 
-func printStatus(w io.Writer, s *consumers.Status) error {
+func printStatus(w io.Writer, s *query.Status) error {
 	var term string
 	var held []string
 	if s.OpenTerm != nil {

@@ -10,8 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"termrisk/app"
 	"termrisk/internal/output"
-	"termrisk/live"
+	"termrisk/live/query"
 )
 
 func studentCommand() *cobra.Command {
@@ -27,16 +28,16 @@ term's baseline, a new model and a moved threshold. --json is the full record, f
 		Args: cobra.ExactArgs(1),
 	}
 	var covariates []string
-	show := views[*live.Student]{
-		{"terms", func(w io.Writer, s *live.Student) error { return printTerms(w, s, covariates) }}, {"scores", printScores}, {"facts", printFacts},
+	show := views[*query.Student]{
+		{"terms", func(w io.Writer, s *query.Student) error { return printTerms(w, s, covariates) }}, {"scores", printScores}, {"facts", printFacts},
 	}.addFlags(cmd)
-	return onLiveState(cmd, func(r *live.Reader, args []string) error {
-		s, err := r.Student(cmd.Context(), args[0], live.Registrar)
+	return onDeployment(cmd, func(d *app.Deployment, args []string) error {
+		s, err := d.Reader.Student(cmd.Context(), args[0], query.Registrar)
 		if err != nil {
 			return err
 		}
-		if covariates = r.CovariateNames(live.Registrar); s.LacksScores() {
-			cmd.PrintErrln(live.MissingScores)
+		if covariates = d.Reader.CovariateNames(query.Registrar); s.LacksScores() {
+			cmd.PrintErrln(query.MissingScores)
 		}
 		return show(s)
 	})
@@ -49,7 +50,7 @@ func indexCell(out *output.Table, index *int) *output.Table {
 	return out.Int(*index)
 }
 
-func printTerms(w io.Writer, s *live.Student, covariates []string) error {
+func printTerms(w io.Writer, s *query.Student, covariates []string) error {
 	out := output.NewTable(w, append([]string{"term", "term_index", "group", "enrolled", "hazard", "flagged"}, covariates...)...)
 	for _, term := range s.Terms {
 		indexCell(out.Text(term.Term), term.Index).Text(term.Group).Bool(term.Enrolled).Number(orNaN(term.Hazard))
@@ -75,7 +76,7 @@ func printTerms(w io.Writer, s *live.Student, covariates []string) error {
 	return out.Close()
 }
 
-func printScores(w io.Writer, s *live.Student) error {
+func printScores(w io.Writer, s *query.Student) error {
 	out := output.NewTable(w, "time", "term", "at_boundary", "hazard", "threshold", "flagged",
 		"corrected_data", "new_behaviour", "baseline", "new_model", "moved_threshold", "model", "reproduced", "reasons")
 	for _, score := range s.Scores {
@@ -90,7 +91,7 @@ func printScores(w io.Writer, s *live.Student) error {
 	return out.Close()
 }
 
-func printFacts(w io.Writer, s *live.Student) error {
+func printFacts(w io.Writer, s *query.Student) error {
 	out := output.NewTable(w, "feed", "term", "time", "dated", "deleted", "fields")
 	for _, fact := range s.Facts {
 		var fields []string

@@ -2,7 +2,6 @@ package journal
 
 import (
 	"context"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -14,13 +13,15 @@ import (
 	"termrisk/config"
 	"termrisk/events"
 	"termrisk/internal/kafkaio"
+	"termrisk/internal/loop"
 )
 
 // Journal follows the control and journal topics. It is safe for concurrent use.
 type Journal struct {
-	cfg   *config.Config
-	kafka *kafkaio.Client
-	view  atomic.Pointer[View]
+	cfg    *config.Config
+	kafka  *kafkaio.Client
+	view   atomic.Pointer[View]
+	models modelCache
 
 	mutex     sync.Mutex
 	reader    *kafkaio.Reader
@@ -66,7 +67,9 @@ func (j *Journal) Refresh(ctx context.Context) error {
 	}
 	for p, start := range starts {
 		if position, known := j.positions[p]; !known || position < start {
-			j.positions[p], j.starts[p], j.changed = start, start, true
+			j.positions[p] = start
+			j.starts[p] = start
+			j.changed = true
 		}
 	}
 	return nil
@@ -76,17 +79,23 @@ func (j *Journal) Refresh(ctx context.Context) error {
 func (j *Journal) Sync(ctx context.Context) (*View, error) {
 	j.mutex.Lock()
 	defer j.mutex.Unlock()
-	for moved := true; moved; j.changed = j.changed || moved {
-		var err error
-		if moved, err = j.reader.Advance(ctx, j.positions, j.read); err != nil {
-			j.changed = true
+	for {
+		moved, err := j.reader.Advance(ctx, j.positions, j.read)
+		if err != nil {
+			j.changed = true // some records may have been read
 			return nil, err
 		}
+		if !moved {
+			break
+		}
+		j.changed = true
 	}
 	if j.changed {
-		control := maps.Clone(j.positions)
-		maps.DeleteFunc(control, func(p kafkaio.Partition, _ int64) bool { return p.Topic != j.cfg.Topics.Control })
-		j.view.Store(newView(slices.Clip(j.entries), j.commands, control, maps.Clone(j.starts)))
+		view := newView(j.cfg.Rules.Calendar, slices.Clip(j.entries), j.commands)
+		view.Control = maps.Clone(j.positions)
+		maps.DeleteFunc(view.Control, func(p kafkaio.Partition, _ int64) bool { return p.Topic != j.cfg.Topics.Control })
+		view.ControlStart = maps.Clone(j.starts)
+		j.view.Store(view)
 		j.changed = false
 	}
 	return j.View(), nil
@@ -100,7 +109,7 @@ func (j *Journal) Await(ctx context.Context, wait time.Duration) (*View, error) 
 	waitErr := j.kafka.Await(ctx, positions, wait)
 	view, err := j.Sync(ctx) // which also finds new leaders
 	if err == nil && waitErr != nil {
-		err = kafkaio.Sleep(ctx, wait/10)
+		err = loop.Sleep(ctx, wait/10)
 	}
 	return view, err
 }
@@ -142,7 +151,8 @@ func (j *Journal) readPart(m *kafkaio.Message) error {
 	if len(text) != (part-1)*partBytes {
 		return nil // a repeat
 	}
-	if text = append(text, m.Value...); part < parts {
+	text = append(text, m.Value...)
+	if part < parts {
 		j.parts[name] = text
 		return nil
 	}
@@ -153,23 +163,4 @@ func (j *Journal) readPart(m *kafkaio.Message) error {
 	delete(j.parts, name)
 	j.entries = append(j.entries, entry)
 	return nil
-}
-
-// Write appends entries through a writer for the journal topic, and returns a view that has them.
-func (j *Journal) Write(ctx context.Context, w *kafkaio.Writer, now time.Time, entries ...Entry) (*View, error) {
-	for _, entry := range entries {
-		entry.Format, entry.Time = format, now.UTC()
-		text, err := json.Marshal(entry)
-		if err != nil {
-			return nil, err
-		}
-		name, parts := rand.Text(), slices.Collect(slices.Chunk(text, partBytes))
-		for i, part := range parts {
-			w.Add(j.cfg.Topics.Journal, &kafkaio.Message{Key: fmt.Appendf(nil, keyFormat, name, i+1, len(parts)), Value: part, Time: now.UnixNano()})
-		}
-	}
-	if err := w.Flush(ctx); err != nil {
-		return nil, err
-	}
-	return j.Sync(ctx)
 }

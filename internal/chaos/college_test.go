@@ -15,9 +15,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
 
-	"termrisk/consumers"
 	"termrisk/internal/testbed"
 	"termrisk/internal/testbed/servers"
+	"termrisk/live/query"
 	"termrisk/student"
 )
 
@@ -139,7 +139,7 @@ func (c *college) live(disturb func(*phase)) *testbed.Heard {
 		disturb(p)
 		<-p.sent
 		require.NoError(c.t, err)
-		c.Await(func(s *consumers.Status) bool { return s.Lag == 0 })
+		c.Await(func(s *query.Status) bool { return s.Lag == 0 })
 	}
 	return c.Hear()
 }
@@ -166,7 +166,7 @@ func (c *college) atAnyStage(p *phase) {
 		c.pause(60 * time.Millisecond)
 	default:
 		view := c.Deployment().Journal.View()
-		for c.t.Context().Err() == nil && (view.Run == nil || view.Run.Term != p.term) {
+		for c.t.Context().Err() == nil && (view.LatestRun == nil || view.LatestRun.Term != p.term) {
 			if next, err := c.Deployment().Journal.Await(c.t.Context(), time.Second); err == nil {
 				view = next
 			}

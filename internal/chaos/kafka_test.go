@@ -7,9 +7,9 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kadm"
 
-	"termrisk/consumers"
 	"termrisk/internal/testbed"
 	"termrisk/internal/testbed/servers"
+	"termrisk/live/query"
 	"termrisk/student"
 )
 
@@ -81,6 +81,6 @@ func TestARebuildFromCompactedInput(t *testing.T) {
 		return int64(len(records)) < records[len(records)-1].Offset-students/4
 	})
 	require.NoError(t, redis.FlushAll(t.Context()).Err())
-	c.Await(func(s *consumers.Status) bool { return s.Lag == 0 })
+	c.Await(func(s *query.Status) bool { return s.Lag == 0 })
 	c.requireUndisturbed(c.Hear())
 }

@@ -10,14 +10,14 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"termrisk/consumers"
 	"termrisk/internal/testbed/servers"
+	"termrisk/live/admin"
 	"termrisk/student"
 )
 
 // sendTerm publishes the grades and attendance of term T0, stamped around a moment.
 func (c *college) sendTerm(students, meetings int, at time.Time) {
-	_, err := consumers.Publish(c.t.Context(), c.Config, func(_ context.Context, emit func(student.Feed, []byte, []byte) error) (err error) {
+	_, err := admin.Publish(c.t.Context(), c.Config, func(_ context.Context, emit func(student.Feed, []byte, []byte) error) (err error) {
 		for n := 0; err == nil && n < students*meetings; n++ {
 			id := fmt.Appendf(nil, "student-%07d", n%students)
 			head := fmt.Sprintf(`{"student_id":"%s","term":"T0","time":%q`, id, at.Add(time.Duration(n%997)*time.Second).Format(time.RFC3339))

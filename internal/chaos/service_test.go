@@ -45,15 +45,15 @@ func TestKill(t *testing.T) {
 
 // stage says what a service that has just died was doing.
 func (c *college) stage() string {
-	status, err := c.Deployment().Status(c.t.Context())
+	status, err := c.Deployment().Reader.Status(c.t.Context())
 	require.NoError(c.t, err)
-	_, parcels, err := c.Deployment().Store.Report(c.t.Context())
+	_, batches, err := c.Deployment().Store.Progress(c.t.Context())
 	require.NoError(c.t, err)
 	view := c.Deployment().Journal.View()
 	switch {
-	case len(parcels) > 0:
+	case len(batches) > 0:
 		return "publishing"
-	case view.Run != view.Open || len(view.Pending) > 0:
+	case view.RunInProgress() || len(view.Pending) > 0:
 		return "boundary"
 	case status.Lag > 0:
 		return "ingest"

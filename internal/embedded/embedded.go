@@ -33,7 +33,10 @@ func Start(options ...kfake.Opt) (*Servers, error) {
 
 // Point replaces a configuration's connections, whatever the file or the environment said, with these servers.
 func (s *Servers) Point(cfg *config.Config) {
-	cfg.Kafka.Brokers, cfg.Kafka.TLS, cfg.Kafka.SASL, cfg.Kafka.Replication = s.Kafka.ListenAddrs(), connection.TLS{}, connection.SASL{}, 0
+	cfg.Kafka.Brokers = s.Kafka.ListenAddrs()
+	cfg.Kafka.TLS = connection.TLS{}
+	cfg.Kafka.SASL = connection.SASL{}
+	cfg.Kafka.Replication = 0
 	cfg.Redis = connection.Redis{URL: "redis://" + s.Redis.Addr() + "/0"}
 	cfg.HTTP.Listen = "127.0.0.1:0"
 }

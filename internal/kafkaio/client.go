@@ -1,6 +1,9 @@
 // Package kafkaio is termrisk's only way to Kafka. kafka-go connects, authenticates and routes; the
-// requests themselves are spelt with kmsg, because kafka-go's Reader delivers aborted transactions,
+// requests themselves are encoded with kmsg, because kafka-go's Reader delivers aborted transactions,
 // skips lost records silently and checks no checksum, and its Writer can reorder on a retry.
+//
+// A Client makes Readers and Writers of Messages. A Partition names one incarnation of a topic's
+// partition, and Offsets has a position in each of some.
 package kafkaio
 
 import (
@@ -22,6 +25,9 @@ import (
 )
 
 const clientID = "termrisk"
+
+// OpProduce is how Client.Intercept names a request that publishes records.
+var OpProduce = kmsg.Produce.Name()
 
 // Client talks to one Kafka cluster. It is safe for concurrent use.
 type Client struct {
@@ -65,15 +71,15 @@ func Connect(ctx context.Context, settings connection.Kafka) (*Client, error) {
 	if c.compressor, err = kgo.DefaultCompressor(codecs[settings.Compression]); err != nil {
 		return nil, err
 	}
-	if err := c.greet(ctx); err != nil {
+	if err := c.handshake(ctx); err != nil {
 		c.Close()
 		return nil, fmt.Errorf("cannot connect to Kafka at %s: %w", strings.Join(settings.Brokers, ", "), explain(err, settings))
 	}
 	return c, nil
 }
 
-// greet learns the cluster's versions. A broker tells those to anyone, so it then asks for something that needs a login.
-func (c *Client) greet(ctx context.Context) error {
+// handshake learns the cluster's versions. A broker tells those to anyone, so it then asks for something that needs a login.
+func (c *Client) handshake(ctx context.Context) error {
 	ctx, cancel := context.WithTimeout(ctx, 8*time.Second) // time to try a second broker
 	defer cancel()
 	versions, err := call[*kmsg.ApiVersionsResponse](ctx, c, &exchange{broker: anyBroker, request: kmsg.NewPtrApiVersionsRequest()})

@@ -7,6 +7,8 @@ import (
 	"slices"
 	"time"
 
+	"termrisk/internal/loop"
+
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -44,7 +46,8 @@ func (c *Client) NewReader() *Reader { return &Reader{client: c, unpacker: newUn
 // is nothing, it waits at each broker in turn, so partitions that wait should share a leader.
 func (r *Reader) Fetch(ctx context.Context, from Offsets, wait time.Duration) (fetched []Fetched, err error) {
 	partitions := from.Partitions()
-	if r.turn++; len(partitions) > 0 { // a broker fills a response in the order asked, so take turns to be first
+	r.turn++
+	if len(partitions) > 0 { // a broker fills a response in the order asked, so take turns to be first
 		first := r.turn % len(partitions)
 		partitions = slices.Concat(partitions[first:], partitions[:first])
 	}
@@ -60,7 +63,8 @@ func (r *Reader) Fetch(ctx context.Context, from Offsets, wait time.Duration) (f
 			if err != nil {
 				return err
 			}
-			fetched, r.buffers[i] = append(fetched, more...), e.buffer
+			fetched = append(fetched, more...)
+			r.buffers[i] = e.buffer
 		}
 		return nil
 	})
@@ -68,9 +72,13 @@ func (r *Reader) Fetch(ctx context.Context, from Offsets, wait time.Duration) (f
 }
 
 func fetchRequest(group BrokerPartitions, from Offsets, wait time.Duration, maxBytes int32) *kmsg.FetchRequest {
-	request, asked := kmsg.NewPtrFetchRequest(), kmsg.NewFetchRequestTopicPartition()
-	request.ReplicaID, request.IsolationLevel, request.SessionEpoch = -1, readCommitted, -1
-	request.MinBytes, request.MaxBytes, request.MaxWaitMillis = 1, maxBytes, int32(wait.Milliseconds())
+	request := kmsg.NewPtrFetchRequest()
+	request.ReplicaID = -1
+	request.IsolationLevel = readCommitted
+	request.SessionEpoch = -1
+	request.MinBytes, request.MaxBytes = 1, maxBytes
+	request.MaxWaitMillis = int32(wait.Milliseconds())
+	asked := kmsg.NewFetchRequestTopicPartition()
 	asked.PartitionMaxBytes = maxBytes
 	for _, run := range group.topics() {
 		topic := kmsg.FetchRequestTopic{Topic: run[0].Topic}
@@ -143,9 +151,13 @@ func (r *Reader) ReadTo(ctx context.Context, from, to Offsets, visit func(Partit
 		}
 		if moved {
 			stalls = 0
-		} else if stalls++; stalls > 50 {
+			continue
+		}
+		stalls++
+		if stalls > 50 {
 			return fmt.Errorf("%s ends before the offset that it reported", behind.Partitions()[0])
-		} else if err := Sleep(ctx, 100*time.Millisecond); err != nil {
+		}
+		if err := loop.Sleep(ctx, 100*time.Millisecond); err != nil {
 			return err
 		}
 	}
@@ -169,7 +181,8 @@ func (r *Reader) Advance(ctx context.Context, from Offsets, visit func(Partition
 		if err != nil {
 			return moved, err
 		}
-		from[f.Partition], moved = next, moved || next != f.From
+		from[f.Partition] = next
+		moved = moved || next != f.From
 	}
 	return moved, nil
 }

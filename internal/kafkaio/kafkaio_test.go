@@ -74,14 +74,16 @@ func TestFollowsALeaderThatMoves(t *testing.T) {
 	require.Len(t, readAll(t, client), 30)
 }
 
-func sealedBatch() []byte {
+func encodedBatch() []byte {
 	w := (&Client{}).NewWriter([]Partition{{Topic: "topic"}})
 	w.Add("topic", &Message{Key: []byte("key"), Value: []byte("value"), Headers: []Header{{Key: "h"}}})
-	return w.seal(w.topics["topic"].queues[0][0])
+	return w.encode(w.topics["topic"].queues[0][0])
 }
 
 func TestAFlippedByteIsAnErrorAndACutOffBatchIsNot(t *testing.T) {
-	u, batch, visits := newUnpacker(), sealedBatch(), 0
+	u := newUnpacker()
+	batch := encodedBatch()
+	visits := 0
 	each := func(data []byte) (int64, error) {
 		return u.Each(&Fetched{batches: data}, func(*Message) error { visits++; return nil })
 	}
@@ -96,7 +98,7 @@ func TestAFlippedByteIsAnErrorAndACutOffBatchIsNot(t *testing.T) {
 }
 
 func FuzzBatches(f *testing.F) {
-	f.Add(sealedBatch())
+	f.Add(encodedBatch())
 	f.Fuzz(func(t *testing.T, data []byte) {
 		if len(data) > crcEnd { // or nothing would get past the checksum
 			data = bytes.Clone(data)

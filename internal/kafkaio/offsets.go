@@ -44,10 +44,21 @@ func (c *Client) TopicEdges(ctx context.Context, edge Edge, topics ...string) (O
 	return c.Edges(ctx, partitions, edge)
 }
 
+// CommittedRange finds where a topic's committed records start and end.
+func (c *Client) CommittedRange(ctx context.Context, topic string) (from, to Offsets, err error) {
+	if from, err = c.TopicEdges(ctx, Start, topic); err != nil {
+		return nil, nil, err
+	}
+	to, err = c.Edges(ctx, from.Partitions(), Stable)
+	return from, to, err
+}
+
 func (c *Client) listOffsets(ctx context.Context, group BrokerPartitions, edge Edge, into Offsets) error {
 	const latest, earliest = -1, -2
-	request, asked := kmsg.NewPtrListOffsetsRequest(), kmsg.NewListOffsetsRequestTopicPartition()
-	request.ReplicaID, asked.Timestamp = -1, latest
+	request := kmsg.NewPtrListOffsetsRequest()
+	request.ReplicaID = -1
+	asked := kmsg.NewListOffsetsRequestTopicPartition()
+	asked.Timestamp = latest
 	switch edge {
 	case Start:
 		asked.Timestamp = earliest

@@ -82,7 +82,8 @@ func (c *Client) Partitions(ctx context.Context, topics ...string) ([]Partition,
 		}
 		for _, p := range topic.Partitions {
 			partition := Partition{Topic: *topic.Topic, Index: p.Partition, TopicID: hex.EncodeToString(topic.TopicID[:8])}
-			partitions, c.leaders[partition] = append(partitions, partition), p.Leader
+			partitions = append(partitions, partition)
+			c.leaders[partition] = p.Leader
 		}
 	}
 	slices.SortFunc(partitions, Partition.Compare)
@@ -103,7 +104,8 @@ func (c *Client) ByLeader(partitions []Partition) []BrokerPartitions {
 	for _, p := range partitions {
 		at := slices.IndexFunc(groups, func(g BrokerPartitions) bool { return g.Broker == c.leaders[p] })
 		if at < 0 {
-			at, groups = len(groups), append(groups, BrokerPartitions{Broker: c.leaders[p]})
+			at = len(groups)
+			groups = append(groups, BrokerPartitions{Broker: c.leaders[p]})
 		}
 		groups[at].Partitions = append(groups[at].Partitions, p)
 	}
@@ -123,7 +125,8 @@ func (b BrokerPartitions) find(topic string, index int32) (Partition, error) {
 func (b BrokerPartitions) topics() (runs [][]Partition) {
 	for from, i := 0, 1; i <= len(b.Partitions); i++ {
 		if i == len(b.Partitions) || b.Partitions[i].Topic != b.Partitions[from].Topic {
-			runs, from = append(runs, b.Partitions[from:i]), i
+			runs = append(runs, b.Partitions[from:i])
+			from = i
 		}
 	}
 	return runs

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"termrisk/internal/loop"
+
 	"github.com/segmentio/kafka-go"
 	"github.com/twmb/franz-go/pkg/kerr"
 )
@@ -35,18 +37,8 @@ func (c *Client) rerouting(ctx context.Context, partitions []Partition, request 
 		if _, listErr := c.Partitions(ctx, slices.Compact(topics)...); listErr != nil || !misrouted(err) || time.Since(began) > patience {
 			return err
 		}
-		if err := Sleep(ctx, pause); err != nil {
+		if err := loop.Sleep(ctx, pause); err != nil {
 			return err
 		}
-	}
-}
-
-// Sleep waits for a while, or until the context ends.
-func Sleep(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
 	}
 }

@@ -35,7 +35,8 @@ func (c *Client) CheckRights(ctx context.Context, read, write []string) error {
 			missing = append(missing, "Write on "+*topic.Topic)
 		}
 	}
-	if slices.Sort(missing); len(missing) > 0 {
+	if len(missing) > 0 {
+		slices.Sort(missing)
 		return fmt.Errorf("the Kafka user lacks these rights: %s", strings.Join(missing, ", "))
 	}
 	return nil

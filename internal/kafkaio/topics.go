@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"termrisk/internal/loop"
+
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -19,6 +21,12 @@ type Topic struct {
 	Partitions int // 0 for the configured number
 	Settings   map[string]string
 }
+
+// The Settings of topics that keep every record, or the latest of each key.
+var (
+	KeepAll    = map[string]string{"cleanup.policy": "delete", "retention.ms": "-1", "retention.bytes": "-1"}
+	KeepLatest = map[string]string{"cleanup.policy": "compact"}
+)
 
 // Create makes the topics that are missing, and waits until they have leaders. If none is missing it
 // needs no right to create any.
@@ -42,7 +50,8 @@ func (c *Client) Create(ctx context.Context, topics []Topic) error {
 			hidden = append(hidden, *found.Topic)
 		}
 	}
-	if slices.Sort(hidden); len(hidden) > 0 {
+	if len(hidden) > 0 {
+		slices.Sort(hidden)
 		return fmt.Errorf("the Kafka user has no rights on these topics: %s", strings.Join(hidden, ", "))
 	}
 	if len(request.Topics) > 0 {
@@ -55,7 +64,7 @@ func (c *Client) Create(ctx context.Context, topics []Topic) error {
 		if !errors.Is(err, ErrNoTopic) && !misrouted(err) || time.Since(began) > requestTimeout {
 			return err
 		}
-		if err := Sleep(ctx, 20*time.Millisecond); err != nil {
+		if err := loop.Sleep(ctx, 20*time.Millisecond); err != nil {
 			return err
 		}
 	}
@@ -87,7 +96,8 @@ func (c *Client) create(ctx context.Context, controller int32, request *kmsg.Cre
 	var failed []string
 	for _, topic := range response.Topics {
 		if topic.ErrorCode != 0 && topic.ErrorCode != kerr.TopicAlreadyExists.Code {
-			failed, err = append(failed, topic.Topic), refusal(topic)
+			failed = append(failed, topic.Topic)
+			err = refusal(topic)
 		}
 	}
 	if err != nil {

@@ -123,7 +123,9 @@ func (u *unpacker) records(batch *kmsg.RecordBatch, from int64, visit func(*Mess
 		}
 		m.Time = min(max(millis, 0), math.MaxInt64/int64(time.Millisecond)) * int64(time.Millisecond)
 		m.Offset = batch.FirstOffset + int64(r.Varint())
-		m.Key, m.Value, m.Headers = r.VarintBytes(), r.VarintBytes(), m.Headers[:0]
+		m.Key = r.VarintBytes()
+		m.Value = r.VarintBytes()
+		m.Headers = m.Headers[:0]
 		for range r.VarintArrayLen() {
 			m.Headers = append(m.Headers, Header{Key: r.VarintString(), Value: r.VarintBytes()})
 		}

@@ -47,7 +47,7 @@ type batch struct {
 	records             []byte
 	count               int32
 	firstTime, lastTime int64 // milliseconds
-	sealed              []byte
+	encoded             []byte
 }
 
 // NewWriter returns a writer for the topics of these partitions, which must be all of each, in order.
@@ -58,7 +58,9 @@ func (c *Client) NewWriter(partitions []Partition) *Writer {
 			w.topics[p.Topic] = &topicQueues{}
 		}
 		t := w.topics[p.Topic]
-		t.partitions, t.numbers, t.queues = append(t.partitions, p), append(t.numbers, int(p.Index)), append(t.queues, nil)
+		t.partitions = append(t.partitions, p)
+		t.numbers = append(t.numbers, int(p.Index))
+		t.queues = append(t.queues, nil)
 	}
 	return w
 }
@@ -73,19 +75,33 @@ func (c *Client) TopicWriter(ctx context.Context, topics ...string) (*Writer, er
 func (w *Writer) Add(topic string, m *Message) {
 	t := w.topics[topic]
 	queue := &t.queues[kafka.Murmur2Balancer{Consistent: true}.Balance(kafka.Message{Key: m.Key}, t.numbers...)]
-	millis, size := m.Time/int64(time.Millisecond), len(m.Key)+len(m.Value)
+	millis := m.Time / int64(time.Millisecond)
+	size := len(m.Key) + len(m.Value)
 	if len(*queue) == 0 || len((*queue)[len(*queue)-1].records)+size > batchBytes {
 		*queue = append(*queue, w.newBatch(millis))
 	}
 	b := (*queue)[len(*queue)-1]
+	w.record = appendRecord(w.record[:0], m, millis-b.firstTime, b.count)
+	w.pending += len(w.record)
+	b.records = kbin.AppendVarint(b.records, int32(len(w.record)))
+	b.records = append(b.records, w.record...)
+	b.count++
+	b.lastTime = max(b.lastTime, millis)
+}
 
-	r := kbin.AppendVarint(kbin.AppendVarlong(append(w.record[:0], 0), millis-b.firstTime), b.count)
-	r = kbin.AppendVarint(kbin.AppendVarintBytes(kbin.AppendVarintBytes(r, m.Key), m.Value), int32(len(m.Headers)))
+// appendRecord appends a record of a batch, less its length.
+func appendRecord(out []byte, m *Message, timeDelta int64, offsetDelta int32) []byte {
+	out = append(out, 0) // attributes
+	out = kbin.AppendVarlong(out, timeDelta)
+	out = kbin.AppendVarint(out, offsetDelta)
+	out = kbin.AppendVarintBytes(out, m.Key)
+	out = kbin.AppendVarintBytes(out, m.Value)
+	out = kbin.AppendVarint(out, int32(len(m.Headers)))
 	for _, header := range m.Headers {
-		r = kbin.AppendVarintBytes(kbin.AppendVarintString(r, header.Key), header.Value)
+		out = kbin.AppendVarintString(out, header.Key)
+		out = kbin.AppendVarintBytes(out, header.Value)
 	}
-	w.record, w.pending = r, w.pending+len(r)
-	b.records, b.count, b.lastTime = append(kbin.AppendVarint(b.records, int32(len(r))), r...), b.count+1, max(b.lastTime, millis)
+	return out
 }
 
 func (w *Writer) newBatch(millis int64) *batch {
@@ -93,7 +109,7 @@ func (w *Writer) newBatch(millis int64) *batch {
 	if last := len(w.spare) - 1; last >= 0 {
 		b, w.spare = w.spare[last], w.spare[:last]
 	}
-	*b = batch{records: b.records[:0], sealed: b.sealed[:0], firstTime: millis, lastTime: millis}
+	*b = batch{records: b.records[:0], encoded: b.encoded[:0], firstTime: millis, lastTime: millis}
 	return b
 }
 
@@ -112,7 +128,8 @@ func (w *Writer) Flush(ctx context.Context) error {
 		}
 		return nil
 	}
-	if w.pending = 0; w.Guard != nil {
+	w.pending = 0
+	if w.Guard != nil {
 		return sendAll()
 	}
 	return w.client.rerouting(ctx, w.waiting(), sendAll)
@@ -137,12 +154,13 @@ func (w *Writer) send(ctx context.Context, group BrokerPartitions) (err error) {
 	for _, run := range group.topics() {
 		topic := kmsg.ProduceRequestTopic{Topic: run[0].Topic}
 		for _, p := range run {
-			topic.Partitions = append(topic.Partitions, kmsg.ProduceRequestTopicPartition{Partition: p.Index, Records: w.seal(w.topics[p.Topic].queues[p.Index][0])})
+			topic.Partitions = append(topic.Partitions, kmsg.ProduceRequestTopicPartition{Partition: p.Index, Records: w.encode(w.topics[p.Topic].queues[p.Index][0])})
 		}
 		request.Topics = append(request.Topics, topic)
 	}
 	e := &exchange{broker: group.Broker, request: request, buffer: w.buffer}
-	if w.buffer = nil; w.Guard != nil {
+	w.buffer = nil // a failed exchange keeps it
+	if w.Guard != nil {
 		if e.notAfter, err = w.Guard(ctx); err != nil {
 			return err
 		}
@@ -170,23 +188,25 @@ func (w *Writer) acknowledge(p Partition, firstOffset int64) {
 	if w.Stored != nil {
 		w.Stored(p, firstOffset, int((*queue)[0].count))
 	}
-	w.spare, *queue = append(w.spare, (*queue)[0]), (*queue)[1:]
+	w.spare = append(w.spare, (*queue)[0])
+	*queue = (*queue)[1:]
 }
 
-func (w *Writer) seal(b *batch) []byte {
+func (w *Writer) encode(b *batch) []byte {
 	const none = -1
 	header := kmsg.RecordBatch{
 		PartitionLeaderEpoch: none, Magic: 2, LastOffsetDelta: b.count - 1, FirstTimestamp: b.firstTime, MaxTimestamp: b.lastTime,
 		ProducerID: none, ProducerEpoch: none, FirstSequence: none, NumRecords: b.count, Records: b.records,
 	}
-	if w.compressed.Reset(); w.client.compressor != nil {
+	w.compressed.Reset()
+	if w.client.compressor != nil {
 		if compressed, codec := w.client.compressor.Compress(&w.compressed, b.records); codec > 0 {
 			header.Records, header.Attributes = compressed, int16(codec)
 		}
 	}
-	b.sealed = header.AppendTo(b.sealed[:0])
-	finishBatch(b.sealed)
-	return b.sealed
+	b.encoded = header.AppendTo(b.encoded[:0])
+	finishBatch(b.encoded)
+	return b.encoded
 }
 
 // finishBatch fills in a batch's length and checksum.

@@ -12,8 +12,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"termrisk/config"
-	"termrisk/consumers"
 	"termrisk/dataset"
+	"termrisk/live/admin"
 	"termrisk/scoring"
 	"termrisk/simulate"
 	"termrisk/student"
@@ -97,7 +97,7 @@ func (c *College) Between(from, to string) *College {
 // Publish sends a folder to the input topics.
 func (b *Bed) Publish(c *College) {
 	b.t.Helper()
-	_, err := consumers.Publish(b.patient(), b.Config, c.Messages)
+	_, err := admin.Publish(b.patient(), b.Config, c.Messages)
 	require.NoError(b.t, err)
 }
 
@@ -120,4 +120,12 @@ func (h *Heard) RequireScoredAs(c *College, model *scoring.Model, term string) {
 	}
 	slices.Sort(flagged)
 	require.Equal(c.t, flagged, h.Flagged)
+}
+
+// File returns the text of one of the folder's files.
+func (c *College) File(name string) string {
+	c.t.Helper()
+	text, err := os.ReadFile(filepath.Join(c.Dir, name))
+	require.NoError(c.t, err)
+	return string(text)
 }

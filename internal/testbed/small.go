@@ -7,6 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"termrisk/app"
+	"termrisk/events"
 	"termrisk/scoring"
 	"termrisk/student"
 )
@@ -70,4 +72,54 @@ func (b *Bed) Class(n int, last, next string, gpa func(student int) float64) {
 	}
 	b.Send(b.Config.Topics.Of(student.Grades), grades...)
 	b.Send(b.Config.Topics.Of(student.Enrolment), enrolments...)
+}
+
+// IDs names some students.
+func IDs(numbers ...int) (ids []string) {
+	for _, n := range numbers {
+		ids = append(ids, ID(n))
+	}
+	return ids
+}
+
+// ByNumber is a GPA that rises with the student's number.
+func ByNumber(n int) float64 { return float64(n) / 4 }
+
+// EnrolledClass serves SmallCollege with 16 students enrolled in T1, of whom 0 to 3 have the lowest
+// GPAs. The test goes on in parallel with others.
+func EnrolledClass(t *testing.T) (*Bed, *Replica) {
+	t.Helper()
+	return class(t, (*Bed).Serve)
+}
+
+// OpenClass is EnrolledClass with T1 open.
+func OpenClass(t *testing.T) (*Bed, *Replica) {
+	t.Helper()
+	b, replica := EnrolledClass(t)
+	b.openFirstTerm()
+	return b, replica
+}
+
+// SteppedClass is OpenClass on the fake clock.
+func SteppedClass(t *testing.T) (*Bed, *Replica) {
+	t.Helper()
+	b, replica := class(t, func(b *Bed, model *scoring.Model) *Replica {
+		return b.ServeStepped(app.Options{Model: model, NoMaintenance: true})
+	})
+	b.openFirstTerm()
+	return b, replica
+}
+
+func class(t *testing.T, serve func(*Bed, *scoring.Model) *Replica) (*Bed, *Replica) {
+	t.Helper()
+	t.Parallel()
+	b := New(t, SmallCollege)
+	replica := serve(b, SmallModel(t, b.Config.Rules, 0))
+	b.Class(16, "T0", "T1", ByNumber)
+	return b, replica
+}
+
+func (b *Bed) openFirstTerm() {
+	b.t.Helper()
+	require.Equal(b.t, events.Completed, b.OpenTerm("T1", false).Status)
 }

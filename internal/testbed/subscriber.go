@@ -29,7 +29,8 @@ func (b *Bed) Read(topics ...string) (records []*kgo.Record) {
 		if from[p.Topic] == nil {
 			from[p.Topic] = map[int32]kgo.Offset{}
 		}
-		if from[p.Topic][p.Index] = kgo.NewOffset().At(starts[p]); starts[p] < end {
+		from[p.Topic][p.Index] = kgo.NewOffset().At(starts[p])
+		if starts[p] < end {
 			unread[place{p.Topic, p.Index}] = end
 		}
 	}
@@ -40,7 +41,8 @@ func (b *Bed) Read(topics ...string) (records []*kgo.Record) {
 		fetches := consumer.PollFetches(ctx)
 		require.NoError(b.t, fetches.Err())
 		for _, r := range fetches.Records() {
-			if records = append(records, r); r.Offset+1 >= unread[place{r.Topic, r.Partition}] {
+			records = append(records, r)
+			if r.Offset+1 >= unread[place{r.Topic, r.Partition}] {
 				delete(unread, place{r.Topic, r.Partition})
 			}
 		}
@@ -100,7 +102,9 @@ func (b *Bed) Hear() *Heard {
 	told := map[string][]string{} // each student's changes, as bytes
 	seen := map[any]bool{}
 	isNews := func(key any) (news bool) {
-		if news, seen[key] = !seen[key], true; !news {
+		news = !seen[key]
+		seen[key] = true
+		if !news {
 			h.Repeats++
 		}
 		return news
@@ -111,13 +115,15 @@ func (b *Bed) Hear() *Heard {
 		switch id := string(r.Key); {
 		case r.Topic == topics.Changes:
 			var c Change
-			if decode(r, &c); c.Sequence <= len(told[id]) {
+			decode(r, &c)
+			if c.Sequence <= len(told[id]) {
 				require.Equal(b.t, told[id][c.Sequence-1], string(r.Value), "a sequence was used for two changes")
 				h.Repeats++
 				continue
 			}
 			require.Equal(b.t, []any{id, len(told[id]) + 1, []string{"cleared", "raised"}[c.Sequence%2]}, []any{c.Student, c.Sequence, c.Change})
-			told[id], h.Changes = append(told[id], string(r.Value)), append(h.Changes, c)
+			told[id] = append(told[id], string(r.Value))
+			h.Changes = append(h.Changes, c)
 		case r.Topic == topics.Scores && r.Value == nil:
 			delete(h.Scores, id)
 		case r.Topic == topics.Scores:
@@ -170,4 +176,11 @@ func (h *Heard) Story() (lines []string) {
 	}
 	slices.Sort(lines)
 	return lines
+}
+
+// LastChange describes a student's latest change, as in "raised correction".
+func (h *Heard) LastChange(student string) string {
+	changes := h.Of(student)
+	last := changes[len(changes)-1]
+	return last.Change + " " + last.Cause
 }

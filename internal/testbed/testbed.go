@@ -1,5 +1,8 @@
 // Package testbed gives a test a deployment of its own, with a producer and a subscriber that share
 // no code with the service. The servers are embedded unless TEST_KAFKA and TEST_REDIS name real ones.
+//
+// A Bed is that deployment. It serves Replicas, on the real clock or stepped on a fake one, and what its
+// subscriber has Heard can be checked against a College of files.
 package testbed
 
 import (
@@ -9,6 +12,7 @@ import (
 	"path/filepath"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -18,10 +22,11 @@ import (
 	"go.uber.org/zap"
 	"go.uber.org/zap/zaptest"
 
+	"termrisk/app"
 	"termrisk/config"
-	"termrisk/consumers"
 	"termrisk/events"
 	"termrisk/internal/embedded"
+	"termrisk/live/query"
 	"termrisk/scoring"
 	"termrisk/state"
 )
@@ -40,7 +45,9 @@ type Bed struct {
 
 	t           testing.TB
 	connections string
-	deployment  *consumers.Deployment
+	deployment  *app.Deployment
+	clock       atomic.Int64 // the fake one, in Unix nanoseconds
+	stepped     []*steppedReplica
 }
 
 // New returns a bed whose configuration is the given YAML, which must have no connection settings.
@@ -70,6 +77,7 @@ func On(t testing.TB, yaml, broker, redisURL string) *Bed {
 	b.connections = fmt.Sprintf("\nnamespace: t%s\nkafka: {brokers: [%q], partitions: 3}\nredis: {url: %q}\nhttp: {listen: \"127.0.0.1:0\"}\n",
 		strings.ToLower(state.NewToken()), broker, redisURL)
 	b.Configure(yaml)
+	b.clock.Store(time.Now().Truncate(time.Hour).Add(-2 * time.Hour).UnixNano())
 
 	var err error
 	b.Kafka, err = kgo.NewClient(kgo.SeedBrokers(broker), kgo.ProducerLinger(0), kgo.MetadataMinAge(10*time.Millisecond))
@@ -94,32 +102,48 @@ func (b *Bed) Configure(yaml string) {
 
 // Replica is a running service.
 type Replica struct {
-	*consumers.Service
-	Stop func()
+	Deployment *app.Deployment // its own connections
+	Stop       func()
 }
 
-// Serve starts a replica, which stops with the test at the latest.
+// Serve starts a replica without its maintenance. It stops with the test at the latest.
 func (b *Bed) Serve(model *scoring.Model) *Replica {
 	b.t.Helper()
-	service, err := consumers.NewService(b.t.Context(), b.Config, model, zaptest.NewLogger(b.t, zaptest.Level(zap.InfoLevel)))
+	replica := b.NewReplica(app.Options{Model: model, NoMaintenance: true})
+	return &Replica{Deployment: replica.Deployment, Stop: b.Run(replica.Run)}
+}
+
+// NewReplica returns a replica that is not running yet. Unless it is given a log, it logs to the test.
+func (b *Bed) NewReplica(o app.Options) *app.Replica {
+	b.t.Helper()
+	if o.Log == nil {
+		o.Log = zaptest.NewLogger(b.t, zaptest.Level(zap.InfoLevel))
+	}
+	replica, err := app.NewReplica(b.t.Context(), b.Config, o)
 	require.NoError(b.t, err)
+	b.t.Cleanup(replica.Deployment.Close)
+	return replica
+}
+
+// Run runs a replica or a server until it is stopped, or the test ends.
+func (b *Bed) Run(run func(context.Context)) (stop func()) {
 	ctx, cancel := context.WithCancel(context.Background())
 	var running sync.WaitGroup
-	running.Go(func() { service.Run(ctx) })
-	stop := func() {
+	running.Go(func() { run(ctx) })
+	stop = func() {
 		cancel()
 		running.Wait()
 	}
 	b.t.Cleanup(stop)
-	return &Replica{service, stop}
+	return stop
 }
 
 // Deployment connects as the commands do.
-func (b *Bed) Deployment() *consumers.Deployment {
+func (b *Bed) Deployment() *app.Deployment {
 	b.t.Helper()
 	if b.deployment == nil {
 		var err error
-		b.deployment, err = consumers.Connect(b.t.Context(), b.Config)
+		b.deployment, err = app.Connect(b.t.Context(), b.Config)
 		require.NoError(b.t, err)
 		b.t.Cleanup(b.deployment.Close)
 	}
@@ -149,29 +173,47 @@ func (b *Bed) Produce(records ...*kgo.Record) {
 }
 
 // Settle waits until the service has dealt with everything published so far.
-func (b *Bed) Settle() *consumers.Status {
+func (b *Bed) Settle() *query.Status {
 	b.t.Helper()
-	status, err := b.Deployment().Settle(b.patient())
-	require.NoError(b.t, err, "status: %+v", status)
+	var status *query.Status
+	settled := b.poll(func() bool {
+		var err error
+		status, err = b.Deployment().Reader.Status(b.t.Context())
+		require.NoError(b.t, err)
+		return status.Lag == 0
+	})
+	require.True(b.t, settled, "status: %+v", status)
 	return status
 }
 
 // OpenTerm asks for a boundary and returns the answer.
 func (b *Bed) OpenTerm(term string, force bool) *events.Run {
 	b.t.Helper()
-	run, _, err := b.Deployment().OpenTerm(b.patient(), term, force)
-	require.NoError(b.t, err)
+	ctx, admin := b.patient(), b.Deployment().Admin
+	var run *events.Run
+	answered := make(chan error, 1)
+	go func() {
+		var err error
+		run, _, err = admin.OpenTerm(ctx, term, force)
+		answered <- err
+	}()
+	if len(b.stepped) > 0 {
+		b.Until(func() bool { return len(answered) > 0 })
+	}
+	require.NoError(b.t, <-answered)
 	return run
 }
 
 // Await waits until the status is as wanted, through failures to read it.
-func (b *Bed) Await(wanted func(*consumers.Status) bool) *consumers.Status {
+func (b *Bed) Await(wanted func(*query.Status) bool) *query.Status {
 	b.t.Helper()
-	for ctx := b.patient(); ; time.Sleep(25 * time.Millisecond) {
-		status, err := b.Deployment().Status(ctx)
-		if err == nil && wanted(status) {
-			return status
-		}
-		require.NoError(b.t, ctx.Err(), "status: %+v, %v", status, err)
-	}
+	ctx := b.patient()
+	var status *query.Status
+	var err error
+	reached := b.poll(func() bool {
+		status, err = b.Deployment().Reader.Status(ctx)
+		return err == nil && wanted(status)
+	})
+	require.True(b.t, reached, "status: %+v, %v", status, err)
+	return status
 }

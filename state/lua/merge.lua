@@ -8,7 +8,11 @@ if lastID ~= '' and redis.call('LINDEX', inboxIDs, lastAt) ~= lastID then return
 
 evenIfFull(meta)
 redis.call('HSET', meta, 'version', newVersion, 'summary', summary)
-onList('SADD', dirty, onList('HDEL', pages, onList('HSET', pages, onList('HDEL', ledgers, onList('HSET', ledgers, 9)))))
+local at = onList('HSET', ledgers, 9)
+at = onList('HDEL', ledgers, at)
+at = onList('HSET', pages, at)
+at = onList('HDEL', pages, at)
+onList('SADD', dirty, at)
 if finish ~= '' then
   redis.call('HSET', meta, 'seen', digits(math.max(count(meta, 'seen'), count(meta, 'trimmed') + lastAt + 1)))
 end

@@ -66,3 +66,8 @@ func (s *Summary) Add(other *Summary) {
 
 // FirstTerm is the first term with a row, or student.NoTerm.
 func (s *Summary) FirstTerm() int { return slices.IndexFunc(s.Rows, func(n int) bool { return n > 0 }) }
+
+// Serves reports whether the shard's pages were made under these rules, and still hold the open term's rows.
+func (s *Summary) Serves(rulesHash string, openTerm int) bool {
+	return s.RulesHash == rulesHash && s.Floor <= max(openTerm, 0)
+}

@@ -1,0 +1,65 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"slices"
+
+	"go.uber.org/zap"
+
+	"termrisk/config"
+	"termrisk/internal/kafkaio"
+	"termrisk/live/admin"
+	"termrisk/source"
+)
+
+func allTopics(cfg *config.Config) []kafkaio.Topic {
+	t := cfg.Topics
+	return append(admin.FeedTopics(cfg),
+		kafkaio.Topic{Name: t.Control, Partitions: 1, Settings: kafkaio.KeepAll},
+		kafkaio.Topic{Name: t.Journal, Partitions: 1, Settings: kafkaio.KeepAll},
+		kafkaio.Topic{Name: t.Runs, Partitions: 1, Settings: kafkaio.KeepAll},
+		kafkaio.Topic{Name: t.Rejects, Partitions: 1, Settings: kafkaio.KeepAll},
+		kafkaio.Topic{Name: t.Changes, Settings: kafkaio.KeepAll},
+		kafkaio.Topic{Name: t.Scores, Settings: kafkaio.KeepLatest},
+	)
+}
+
+// checkTopics refuses missing rights and a journal that could lose or reorder decisions, and warns of
+// other topics that will not keep what a rebuild needs.
+func checkTopics(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, log *zap.Logger) error {
+	t := cfg.Topics
+	own := []string{t.Control, t.Journal, t.Changes, t.Scores, t.Runs, t.Rejects} // read back on every takeover
+	written := own
+	if console := cfg.Console; console != (config.Console{AuditTopic: console.AuditTopic}) {
+		written = append(written, console.AuditTopic)
+	}
+	if err := kafka.CheckRights(ctx, append(source.TopicsAndControl(cfg), own...), written); err != nil {
+		return err
+	}
+	names := append(source.TopicsAndControl(cfg), t.Changes, t.Scores, t.Journal)
+	partitions, err := kafka.Partitions(ctx, names...)
+	if err != nil {
+		return err
+	}
+	if slices.ContainsFunc(partitions, func(p kafkaio.Partition) bool { return p.Topic == t.Journal && p.Index > 0 }) {
+		return fmt.Errorf("topic %s must have one partition", t.Journal)
+	}
+	retentions, err := kafka.Retentions(ctx, names...)
+	if err != nil {
+		log.Warn("cannot check how long topics keep their records", zap.Error(err))
+	}
+	for _, name := range names {
+		switch retention, known := retentions[name]; {
+		case !known && err == nil:
+			log.Warn("not allowed to check how long a topic keeps its records", zap.String("topic", name))
+		case retention.Expires && name == t.Journal:
+			return fmt.Errorf("topic %s would forget runs and erasures: set its retention.ms and retention.bytes to -1", name)
+		case retention.Expires:
+			log.Warn("a topic deletes old records, so state lost from Redis may be beyond rebuilding", zap.String("topic", name))
+		case retention.Compacted && name != t.Scores && name != t.Journal:
+			log.Warn("a topic is compacted: a rebuild sees only the last record of each key", zap.String("topic", name))
+		}
+	}
+	return nil
+}

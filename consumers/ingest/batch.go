@@ -1,0 +1,214 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+
+	"termrisk/consumers/journal"
+	"termrisk/consumers/outbox"
+	"termrisk/events"
+	"termrisk/internal/kafkaio"
+	"termrisk/state"
+	"termrisk/state/codec/ledger"
+	"termrisk/student"
+)
+
+// batch sorts one fetch's records by shard. Shards may stand at different offsets after a failure,
+// so each takes only the records from its own offset on.
+type batch struct {
+	names   *student.Names
+	facts   *ledger.Batch
+	parts   [ledger.Shards]state.Append
+	rejects [ledger.Shards]outbox.Batch
+	emit    func([]byte, []student.Fact) // addFacts, bound once
+
+	view      *journal.View
+	offsets   *state.Offsets
+	overLimit map[string]bool
+
+	recordCount, rejectCount int
+	recordsByTopic           map[string]int
+	rejectsByCause           map[student.Cause]int
+	unread                   int64 // records that Kafka has beyond these
+
+	// The partition whose records are being added.
+	partition        kafkaio.Partition
+	starts           [ledger.Shards]int64
+	partitionRecords int
+	message          *kafkaio.Message
+	rejectMessage    kafkaio.Message
+}
+
+func newBatch(names *student.Names) *batch {
+	b := &batch{names: names, facts: ledger.NewBatch(names), recordsByTopic: map[string]int{}, rejectsByCause: map[student.Cause]int{}}
+	b.emit = b.addFacts
+	return b
+}
+
+// reset empties the batch, and keeps its memory.
+func (b *batch) reset(view *journal.View, offsets *state.Offsets, overLimit map[string]bool) {
+	const namesWorthKeeping = 50_000
+	for shard := range b.parts {
+		part := &b.parts[shard]
+		entry, _ := b.facts.Take(part.Entry[:0], shard) // what a failed batch left
+		*part = state.Append{Moves: part.Moves[:0], Entry: entry[:0]}
+		b.rejects[shard] = b.rejects[shard][:0]
+	}
+	if b.names.Len() > namesWorthKeeping {
+		b.names.Reset()
+	}
+	b.view, b.offsets, b.overLimit = view, offsets, overLimit
+	b.recordCount, b.rejectCount, b.unread = 0, 0, 0
+	clear(b.recordsByTopic)
+	clear(b.rejectsByCause)
+}
+
+// addControl puts in the control records that each shard has not had.
+func (b *batch) addControl() {
+	for _, p := range b.view.Control.Partitions() {
+		b.beginPartition(p)
+		end := b.view.Control[p]
+		if b.offsets.Applied(p.Key()) < end {
+			b.addCommands()
+		}
+		for shard, start := range b.starts {
+			b.noteGap(shard, start, b.view.ControlStart[p])
+			b.move(shard, end) // even if it stays, so that a consumer which has not seen an erasure is refused
+		}
+	}
+}
+
+func (b *batch) addCommands() {
+	for _, c := range b.view.Commands {
+		id := []byte(c.Student)
+		shard := ledger.ShardOf(id)
+		switch {
+		case c.Partition != b.partition:
+		case c.Problem != nil:
+			b.reject(c.Offset, c.Problem)
+		case c.Action == events.Erase && c.Offset >= b.starts[shard]:
+			b.facts.Add(shard, id, []student.Fact{{Kind: student.KindErasure}})
+			b.parts[shard].Urgency = state.Erases
+		}
+	}
+}
+
+// beginPartition names the partition that the next records come from.
+func (b *batch) beginPartition(p kafkaio.Partition) {
+	b.partition = p
+	b.partitionRecords = 0
+	key := p.Key()
+	for shard := range b.starts {
+		b.starts[shard] = b.offsets[shard][key]
+	}
+}
+
+// errBatchFull ends a batch before b.message. A fetch's size alone does not bound one: records can compress a hundredfold.
+var errBatchFull = errors.New("the batch is full")
+
+func (b *batch) add(ctx context.Context, decoder events.Decoder, m *kafkaio.Message) error {
+	const mostRecords, mostRejects = 1_000_000, 50_000
+	b.message = m
+	if b.recordCount >= mostRecords || b.rejectCount >= mostRejects {
+		return errBatchFull
+	}
+	b.partitionRecords++
+	b.recordCount++
+	err := decoder.Decode(ctx, m, b.emit)
+	if err == nil {
+		return nil
+	}
+	problem, isBadRecord := errors.AsType[*events.Problem](err)
+	if !isBadRecord {
+		return err
+	}
+	b.reject(m.Offset, problem)
+	return nil
+}
+
+var tooManyFacts = &events.Problem{Cause: student.OverLimit, What: fmt.Sprintf("is about a student who already has %d facts", student.MaxFacts)}
+
+func (b *batch) addFacts(id []byte, facts []student.Fact) {
+	shard := ledger.ShardOf(id)
+	switch {
+	case len(facts) == 0:
+	case b.overLimit[string(id)] && facts[0].Kind.Feed() != student.Enrolment: // enrolment is bounded by the calendar
+		b.reject(b.message.Offset, tooManyFacts)
+	case b.message.Offset >= b.starts[shard] && !b.view.IsErasedAt(id, b.message.Time):
+		b.facts.Add(shard, id, facts)
+		if part := &b.parts[shard]; part.Urgency == state.CanWait && b.view.CanMoveScore(facts) {
+			part.Urgency = state.MovesNow
+		}
+	}
+}
+
+// reject keeps a partition's rejects in one shard, and so in order.
+func (b *batch) reject(offset int64, problem *events.Problem) {
+	p := b.partition
+	shard := int((crc32.ChecksumIEEE([]byte(p.Topic)) + uint32(p.Index)) % ledger.Shards)
+	if offset < b.starts[shard] {
+		return
+	}
+	reject := events.Reject{Topic: p.Topic, TopicID: p.TopicID, Partition: p.Index, Offset: offset, Cause: problem.Cause, Error: problem.Error()}
+	reject.Encode(&b.rejectMessage)
+	b.rejects[shard].Add(&b.rejectMessage)
+	b.parts[shard].Rejected++
+	b.rejectsByCause[problem.Cause]++
+	b.rejectCount++
+}
+
+// endPartition moves every shard past what was read.
+func (b *batch) endPartition(next, stable int64) {
+	for shard, start := range b.starts {
+		b.move(shard, max(start, next))
+	}
+	b.unread += max(0, stable-next)
+	b.recordsByTopic[b.partition.Topic] += b.partitionRecords
+}
+
+// skipTo moves shards to where the partition can be read again: on if records have expired, or back if
+// the log was cut. The scorer stops until an operator accepts the gap.
+func (b *batch) skipTo(to int64, back bool) {
+	for shard, start := range b.starts {
+		if back || start < to {
+			b.noteGap(shard, min(start, to), max(start, to))
+			b.move(shard, to)
+		}
+	}
+}
+
+func (b *batch) noteGap(shard int, from, to int64) {
+	if from < to {
+		gap := journal.Gap{Partition: b.partition, From: from, To: to}
+		b.parts[shard].Gaps = append(b.parts[shard].Gaps, gap.Encode())
+	}
+}
+
+func (b *batch) move(shard int, to int64) {
+	b.parts[shard].Moves = append(b.parts[shard].Moves, state.Move{Source: b.partition.Key(), From: b.starts[shard], To: to})
+}
+
+// finish returns each shard's part, ready to be appended.
+func (b *batch) finish() *[ledger.Shards]state.Append {
+	const backlog = 20_000 // records; less is caught up with in a moment
+	for shard := range b.parts {
+		part := &b.parts[shard]
+		if records := b.facts.Records(shard); records > 0 {
+			part.Entry, part.Records = b.facts.Take(state.AppendEntryHead(part.Entry, records), shard)
+		}
+		part.Rejects = b.rejects[shard].Pack()
+		part.Behind = b.unread > backlog
+	}
+	return &b.parts
+}
+
+// advanceOffsets notes that Redis has taken the batch.
+func (b *batch) advanceOffsets() {
+	for shard := range b.parts {
+		for _, move := range b.parts[shard].Moves {
+			b.offsets[shard][move.Source] = move.To
+		}
+	}
+}

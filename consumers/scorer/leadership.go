@@ -1,0 +1,167 @@
+package scorer
+
+import (
+	"context"
+	"time"
+
+	"go.uber.org/zap"
+
+	"termrisk/consumers/journal"
+	"termrisk/consumers/outbox"
+	"termrisk/consumers/snapshot"
+	"termrisk/internal/kafkaio"
+	"termrisk/internal/loop"
+	"termrisk/source"
+	"termrisk/state"
+	"termrisk/state/codec/roster"
+)
+
+// leadership is one unbroken spell as the scorer. It decides which of its parts works next.
+type leadership struct {
+	number    int64 // among this replica's
+	journal   *journal.Journal
+	fenced    *state.FencedStore
+	publisher *outbox.Publisher
+	handoff   *handoff
+	wake      func()
+	log       *zap.Logger
+	now       func() time.Time
+
+	gaps       *gapTracker
+	barriers   *barrierWaiter
+	requests   *requestQueue
+	runner     *runner
+	reconciler *reconciler
+	auditor    *auditor
+
+	// recovery must be passed before anything is scored: until then the state may be older than what was published.
+	recovery  *barrier
+	recovered bool
+}
+
+func (s *Scorer) newLeadership(publisher *outbox.Publisher, lost []journal.Gap) *leadership {
+	rules, inputs := s.Config.Rules, source.TopicsAndControl(s.Config)
+	gaps := &gapTracker{journal: s.Journal, log: s.Log, lost: lost}
+	barriers := &barrierWaiter{inputs: inputs, kafka: s.Kafka, store: s.Store, fenced: s.fenced, gaps: gaps, wakeAll: s.WakeAll}
+	requests := &requestQueue{calendar: rules.Calendar, journal: s.Journal, publisher: publisher, gaps: gaps, log: s.Log, now: s.Now}
+	pages := &pageReader{summarizer: snapshot.NewSummarizer(rules), fenced: s.fenced, journal: s.Journal, gaps: gaps, wake: s.Wake, needsAll: true}
+	reconciler := &reconciler{
+		rules: rules, layout: roster.LayoutOf(rules), changesTopic: s.Config.Topics.Changes, cores: s.Cores,
+		store: s.Store, journal: s.Journal, publisher: publisher, pages: pages, gaps: gaps, log: s.Log, now: s.Now,
+	}
+	runner := &runner{
+		calendar: rules.Calendar, policy: s.Config.Policy, journal: s.Journal, publisher: publisher,
+		requests: requests, barriers: barriers, pages: pages, reconciler: reconciler, runSeconds: s.runSeconds, log: s.Log, now: s.Now,
+	}
+	auditor := &auditor{inputs: inputs, kafka: s.Kafka, store: s.Store, publisher: publisher, gaps: gaps, log: s.Log, now: s.Now, auditedAt: s.Now()}
+	return &leadership{
+		number: s.handoff.leaderships.Add(1), journal: s.Journal, fenced: s.fenced, publisher: publisher,
+		handoff: &s.handoff, wake: s.Wake, log: s.Log, now: s.Now,
+		gaps: gaps, barriers: barriers, requests: requests, runner: runner, reconciler: reconciler, auditor: auditor,
+	}
+}
+
+func (l *leadership) step(ctx context.Context) (loop.Pause, error) {
+	metas, err := l.fenced.Metas(ctx)
+	if err != nil {
+		return loop.Idle, err
+	}
+	busy := !l.recovered || l.runner.isWaiting() || l.journal.View().RunInProgress()
+	l.handoff.noteActivity(l.number, busy, metas, l.now())
+	if err := l.housekeep(ctx, metas); err != nil {
+		return loop.Idle, err
+	}
+	pause, err := l.score(ctx, metas)
+	if err != nil {
+		return loop.Idle, err
+	}
+	return pause, l.reconciler.saveProgress(ctx)
+}
+
+// housekeep does the work that goes on even while scoring cannot.
+func (l *leadership) housekeep(ctx context.Context, metas *state.Metas) error {
+	moreRejects, err := l.publisher.PublishRejects(ctx, metas)
+	if err != nil {
+		return err
+	}
+	if moreRejects {
+		l.wake()
+	}
+	if err := l.publisher.WriteJournal(ctx, l.journal.View().Unjournalled...); err != nil {
+		return err
+	}
+	if err := l.requests.requestStartedTerms(ctx); err != nil {
+		return err
+	}
+	if err := l.publishScorecard(ctx); err != nil {
+		return err
+	}
+	return l.auditor.audit(ctx)
+}
+
+// score does the most pressing of: stopping for a gap, recovering, finishing a run, starting one, and correcting.
+func (l *leadership) score(ctx context.Context, metas *state.Metas) (loop.Pause, error) {
+	if l.gaps.update(metas) {
+		return loop.Idle, l.stopForGaps(ctx, metas)
+	}
+	if recovered, err := l.recover(ctx, metas); err != nil || !recovered {
+		return loop.Soon, err
+	}
+	if l.journal.View().RunInProgress() {
+		return loop.Soon, l.runner.resume(ctx, metas)
+	}
+	if answered, err := l.runner.tryNext(ctx, metas); err != nil || answered {
+		return loop.Now, err
+	}
+	if !l.runner.isImminent() { // or the run will cover the corrections
+		if err := l.reconciler.correct(ctx, metas); err != nil {
+			return loop.Idle, err
+		}
+	}
+	if l.runner.isWaiting() || l.requests.retry.waiting {
+		return loop.Soon, nil
+	}
+	return loop.Idle, nil
+}
+
+func (l *leadership) stopForGaps(ctx context.Context, metas *state.Metas) error {
+	l.recovery, l.recovered = nil, false
+	l.runner.abandon()
+	if err := l.reconciler.removeErased(ctx); err != nil {
+		return err
+	}
+	return l.requests.holdForGaps(ctx, metas)
+}
+
+func (l *leadership) recover(ctx context.Context, metas *state.Metas) (recovered bool, err error) {
+	if l.recovered {
+		return true, nil
+	}
+	if l.recovery == nil {
+		// No earlier scorer can have acted on anything past the stable offsets.
+		if l.recovery, err = l.barriers.set(ctx, kafkaio.Stable); err != nil {
+			return false, err
+		}
+	}
+	l.recovered, err = l.barriers.passed(ctx, l.recovery, metas)
+	if l.recovered {
+		l.log.Info("caught up and scoring", zap.Int64("flagged", l.publisher.Flagged()))
+	}
+	return l.recovered, err
+}
+
+// publishScorecard publishes and then journals, as a run does, so that a crash in between repeats neither.
+func (l *leadership) publishScorecard(ctx context.Context) error {
+	card := l.handoff.takeScorecard(l.number)
+	if card == nil || l.journal.View().ScorecardOf(card.Run) != nil {
+		return nil
+	}
+	if _, err := l.fenced.Metas(ctx); err != nil { // the fences must have held until after the measuring
+		return err
+	}
+	if err := l.publisher.PublishScorecard(ctx, card); err != nil {
+		return err
+	}
+	l.log.Info("run measured", zap.String("term", card.Term))
+	return l.publisher.WriteJournal(ctx, journal.Entry{Scorecard: card})
+}

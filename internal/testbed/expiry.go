@@ -1,0 +1,33 @@
+package testbed
+
+import (
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kadm"
+
+	"termrisk/live/query"
+)
+
+// Expire deletes all that a topic holds, as Kafka's retention would.
+func (b *Bed) Expire(topic string) {
+	b.t.Helper()
+	admin := kadm.NewClient(b.Kafka)
+	ends, err := admin.ListEndOffsets(b.t.Context(), topic)
+	require.NoError(b.t, err)
+	deleted, err := admin.DeleteRecords(b.t.Context(), ends.Offsets())
+	require.NoError(b.t, err)
+	require.NoError(b.t, deleted.Error())
+}
+
+// AwaitGap waits until the status names a gap.
+func (b *Bed) AwaitGap() *query.Status {
+	b.t.Helper()
+	return b.Await(func(s *query.Status) bool { return len(s.Gaps) > 0 })
+}
+
+// AcceptGaps accepts the gaps, of which there must be some.
+func (b *Bed) AcceptGaps() {
+	b.t.Helper()
+	gaps, err := b.Deployment().Admin.AcceptGaps(b.t.Context())
+	require.NoError(b.t, err)
+	require.NotEmpty(b.t, gaps)
+}

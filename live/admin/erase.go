@@ -1,0 +1,84 @@
+package admin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"termrisk/events"
+	"termrisk/live/query"
+	"termrisk/source"
+)
+
+// Erase erases a student, waits until Redis has forgotten them, and reports whether it knew them.
+func (a *Admin) Erase(ctx context.Context, id string) (wasKnown bool, err error) {
+	if wasKnown, err = a.reader.IsStored(ctx, id); err != nil {
+		return false, err
+	}
+	if err := a.sendAbout(ctx, events.Erase, id); err != nil {
+		return false, err
+	}
+	if _, err := a.reader.CatchUp(ctx, query.Published); err != nil {
+		return false, fmt.Errorf("the erasure is recorded and the student is hidden, but it is not carried out yet: %w", err)
+	}
+	return wasKnown, nil
+}
+
+// LiftErasure lets new records about a student in again.
+func (a *Admin) LiftErasure(ctx context.Context, id string) error {
+	view, err := a.journal.Sync(ctx)
+	if err != nil {
+		return err
+	}
+	if !view.IsErased(a.reader.CanonicalID(id)) {
+		return errors.New("this student is not erased")
+	}
+	return a.sendAbout(ctx, events.LiftErasure, id)
+}
+
+// sendAbout sends a control record about a student, unless the service would reject it.
+func (a *Admin) sendAbout(ctx context.Context, action events.Action, id string) error {
+	control, problem := events.ReadControl(events.Control{Action: action, Student: id}.Marshal(), a.cfg.Rules)
+	if problem != nil {
+		return problem
+	}
+	control.Student = a.reader.CanonicalID(control.Student)
+	_, err := a.journal.Send(ctx, control)
+	return err
+}
+
+// Remnant is what a topic may still hold of an erased student, and for how long.
+type Remnant struct{ Topic, Holds, Kept string }
+
+// Remnants lists what an erasure cannot reach, since Kafka deletes no single record.
+func (a *Admin) Remnants(ctx context.Context) (remnants []Remnant) {
+	topics := a.cfg.Topics
+	for _, topic := range source.Topics(a.cfg) {
+		remnants = append(remnants, Remnant{Topic: topic, Holds: "the records that were sent; termrisk ignores them"})
+	}
+	remnants = append(remnants,
+		Remnant{Topic: topics.Changes, Holds: "past flags, with hazards and reasons"},
+		Remnant{Topic: topics.Scores, Holds: "past scores, behind a tombstone"},
+		Remnant{Topic: topics.Control, Holds: "the id, in the request"},
+		Remnant{Topic: topics.Journal, Holds: "the id, to keep the erasure in force"},
+		Remnant{Topic: a.cfg.Console.AuditTopic, Holds: "the id, if the student was viewed in the console"},
+	)
+	var names []string
+	for _, remnant := range remnants {
+		names = append(names, remnant.Topic)
+	}
+	retentions, _ := a.kafka.Retentions(ctx, names...) // what cannot be read is said to be unknown
+	for i := range remnants {
+		switch retention, known := retentions[remnants[i].Topic]; {
+		case !known:
+			remnants[i].Kept = "unknown: the topic is absent, or its settings cannot be read"
+		case retention.Expires:
+			remnants[i].Kept = "until the topic's retention.ms or retention.bytes deletes it"
+		case retention.Compacted && remnants[i].Topic == topics.Scores:
+			remnants[i].Kept = "until the topic is next compacted"
+		default:
+			remnants[i].Kept = "for ever, under the topic's present settings"
+		}
+	}
+	return remnants
+}

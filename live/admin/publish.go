@@ -1,0 +1,64 @@
+package admin
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"termrisk/config"
+	"termrisk/internal/kafkaio"
+	"termrisk/student"
+)
+
+// flushAtBytes bounds what a writer holds before it sends.
+const flushAtBytes = 2 << 20
+
+// FeedTopics describes the native inputs. They keep everything, because Redis is rebuilt from them.
+func FeedTopics(cfg *config.Config) (topics []kafkaio.Topic) {
+	for _, name := range cfg.Topics.Feeds() {
+		topics = append(topics, kafkaio.Topic{Name: name, Settings: kafkaio.KeepAll})
+	}
+	return topics
+}
+
+// Records passes emit each record of some source, in the native format.
+type Records func(ctx context.Context, emit func(feed student.Feed, id, value []byte) error) error
+
+// Publish sends records to the input topics, keyed by student, and counts them. It creates the topics that are missing.
+func Publish(ctx context.Context, cfg *config.Config, records Records) (counts [student.FeedCount]int, err error) {
+	kafka, err := kafkaio.Connect(ctx, cfg.Kafka)
+	if err != nil {
+		return counts, err
+	}
+	defer kafka.Close()
+	if err := kafka.Create(ctx, FeedTopics(cfg)); err != nil {
+		return counts, err
+	}
+	topics := cfg.Topics.Feeds()
+	w, err := kafka.TopicWriter(ctx, topics[:]...)
+	if err != nil {
+		return counts, err
+	}
+	m := kafkaio.Message{Time: time.Now().UnixNano()}
+	last := student.FeedCount
+	err = records(ctx, func(feed student.Feed, id, value []byte) error {
+		if feed != last || w.Pending() > flushAtBytes { // feeds reach Kafka in the order given
+			if err := w.Flush(ctx); err != nil {
+				return err
+			}
+			m.Time = time.Now().UnixNano()
+			last = feed
+		}
+		m.Key, m.Value = id, value
+		w.Add(topics[feed], &m)
+		counts[feed]++
+		return nil
+	})
+	if err == nil {
+		err = w.Flush(ctx)
+	}
+	if err != nil {
+		return counts, fmt.Errorf("%w; some records may have been sent, and it is safe to send them again", err)
+	}
+	return counts, nil
+}

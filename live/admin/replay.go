@@ -1,0 +1,118 @@
+package admin
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"slices"
+
+	"termrisk/config"
+	"termrisk/events"
+	"termrisk/internal/kafkaio"
+	"termrisk/live/inspect"
+	"termrisk/source"
+	"termrisk/student"
+)
+
+// Replay reads rejected records again under the configuration, and sends those that now make sense
+// with their key, headers and Kafka timestamp, so that an old record cannot beat a newer one.
+//
+// They go to the native topics. A source's topic is another system's: its other consumers must not
+// see an old change again, nor compaction keep it in place of the newest.
+func Replay(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, groups []*inspect.Group) error {
+	feeds := cfg.Topics.Feeds()
+	writer, err := kafka.TopicWriter(ctx, feeds[:]...)
+	if err != nil {
+		return err
+	}
+	wanted := map[kafkaio.Partition]map[int64][]*inspect.Group{}
+	for _, group := range groups {
+		if group.Topic == cfg.Topics.Control {
+			group.StillBad = len(group.Records) // a request that is stale by now must not act
+		}
+		for _, origin := range group.Records {
+			if wanted[origin.Partition] == nil {
+				wanted[origin.Partition] = map[int64][]*inspect.Group{}
+			}
+			wanted[origin.Partition][origin.Offset] = append(wanted[origin.Partition][origin.Offset], group)
+		}
+	}
+	r := replay{config: cfg, fetcher: kafka.NewReader(), writer: writer, names: student.NewNames(cfg.Rules)}
+	for _, topic := range source.Topics(cfg) {
+		if !slices.ContainsFunc(groups, func(group *inspect.Group) bool { return group.Topic == topic }) {
+			continue
+		}
+		_, ends, err := kafka.CommittedRange(ctx, topic)
+		if err != nil {
+			return err
+		}
+		r.reader = source.NewTopicReader(cfg, topic, r.names)
+		for _, p := range ends.Partitions() { // not those of an earlier topic of this name
+			if err := r.partition(ctx, p, ends[p], wanted[p]); err != nil {
+				return fmt.Errorf("%w; some records may have been sent, and it is safe to replay again", err)
+			}
+		}
+	}
+	return writer.Flush(ctx)
+}
+
+type replay struct {
+	config  *config.Config
+	fetcher *kafkaio.Reader
+	writer  *kafkaio.Writer
+	names   *student.Names
+	reader  source.TopicReader
+	value   []byte
+}
+
+// partition fetches only around the wanted offsets, in order.
+func (r *replay) partition(ctx context.Context, p kafkaio.Partition, end int64, wanted map[int64][]*inspect.Group) error {
+	at := kafkaio.Offsets{}
+	for _, offset := range slices.Sorted(maps.Keys(wanted)) {
+		if offset < at[p] || offset >= end {
+			continue
+		}
+		at[p] = offset
+		err := r.fetcher.ReadTo(ctx, at, kafkaio.Offsets{p: offset + 1}, func(_ kafkaio.Partition, m *kafkaio.Message) error {
+			if wanted[m.Offset] == nil {
+				return nil
+			}
+			sent, err := r.send(ctx, p.Topic, m)
+			for _, group := range wanted[m.Offset] {
+				if sent {
+					group.Replayed++
+				} else {
+					group.StillBad++
+				}
+			}
+			return err
+		})
+		if err != nil {
+			return err
+		}
+		r.names.Reset()
+	}
+	return nil
+}
+
+func (r *replay) send(ctx context.Context, topic string, m *kafkaio.Message) (sent bool, err error) {
+	readings, err := r.reader.Read(ctx, m)
+	if _, bad := errors.AsType[*events.Problem](err); bad {
+		return false, nil
+	} else if err != nil {
+		return false, err
+	}
+	for _, reading := range readings {
+		again := *m
+		if source.IsMapped(r.config, topic) {
+			r.value = reading.Native(r.value[:0])
+			again.Value = r.value
+		}
+		r.writer.Add(r.config.Topics.Feeds()[reading.Reader.Fields.Feed], &again)
+	}
+	if r.writer.Pending() > flushAtBytes {
+		err = r.writer.Flush(ctx)
+	}
+	return true, err
+}

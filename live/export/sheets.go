@@ -1,0 +1,150 @@
+package export
+
+import (
+	"bytes"
+	"encoding/csv"
+	"iter"
+	"slices"
+	"time"
+
+	"termrisk/consumers/journal"
+	"termrisk/events"
+	"termrisk/internal/output"
+	"termrisk/live/query"
+	"termrisk/student"
+)
+
+// longAgo dates a version that must lose to every other, and be known at every term's start.
+var longAgo = time.Date(student.FirstYear, 1, 2, 0, 0, 0, 0, time.UTC).UnixNano()
+
+// sheet collects rows of one feed's file.
+type sheet struct {
+	header []string
+	text   bytes.Buffer
+	csv    *csv.Writer
+	cells  []string
+	rows   int
+}
+
+// sheets turns students' facts back into the rows of a data folder.
+type sheets struct {
+	of       [student.FeedCount]*sheet
+	retained journal.Retained
+	facts    []student.Fact
+	leftOut  int // facts of terms and attributes that are no longer declared
+}
+
+func newSheets(rules *student.Rules, retained journal.Retained) *sheets {
+	s := &sheets{retained: retained}
+	for feed := range student.FeedCount {
+		h := &sheet{header: events.NewFields(feed, rules.Attributes).Names()}
+		if feed == student.Enrolment && !rules.Attendance.Partial() {
+			h.header = slices.DeleteFunc(h.header, func(name string) bool { return name == student.ScheduledField })
+		}
+		h.csv = csv.NewWriter(&h.text)
+		h.cells = make([]string, len(h.header))
+		s.of[feed] = h
+	}
+	return s
+}
+
+// set puts a space before what a spreadsheet would run as a formula. Reading a folder trims it.
+func (h *sheet) set(field, value string) {
+	if output.LooksLikeFormula(value) {
+		value = " " + value
+	}
+	h.cells[slices.Index(h.header, field)] = value
+}
+
+// row writes facts that share a term, a time and whether they are retractions.
+func (h *sheet) row(id string, names *student.Names, facts ...student.Fact) {
+	clear(h.cells)
+	first := &facts[0]
+	h.set("student_id", id)
+	h.set("term", names.Text(first.Term))
+	if !first.Undated {
+		h.set("time", time.Unix(0, first.Time).UTC().Format(time.RFC3339Nano))
+	}
+	if first.Code == student.Retracted {
+		h.set("deleted", "true")
+	}
+	for i := range facts {
+		facts[i].WriteFields(names, h.set)
+	}
+	_ = h.csv.Write(h.cells) // into memory
+	h.rows++
+}
+
+// add writes a student.
+func (s *sheets) add(l *query.Loaded) {
+	s.facts = s.facts[:0]
+	for _, f := range l.History.Facts() {
+		if s.isDeclared(&f, l.Names) {
+			s.facts = append(s.facts, f)
+		} else {
+			s.leftOut++
+		}
+	}
+	for facts := range runs(s.facts, writtenTogether) {
+		feed := facts[0].Kind.Feed()
+		if feed == student.Enrolment {
+			s.addEnrolment(l, facts)
+			continue
+		}
+		for _, f := range inFileOrder(facts, true) {
+			s.of[feed].row(l.ID, l.Names, f)
+		}
+	}
+}
+
+// isDeclared reports whether the configuration still has a fact's term and attribute.
+func (s *sheets) isDeclared(f *student.Fact, names *student.Names) bool {
+	if f.Kind.HasTerm() && names.Term(f.Term) == student.NoTerm {
+		return false
+	}
+	return f.Kind != student.KindAttribute || slices.Contains(s.of[student.Enrolment].header, names.Text(f.Subject))
+}
+
+// runs yields each stretch of facts that belong with its first.
+func runs(facts []student.Fact, belongs func(f, first *student.Fact) bool) iter.Seq[[]student.Fact] {
+	return func(yield func([]student.Fact) bool) {
+		for len(facts) > 0 {
+			n := 1
+			for n < len(facts) && belongs(&facts[n], &facts[0]) {
+				n++
+			}
+			if !yield(facts[:n:n]) {
+				return
+			}
+			facts = facts[n:]
+		}
+	}
+}
+
+// writtenTogether is true of the versions of one fact, and of all of a term's enrolment facts.
+func writtenTogether(f, g *student.Fact) bool {
+	bothEnrolment := f.Kind.Feed() == student.Enrolment && g.Kind.Feed() == student.Enrolment
+	return sameThing(f, g) || bothEnrolment && f.Term == g.Term
+}
+
+func sameThing(f, g *student.Fact) bool {
+	return f.Kind == g.Kind && f.Term == g.Term && f.Subject == g.Subject && f.Meeting == g.Meeting
+}
+
+// inFileOrder makes one thing's versions mean in a file what they mean in Redis. There an undated one
+// stands at its Kafka timestamp, and in a file it would count as newest. So unless it is the newest, and
+// may stay undated, it is dated long ago, and the versions that it had beaten are dropped.
+func inFileOrder(versions []student.Fact, mayStayUndated bool) []student.Fact {
+	if versions[0].Kind == student.KindStatus { // whose beaten versions still show that the student was there, so all stay
+		for i := range versions[:len(versions)-1] {
+			versions[i].Undated = false
+		}
+		return versions
+	}
+	at := slices.IndexFunc(versions, func(f student.Fact) bool { return f.Undated })
+	if at < 0 || at == len(versions)-1 && mayStayUndated {
+		return versions
+	}
+	versions[at].Undated, versions[at].Time = false, longAgo
+	return versions[at:]
+}

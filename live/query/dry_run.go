@@ -1,0 +1,126 @@
+package query
+
+import (
+	"math"
+	"slices"
+	"strings"
+
+	"termrisk/consumers/snapshot"
+	"termrisk/events"
+	"termrisk/scoring"
+	"termrisk/state/codec/roster"
+	"termrisk/student"
+)
+
+// previewer makes dry runs on one copy of the pages and the flags.
+type previewer struct {
+	options PreviewOptions
+	term    string
+	policy  scoring.Policy
+	pages   *snapshot.Snapshot
+	flags   *flagList
+}
+
+func (p *previewer) heldBy(rule scoring.HoldRule, why error) *DryRun {
+	return p.describe(&scoring.Plan{Holds: scoring.HeldBy(rule, why.Error())}, "")
+}
+
+func (p *previewer) describe(plan *scoring.Plan, model string) *DryRun {
+	run := events.Run{
+		ID: "preview", Term: p.term, Status: events.Completed, Tally: plan.Tally,
+		Model: model, Detail: plan.Holds.Detail(), Time: events.FormatTime(p.options.Now),
+	}
+	if plan.Holds.Stop(false) {
+		run.Status = events.Held
+	}
+	return &DryRun{Run: run, Feeds: []FeedCoverage{}, Changes: []Change{}, plan: plan}
+}
+
+func (p *previewer) dryRun(model *scoring.Model) (*DryRun, error) {
+	plan, err := p.pages.Plan(model, p.policy, p.options.Moment, p.options.Now)
+	if err != nil {
+		return nil, err
+	}
+	run := p.describe(plan, model.ID)
+	if plan.Holds.Has(scoring.NoModel) {
+		return run, nil
+	}
+	for _, feed := range student.FeedsBesideEnrolment() {
+		run.Feeds = append(run.Feeds, FeedCoverage{
+			Feed: feed.String(), Share: plan.Coverage.Share(feed), Training: model.Training.Coverage[feed.String()],
+			Short: plan.Holds.Has(scoring.ShortFeed(feed)),
+		})
+	}
+	return run, p.findChanges(run, model.NewScorer())
+}
+
+func (p *previewer) findChanges(run *DryRun, scorer *scoring.Scorer) (err error) {
+	offRoster := make(map[string]*flagged, len(p.flags.flags)) // until they are found on it
+	for i := range p.flags.flags {
+		offRoster[p.flags.flags[i].Student] = &p.flags.flags[i]
+	}
+	var entries []roster.Entry // in the order of the plan's scores
+	for _, page := range p.pages.Pages {
+		if entries, err = roster.ReadMoment(entries, page.Content, p.options.Moment); err != nil {
+			return err
+		}
+	}
+	var row student.Row
+	for i := range run.plan.Scores {
+		score := &run.plan.Scores[i]
+		verdict := run.plan.Thresholds.Judge(*score)
+		change := Change{Student: score.Student, Group: score.Group, Hazard: &score.Hazard}
+		raised := run.addChange(change, offRoster[score.Student], scoring.Situation{OnRoster: true, Verdict: verdict, AtBoundary: true})
+		delete(offRoster, score.Student)
+		if raised {
+			if err := entries[i].Unpack(&row, p.pages.Summary.FirstTerm()); err != nil {
+				return err
+			}
+			run.Changes[len(run.Changes)-1].Reasons = reasonsOf(scorer, &row, verdict)
+		}
+	}
+	for _, was := range offRoster {
+		run.addChange(Change{Student: was.Student, Group: was.Group}, was, scoring.Situation{})
+	}
+	slices.SortFunc(run.Changes, func(a, b Change) int { return scoring.ByRank(a.rank(), b.rank()) })
+	return nil
+}
+
+// addChange adds a change if the situation calls for one, given the student's present flag or nil.
+func (d *DryRun) addChange(change Change, was *flagged, situation scoring.Situation) (raised bool) {
+	var flag student.Flag
+	if was != nil {
+		flag = was.stored.Flag
+		change.PreviousHazard = &was.Hazard
+	}
+	transition, changes := scoring.NextFlag(flag, situation)
+	if !changes {
+		return false
+	}
+	change.Change = transition.To.State.String()
+	d.Changes = append(d.Changes, change)
+	if transition.To.IsRaised() {
+		d.Raised++
+	} else {
+		d.Cleared++
+	}
+	return transition.To.IsRaised()
+}
+
+func (c *Change) rank() scoring.Score {
+	if c.Hazard == nil {
+		return scoring.Score{Student: c.Student, Hazard: math.Inf(-1)}
+	}
+	return scoring.Score{Student: c.Student, Hazard: *c.Hazard}
+}
+
+func disagreements(run, candidate *scoring.Plan) (found []Disagreement) {
+	for i := range min(len(run.Scores), len(candidate.Scores)) { // one that could not score has none
+		a, b := run.Scores[i], candidate.Scores[i]
+		if flagged := candidate.Thresholds.Judge(b).Flagged; flagged != run.Thresholds.Judge(a).Flagged {
+			found = append(found, Disagreement{Student: a.Student, Group: a.Group, Hazard: a.Hazard, CandidateHazard: b.Hazard, CandidateFlagged: flagged})
+		}
+	}
+	slices.SortFunc(found, func(a, b Disagreement) int { return strings.Compare(a.Student, b.Student) })
+	return found
+}
