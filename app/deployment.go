@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"termrisk/config"
+	"termrisk/consumers/compact"
 	"termrisk/consumers/journal"
 	"termrisk/internal/kafkaio"
 	"termrisk/live/admin"
@@ -64,4 +65,9 @@ func connect(ctx context.Context, cfg *config.Config, createTopics bool) (d *Dep
 func (d *Deployment) Close() {
 	d.Kafka.Close()
 	d.Store.Close()
+}
+
+// Retention returns the deployment's retention.
+func (d *Deployment) Retention() *compact.Retention {
+	return &compact.Retention{Years: d.Config.Retention.Years, Rules: d.Config.Rules, Store: d.Store, Journal: d.Journal}
 }

@@ -86,7 +86,7 @@ func checkFitForService(ctx context.Context, d *Deployment, log *zap.Logger) err
 	return err
 }
 
-// assemble hands each stage what it needs, in the order that a record meets them.
+// assemble hands each stage what it needs.
 func assemble(d *Deployment, o Options) *Replica {
 	cfg, wakeup := d.Config, &loop.Wakeup{}
 	r := &Replica{Deployment: d, log: o.Log, metrics: newRegistry(d)}
@@ -94,19 +94,19 @@ func assemble(d *Deployment, o Options) *Replica {
 	r.loops = &loop.Runner{Log: o.Log, Wakeup: wakeup, Health: &loop.Health{}, IsContention: isContention, CountFailure: failures.Inc}
 	r.member = membership.New(membership.Options{Name: o.Name, Store: d.Store, Wakeup: wakeup, Log: o.Log, Now: o.Now})
 
+	r.compactor = compact.New(compact.Options{
+		Rules: cfg.Rules, Store: d.Store, Journal: d.Journal, Metrics: r.metrics, Cores: o.Cores,
+		Owns: r.member.Owns, WakeAll: r.member.WakeAll, Now: o.Now,
+	})
+	r.consumers = ingest.ConsumerOptions{
+		Config: cfg, Kafka: d.Kafka, Store: d.Store, Journal: d.Journal, Metrics: ingest.NewMetrics(r.metrics, source.Topics(cfg)),
+		FetchWait: longPoll, OverLimit: r.compactor.OverLimit, WakeAll: r.member.WakeAll, Now: o.Now,
+	}
 	r.assigner = ingest.NewAssigner(ingest.AssignerOptions{
 		Topics: source.Topics(cfg), Kafka: d.Kafka, Journal: d.Journal, Cores: o.Cores, Owns: r.member.Owns, Now: o.Now,
 		Consume: func(ctx context.Context, name string, partitions []kafkaio.Partition) {
 			r.loops.Run(ctx, name, ingest.NewPartitionConsumer(r.consumers, partitions).Step)
 		},
-	})
-	r.consumers = ingest.ConsumerOptions{
-		Config: cfg, Kafka: d.Kafka, Store: d.Store, Journal: d.Journal, Metrics: ingest.NewMetrics(r.metrics, source.Topics(cfg)),
-		FetchWait: longPoll, OverLimit: func() map[string]bool { return r.compactor.OverLimit() }, WakeAll: r.member.WakeAll, Now: o.Now,
-	}
-	r.compactor = compact.New(compact.Options{
-		Rules: cfg.Rules, Store: d.Store, Journal: d.Journal, Metrics: r.metrics, Cores: o.Cores,
-		Owns: r.member.Owns, WakeAll: r.member.WakeAll, Now: o.Now,
 	})
 	r.scorer = scorer.New(scorer.Options{
 		Config: cfg, Kafka: d.Kafka, Store: d.Store, Journal: d.Journal, StartupModel: o.Model,
@@ -125,11 +125,6 @@ func maintenanceJobs(d *Deployment, s *scorer.Scorer, o Options) []maintenance.J
 	measure := &maintenance.MeasureRuns{Journal: d.Journal, Measurer: d.Reader, IsCaughtUp: d.Reader.IsCaughtUp, Publish: s.PublishScorecard, Now: o.Now}
 	expire := &maintenance.ExpireStudents{Journal: d.Journal, Retention: d.Retention(), IsCaughtUp: d.Reader.IsCaughtUp, Log: o.Log, Now: o.Now}
 	return []maintenance.Job{measure.Run, expire.Run}
-}
-
-// Retention returns the deployment's retention.
-func (d *Deployment) Retention() *compact.Retention {
-	return &compact.Retention{Years: d.Config.Retention.Years, Rules: d.Config.Rules, Store: d.Store, Journal: d.Journal}
 }
 
 func newRegistry(d *Deployment) *prometheus.Registry {

@@ -27,7 +27,7 @@ func (r *Replica) Run(ctx context.Context) {
 		running.Go(func() { r.loops.Run(ctx, name, step) })
 	}
 	start("heartbeat", r.member.Heartbeat, membership.LongestSilence)
-	start("journal", r.followJournal, membership.LongestSilence)
+	start("journal", r.followJournal(longPoll), membership.LongestSilence)
 	start("partitions", r.assigner.Step, 0)
 	start("control", ingest.NewPartitionConsumer(r.consumers, nil).Step, 0)
 	start("compactor", r.compactor.Step, 0)
@@ -38,25 +38,30 @@ func (r *Replica) Run(ctx context.Context) {
 	running.Wait()
 	r.assigner.Stop()
 	r.compactor.Wait()
-	r.member.Leave(ctx, r.scorer.CanHandOver())
+	r.Leave(ctx)
 	r.Deployment.Close()
 	r.log.Info("stopped")
 }
 
 // followJournal wakes the loops when the journal has news. Its polls also show that Kafka answers.
-func (r *Replica) followJournal(ctx context.Context) (loop.Pause, error) {
+func (r *Replica) followJournal(wait time.Duration) loop.Step {
 	journal := r.Deployment.Journal
-	before := journal.View()
-	view, err := journal.Await(ctx, longPoll)
-	if err != nil {
-		return loop.Now, err
+	return func(ctx context.Context) (loop.Pause, error) {
+		before := journal.View()
+		view, err := journal.Await(ctx, wait)
+		if err != nil {
+			return loop.Now, err
+		}
+		r.member.NoteKafkaAnswered()
+		if view != before {
+			r.loops.Wakeup.Notify()
+		}
+		return loop.Now, nil
 	}
-	r.member.NoteKafkaAnswered()
-	if view != before {
-		r.loops.Wakeup.Notify()
-	}
-	return loop.Now, nil
 }
+
+// Leave hands a replica's work to the others, once none of its steps is running.
+func (r *Replica) Leave(ctx context.Context) { r.member.Leave(ctx, r.scorer.CanHandOver()) }
 
 // Steps takes the replica's loops apart, for a simulation to call one at a time on its own clock in
 // place of Run. None waits or starts a goroutine, but for maintenance, which waits for the scorer's
@@ -67,16 +72,9 @@ func (r *Replica) Steps(ctx context.Context) (steps []loop.Step, maintenance loo
 	if err != nil {
 		return nil, nil, err
 	}
-	syncJournal := func(ctx context.Context) (loop.Pause, error) {
-		_, err := d.Journal.Sync(ctx)
-		if err == nil {
-			r.member.NoteKafkaAnswered()
-		}
-		return loop.Now, err
-	}
 	options := r.consumers
 	options.FetchWait = 0
 	first := ingest.NewPartitionConsumer(options, partitions[:len(partitions)/2])
 	second := ingest.NewPartitionConsumer(options, partitions[len(partitions)/2:])
-	return []loop.Step{r.member.Heartbeat, syncJournal, first.Step, second.Step, r.compactor.StepInline, r.scorer.Step}, r.maintenance.Step, nil
+	return []loop.Step{r.member.Heartbeat, r.followJournal(0), first.Step, second.Step, r.compactor.StepInline, r.scorer.Step}, r.maintenance.Step, nil
 }

@@ -45,7 +45,7 @@ func TestEveryTopicIsAsTheAsyncAPIFileSays(t *testing.T) {
 		Components struct{ Schemas map[string]any }
 	}
 	require.NoError(t, yaml.Unmarshal(text, &api))
-	require.Len(t, api.Channels, 9)
+	require.Len(t, api.Channels, int(student.FeedCount)+5, "each feed, control, and the four topics for subscribers")
 	compiler := jsonschema.NewCompiler()
 	compiler.AssertFormat()
 	require.NoError(t, compiler.AddResource("headers", api.Components.Schemas["cloudEventHeaders"]))

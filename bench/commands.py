@@ -22,11 +22,11 @@ def timed(*command: object) -> Figures:
 def fit(track: Track, runs: int) -> None:
     folder = track.home / "college"
     run(track.generator, "-out", folder)
-    contestants = {"termrisk fit": (track.termrisk, "fit", "--data", folder, "--out", folder / "model.json"),
+    programs = {"termrisk fit": (track.termrisk, "fit", "--data", folder, "--out", folder / "model.json"),
                    "files.py": (sys.executable, HERE / "files.py", folder)}
-    laps = [{name: timed(*command) for name, command in contestants.items()} for _ in range(runs)]
-    for name in contestants:
-        report({"contestant": name}, [both[name] for both in laps])
+    repeats = [{name: timed(*command) for name, command in programs.items()} for _ in range(runs)]
+    for name in programs:
+        report({"program": name}, [both[name] for both in repeats])
     shutil.rmtree(folder)
 
 

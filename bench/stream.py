@@ -9,7 +9,7 @@ import time
 from pathlib import Path
 
 from confluent_kafka import Producer
-from race import Figures, lap, report
+from race import Figures, measure, report
 from track import Track, await_run, cpu_seconds, run, running, running_redis
 
 SHAPES: dict[str, tuple[object, ...]] = {
@@ -23,10 +23,10 @@ SIZES: dict[str, tuple[object, ...]] = {
 }
 
 
-def laps(track: Track, cases: dict[str, tuple[object, ...]], runs: int) -> None:
+def measure_each(track: Track, cases: dict[str, tuple[object, ...]], runs: int) -> None:
     for number, (name, options) in enumerate(cases.items()):
         workload = track.load(f"case{number}", *options)
-        rows = [lap("termrisk", track, workload, "held" if "-rejects" in options else "completed")[0] for _ in range(runs)]
+        rows = [measure("termrisk", track, workload, "held" if "-rejects" in options else "completed")[0] for _ in range(runs)]
         report({"case": name, "events": workload.events}, [r | {"events_per_s": workload.events / r["catch_up_s"]} for r in rows])
         track.unload(workload)
 

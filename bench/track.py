@@ -1,4 +1,4 @@
-"""What every measurement needs: a real broker with workloads on it, Redis, and a contestant to watch from outside."""
+"""What every measurement needs: a real broker with workloads on it, Redis, and a program to watch from outside."""
 import contextlib
 import json
 import socket

@@ -3,9 +3,9 @@ package config
 import (
 	"unicode/utf8"
 
-	"termrisk/student"
-
 	"go.yaml.in/yaml/v3"
+
+	"termrisk/student"
 )
 
 // Aliases maps a student's other ids to the one that termrisk uses.

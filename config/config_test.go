@@ -34,6 +34,9 @@ func attendanceSource(status string) string {
 // Each text follows the calendar, which is line 1.
 var badConfigurations = [][2]string{
 	{"colour: red", `line 2: unknown key "colour"`},
+	{"kafka:\n  topics: {grade: x}", `line 3: unknown key "grade"`},
+	{"kafka:\n  topics: {grades: [x]}", "line 3"},
+	{"kafka:\n  topics:\n    fees: x\n    fees: y", "line 5"},
 	{"kafka:\n  broker: x", `line 3: unknown key "broker"`},
 	{"grades:\n  numeric: {min: 0, max: 4, pas: 1}", `line 3: unknown key "pas"`},
 	{"grades:\n  letters:\n    A: {point: 4}", `line 4: unknown key "point"`},

@@ -41,7 +41,9 @@ func newChart(scores []query.Score) *chart {
 		if n := len(terms); n == 0 || terms[n-1][0].Term != s.Term {
 			terms = append(terms, nil)
 		}
-		if terms[len(terms)-1], highest = append(terms[len(terms)-1], s), max(highest, *s.Hazard); s.Threshold != nil {
+		terms[len(terms)-1] = append(terms[len(terms)-1], s)
+		highest = max(highest, *s.Hazard)
+		if s.Threshold != nil {
 			highest = max(highest, *s.Threshold)
 		}
 	}
@@ -53,7 +55,8 @@ func newChart(scores []query.Score) *chart {
 	lines := max(math.Ceil(highest/step), 1)
 	y := func(hazard float64) string { return share(1 - hazard/(lines*step)) }
 
-	c, band := &chart{}, 1/float64(len(terms))
+	c := &chart{}
+	band := 1 / float64(len(terms))
 	for i := range int(lines) + 1 {
 		c.Grid = append(c.Grid, mark{y(float64(i) * step), fmt.Sprintf("%.0f%%", 100*float64(i)*step)})
 	}
@@ -69,7 +72,8 @@ func newChart(scores []query.Score) *chart {
 			if n := len(c.Dots); n > 0 {
 				c.Lines = append(c.Lines, line{c.Dots[n-1].X, c.Dots[n-1].Y, d.X, d.Y})
 			}
-			if c.Dots = append(c.Dots, d); s.Threshold != nil {
+			c.Dots = append(c.Dots, d)
+			if s.Threshold != nil {
 				c.Thresholds = append(c.Thresholds, line{x(0), y(*s.Threshold), x(1), y(*s.Threshold)})
 			}
 		}

@@ -15,6 +15,7 @@ import (
 
 	"termrisk/evaluation"
 	"termrisk/live/query"
+	"termrisk/student"
 )
 
 //go:embed pages
@@ -76,14 +77,14 @@ func number(x float64) string {
 	return strconv.FormatFloat(math.Round(100*x)/100+0, 'f', 2, 64)
 }
 
-func interval(e evaluation.Estimate, spell func(float64) string) string {
+func interval(e evaluation.Estimate, format func(float64) string) string {
 	if math.IsNaN(e.Low) {
 		return ""
 	}
-	return spell(e.Low) + " to " + spell(e.High)
+	return format(e.Low) + " to " + format(e.High)
 }
 
-// value spells a covariate.
+// value formats a covariate.
 func value(name string, v any) string {
 	switch v := v.(type) {
 	case nil:
@@ -91,7 +92,7 @@ func value(name string, v any) string {
 	case bool:
 		return map[bool]string{true: "yes", false: "no"}[v]
 	case float64:
-		if name == "attendance" || name == "pass_rate" {
+		if covariate, isBuiltIn := student.FindCovariate(name); isBuiltIn && covariate.Wording().Percent {
 			return fmt.Sprintf("%.0f%%", 100*v)
 		}
 		return strings.TrimSuffix(number(v), ".00")

@@ -7,9 +7,9 @@ import (
 	"net/http"
 	"time"
 
-	"termrisk/live/query"
-
 	"go.uber.org/zap"
+
+	"termrisk/live/query"
 )
 
 // Readers share the replica with ingest and scoring, so only a few work at once and the rest wait.

@@ -58,7 +58,7 @@ func (f *Folder) files() (files []file, err error) {
 		}
 		files[i].size = info.Size()
 	}
-	order := append(student.FeedsBesideEnrolment(), student.Enrolment)
+	order := student.FeedsInSendingOrder()
 	turn := func(f file) int { return slices.Index(order, f.source.Feed) }
 	slices.SortStableFunc(files, func(a, b file) int { return turn(a) - turn(b) })
 	return files, nil

@@ -34,7 +34,7 @@ func eachRow(value func(*student.Row) float64) predictor {
 	}
 }
 
-// predictions is the model or a yardstick, with its predictions for the held-out rows.
+// predictions is what the model or a yardstick says of the held-out rows.
 type predictions struct {
 	name    string
 	scores  []float64

@@ -4,9 +4,9 @@ import (
 	"bytes"
 	"fmt"
 
-	"termrisk/student"
-
 	"github.com/valyala/fastjson"
+
+	"termrisk/student"
 )
 
 // JSONParser turns flat JSON objects into Records. It serves one set of fields, and is not safe for concurrent use.

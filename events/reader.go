@@ -32,7 +32,8 @@ func (r *Reader) Facts(record student.Record, arrival Arrival) ([]student.Fact, 
 	timeText := record[student.FieldTime]
 	unixNanos, timeFault := r.readTime(timeText, arrival)
 	facts, fault := r.feed.Read(record, unixNanos, len(timeText) == 0)
-	if timeFault != nil && (fault == nil || fault.Field != student.FieldStudentID) { // only the id comes before the time
+	// A record with several faults is rejected for its id first, then its time, then the feed's own fields.
+	if timeFault != nil && (fault == nil || fault.Field != student.FieldStudentID) {
 		fault = timeFault
 	}
 	if fault != nil {

@@ -6,7 +6,7 @@ import (
 	"termrisk/evaluation"
 )
 
-// seriesFor is an empty series in the style that a contender has in every chart.
+// seriesFor is an empty series in the style that the model or a yardstick has in every chart.
 func seriesFor(card evaluation.Scorecard) series {
 	s, isYardstick := map[string]series{
 		evaluation.Random:            {colour: grey, dashed: true},

@@ -134,5 +134,4 @@ func wellFollowed(life evaluation.LifeTable) evaluation.LifeTable {
 	return life
 }
 
-// modelScorecard is the model's scorecard.
 func (e *evidence) modelScorecard() *evaluation.Scorecard { return &e.result.Scorecards[0] }

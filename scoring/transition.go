@@ -2,16 +2,16 @@ package scoring
 
 import "termrisk/student"
 
-// Cause is why a flag changed.
-type Cause string
+// ChangeCause is why a flag changed.
+type ChangeCause string
 
 // The causes.
 const (
-	TermBoundary  Cause = "term_boundary"
-	Correction    Cause = "correction"
-	LateEnrolment Cause = "late_enrolment"
-	NotEnrolled   Cause = "not_enrolled"
-	Erased        Cause = "erased"
+	TermBoundary  ChangeCause = "term_boundary"
+	Correction    ChangeCause = "correction"
+	LateEnrolment ChangeCause = "late_enrolment"
+	NotEnrolled   ChangeCause = "not_enrolled"
+	Erased        ChangeCause = "erased"
 )
 
 // Situation is what a student's flag is decided from.
@@ -29,7 +29,7 @@ type Situation struct {
 // Transition is a change of a flag.
 type Transition struct {
 	To    student.Flag
-	Cause Cause
+	Cause ChangeCause
 }
 
 // NextFlag decides whether a flag changes, and why.
@@ -44,7 +44,7 @@ func NextFlag(flag student.Flag, s Situation) (t Transition, changes bool) {
 	return Transition{To: next, Cause: s.cause()}, true
 }
 
-func (s Situation) cause() Cause {
+func (s Situation) cause() ChangeCause {
 	switch {
 	case !s.OnRoster && s.Erased:
 		return Erased

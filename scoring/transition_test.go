@@ -22,7 +22,7 @@ func TestNextFlag(t *testing.T) {
 		flag      student.Flag
 		situation situation
 		to        student.Flag
-		cause     scoring.Cause // empty if nothing changes
+		cause     scoring.ChangeCause // empty if nothing changes
 	}{
 		"a boundary raises":              {never, situation{OnRoster: true, Verdict: above, AtBoundary: true}, raised, scoring.TermBoundary},
 		"a boundary clears":              {raised, situation{OnRoster: true, AtBoundary: true, HadScore: true}, cleared, scoring.TermBoundary},

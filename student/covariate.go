@@ -9,9 +9,11 @@ type covariateValues = [CovariateCount]float64
 
 // covariateSpec declares a covariate.
 type covariateSpec struct {
-	name      string
-	domain    Domain
-	byDefault bool // it is used unless the configuration lists others
+	name   string
+	domain Domain
+	// byDefault uses it unless the configuration lists others. Setting it on a new covariate would
+	// leave every such college with a model that no longer matches, and its next run held.
+	byDefault bool
 	wording   Wording
 }
 

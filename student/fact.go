@@ -1,6 +1,9 @@
 package student
 
-import "math"
+import (
+	"math"
+	"time"
+)
 
 // Kind says what a fact is about. Each feed declares its own. The numbers are stored, so one is never
 // changed or used again.
@@ -33,7 +36,7 @@ var kinds = func() (all [maxKinds]declaredKind) {
 func (k Kind) Feed() Feed { return kinds[k].feed }
 
 // HasTerm reports whether facts of this kind belong to a term.
-func (k Kind) HasTerm() bool { return !kinds[k].termless }
+func (k Kind) HasTerm() bool { return kinds[k].day == nil }
 
 // IsKnown reports whether a stored number is a kind in this release.
 func (k Kind) IsKnown() bool { return k == KindErasure || k < maxKinds && kinds[k].write != nil }
@@ -63,8 +66,14 @@ type Fact struct {
 	Undated       bool
 }
 
-func (f *Fact) sameThing(g *Fact) bool {
+// IsVersionOf reports whether two facts are about the same thing.
+func (f *Fact) IsVersionOf(g *Fact) bool {
 	return f.Subject == g.Subject && f.Meeting == g.Meeting && f.Kind == g.Kind && f.Term == g.Term
+}
+
+// DatesFrom reports whether a fact that belongs to no term is about a time or later, or was recorded then or later.
+func (f *Fact) DatesFrom(t time.Time) bool {
+	return kinds[f.Kind].day(*f) >= DayNumber(t) || !f.Undated && f.Time >= t.UnixNano()
 }
 
 // CanMove reports whether the fact could change its student's score in a term.

@@ -6,7 +6,8 @@ import "strings"
 type Feed uint8
 
 // feeds is the list of feeds. To add one, declare it in a file of its own, as feed_grades.go does, and
-// give it a line here. Its topic, file, export and place in every command follow from that.
+// give it a line here. Its topic, file, export and place in every command follow from that. Its kinds of
+// fact are numbered from 10, and its covariates from CovariateCount.
 var feeds = [...]*feedSpec{
 	Enrolment:  &enrolmentFeed,
 	Grades:     &gradesFeed,
@@ -62,8 +63,8 @@ type feedSpec struct {
 type kindSpec struct {
 	// write gives back the fields that would make a fact again.
 	write func(w fieldWriter, f Fact)
-	// termless is for facts that belong to no term.
-	termless bool
+	// day is set for facts that belong to no term. It gives the DayNumber that one is about.
+	day func(f Fact) float64
 	// covers says that such a fact counts as the feed having something on the student.
 	covers bool
 	// showsPresence says that a student with such a fact was there in its term.
@@ -84,6 +85,9 @@ func FeedsBesideEnrolment() []Feed {
 	}
 	return others
 }
+
+// FeedsInSendingOrder puts enrolment last, so that no student is scored before their other facts are in.
+func FeedsInSendingOrder() []Feed { return append(FeedsBesideEnrolment(), Enrolment) }
 
 // FileNames lists what the feed's file may be called, without its extension.
 func (f Feed) FileNames() []string { return append([]string{feeds[f].name}, feeds[f].otherNames...) }

@@ -54,7 +54,7 @@ var feesFeed = feedSpec{
 
 	kinds: [maxKinds]*kindSpec{
 		KindArrears: {write: writeArrears, covers: true},
-		KindInvoice: {write: writeInvoice, covers: true, termless: true, earlyVersions: raisedAndPaid},
+		KindInvoice: {write: writeInvoice, covers: true, day: dueDay, earlyVersions: raisedAndPaid},
 	},
 	canMove: isOfEarlierTerm,
 
@@ -106,6 +106,8 @@ func writeInvoice(w fieldWriter, f Fact) {
 	w.day(feeDueDate, f.Value)
 	w.number(feeOutstanding, f.Weight)
 }
+
+func dueDay(invoice Fact) float64 { return invoice.Value }
 
 func readArrears(r *RecordReader) {
 	const maxMonths = 1200

@@ -251,11 +251,15 @@ func (h *History) countedAttempts(at int, known asOf) []attempt {
 				continue
 			}
 			this := attempt{fact.Subject, grade.Points, fact.Weight}
-			switch j := slices.IndexFunc(counted, func(a attempt) bool { return a.course == this.course }); {
-			case j < 0:
+			earlier := slices.IndexFunc(counted, func(a attempt) bool { return a.course == this.course })
+			if earlier < 0 {
 				counted = append(counted, this)
-			case scale.Retakes == LatestAttempt, this.points == counted[j].points, (this.points > counted[j].points) != scale.LowIsBest():
-				counted[j] = this
+				continue
+			}
+			before := counted[earlier].points
+			isNoWorse := this.points == before || (this.points > before) != scale.LowIsBest()
+			if scale.Retakes == LatestAttempt || isNoWorse {
+				counted[earlier] = this
 			}
 		}
 	}

@@ -202,6 +202,31 @@ func TestFactsComeBackFromTheFieldsThatTheyAreWrittenAs(t *testing.T) {
 	})
 }
 
+// Otherwise a retraction or an export would merge different facts, or two values of one would both count.
+func TestOnlyTheIdentifyingFieldsTellFactsApart(t *testing.T) {
+	forEachFeed(t, func(t *testing.T, feed Feed, _ *feedSpec) {
+		s := newSampler(feed)
+		compared := 0
+		for range 3000 {
+			record, facts := s.next(t)
+			other, _ := s.next(t)
+			field := firstOwnField + Field(s.random.IntN(len(record)-int(firstOwnField)))
+			if len(record[field]) == 0 || len(other[field]) == 0 {
+				continue
+			}
+			record[field] = other[field]
+			changed, fault := s.reader.Read(record, 0, false)
+			for i := 0; fault == nil && i < len(facts); i++ {
+				if changed[i] != facts[i] {
+					require.Equal(t, s.fields[field].Identifies, !changed[i].IsVersionOf(&facts[i]), s.fields[field].Name)
+					compared++
+				}
+			}
+		}
+		assert.Greater(t, compared, 100)
+	})
+}
+
 func TestAFeedNeedsNoFieldThatItsRecordsCanDoWithout(t *testing.T) {
 	forEachFeed(t, func(t *testing.T, feed Feed, _ *feedSpec) {
 		s := newSampler(feed)

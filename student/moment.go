@@ -5,7 +5,8 @@ import (
 	"time"
 )
 
-// Moment is when students are scored: a term, and a week in it. Week 0 is the term's boundary.
+// Moment is when students are scored: a term, and a week in it. Week 0 is the term's boundary, and
+// the only one that a History keeps the versions for, or that a model scores.
 type Moment struct {
 	Term int
 	Week int

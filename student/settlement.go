@@ -108,7 +108,7 @@ func (c *TermCounts) departureRates(s *Settlement) []float64 {
 	for term := range rates {
 		departed := 0
 		for dueBack, count := range c.departures[term] {
-			if s.Outcome(&Period{Moment: BoundaryOf(term), outcome: Left, dueBack: dueBack}).Departed() {
+			if s.HasOutcomes(term) && dueBack <= s.LastSettled {
 				departed += count
 			}
 		}

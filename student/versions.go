@@ -22,7 +22,7 @@ func (h *History) resolve(arrived []Fact) {
 	for rest := h.order; len(rest) > 0; {
 		from := len(h.facts)
 		h.facts = append(h.facts, arrived[rest[0]])
-		for rest = rest[1:]; len(rest) > 0 && arrived[rest[0]].sameThing(&h.facts[from]); rest = rest[1:] {
+		for rest = rest[1:]; len(rest) > 0 && arrived[rest[0]].IsVersionOf(&h.facts[from]); rest = rest[1:] {
 			h.facts = append(h.facts, arrived[rest[0]])
 		}
 		if len(h.facts) > from+1 {
@@ -98,7 +98,7 @@ func firstDated(versions []Fact, wanted func(*Fact) bool) int {
 	return first
 }
 
-// moment picks, among the versions of a fact, the one that was known at some time.
+// asOf picks, among the versions of a fact, the one that was known at some time.
 type asOf struct {
 	cutoff    int64 // dated versions after this are not known yet
 	datedOnly bool
@@ -130,7 +130,7 @@ func (a asOf) all(facts []Fact) iter.Seq[*Fact] {
 	return func(yield func(*Fact) bool) {
 		for len(facts) > 0 {
 			n := 1
-			for n < len(facts) && facts[n].sameThing(&facts[0]) {
+			for n < len(facts) && facts[n].IsVersionOf(&facts[0]) {
 				n++
 			}
 			if v := a.one(facts[:n]); v != nil && !yield(v) {

@@ -42,7 +42,7 @@ func (t Timeline) Cut(moment time.Time) (before, after Timeline) {
 // Records gives the timeline feed by feed, with enrolment last, as a folder would.
 func (t Timeline) Records() admin.Records {
 	return func(_ context.Context, emit func(student.Feed, []byte, []byte) error) error {
-		for _, feed := range []student.Feed{student.Grades, student.Attendance, student.Fees, student.Enrolment} {
+		for _, feed := range student.FeedsInSendingOrder() {
 			for _, r := range t {
 				if r.Feed != feed {
 					continue

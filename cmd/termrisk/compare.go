@@ -118,7 +118,8 @@ func printStandings(w io.Writer, c *evaluation.Comparison) error {
 }
 
 // comparisonSection puts a leaderboard in the report: by default of one quick kind from each family.
-func comparisonSection(cmd *cobra.Command) sectionMaker {
+// It declares its flag, and returns what makes the section, which is nil if none was asked for.
+func comparisonSection(cmd *cobra.Command) func(*config.Config, *student.Table) (*report.Section, error) {
 	const flag, none = "compare", "none"
 	names := cmd.Flags().StringSlice(flag, []string{"logistic", "cox", "boosted", "forest", "mlp"}, "the `KINDS` to compare in the report, or all, or none")
 	return func(cfg *config.Config, table *student.Table) (*report.Section, error) {

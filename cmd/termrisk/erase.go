@@ -20,11 +20,11 @@ replayed about them. Kafka cannot delete single records, so it then lists what e
 	}
 	lift := cmd.Flags().Bool("lift", false, "lift the erasure")
 	return onDeployment(cmd, func(d *app.Deployment, args []string) error {
-		said, err := eraseOrLift(cmd, d, args[0], *lift)
+		message, err := eraseOrLift(cmd, d, args[0], *lift)
 		if err != nil {
 			return err
 		}
-		cmd.PrintErrln(said, "Kafka may still hold:")
+		cmd.PrintErrln(message, "Kafka may still hold:")
 		out := output.NewTable(cmd.OutOrStdout(), "topic", "holds", "kept")
 		for _, remnant := range d.Admin.Remnants(cmd.Context()) {
 			out.Text(remnant.Topic).Text(remnant.Holds).Text(remnant.Kept).End()
@@ -33,7 +33,7 @@ replayed about them. Kafka cannot delete single records, so it then lists what e
 	})
 }
 
-func eraseOrLift(cmd *cobra.Command, d *app.Deployment, id string, lift bool) (said string, err error) {
+func eraseOrLift(cmd *cobra.Command, d *app.Deployment, id string, lift bool) (message string, err error) {
 	if lift {
 		return "Lifted: records sent from now on are taken in. Earlier ones stay ignored, so send again what should count.", d.Admin.LiftErasure(cmd.Context(), id)
 	}

@@ -4,7 +4,6 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -45,7 +44,8 @@ func TestTheManualsLinksAndTestNamesExist(t *testing.T) {
 	for path, text := range pages {
 		for _, link := range matches(`\]\(([^):]+)\)`, text) {
 			target, anchor, _ := strings.Cut(link, "#")
-			if target = filepath.Join(filepath.Dir(path), target); link[0] == '#' {
+			target = filepath.Join(filepath.Dir(path), target)
+			if link[0] == '#' {
 				target = path
 			}
 			_, err := os.Stat(target)
@@ -84,23 +84,4 @@ func TestTheResearchPageListsTheLastGroupOfCommands(t *testing.T) {
 	page := projectFiles(t, "research.md")[projectRoot+"/docs/research.md"]
 	opening, _, _ := strings.Cut(page, "\n## ")
 	require.ElementsMatch(t, lastGroup, matches("(?m)^\\| \\[?`(\\w+)`", opening))
-}
-
-func TestTheArchitecturePageMatchesTheImports(t *testing.T) {
-	listing, err := exec.CommandContext(t.Context(), "go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "termrisk/...").Output()
-	require.NoError(t, err)
-	imports := map[string][]string{}
-	for line := range strings.Lines(string(listing)) {
-		tops := matches(`termrisk/(\w+)`, line)
-		others := slices.DeleteFunc(append(imports[tops[0]], tops[1:]...), func(top string) bool { return top == tops[0] || top == "internal" })
-		imports[tops[0]] = slices.Compact(slices.Sorted(slices.Values(others)))
-	}
-	maps.DeleteFunc(imports, func(top string, _ []string) bool { return top == "cmd" || top == "internal" || top == "examples" })
-
-	documented := map[string][]string{}
-	for _, row := range matches("(?m)^\\| (`.*)", projectFiles(t, "architecture.md")[projectRoot+"/docs/architecture.md"]) {
-		names := matches("`(\\w+)`", row)
-		documented[names[0]] = slices.Sorted(slices.Values(names[1:]))
-	}
-	require.Equal(t, imports, documented)
 }

@@ -140,10 +140,10 @@ func TestSixTermsOfOperation(t *testing.T) {
 	assert.Contains(t, o.run("preview", terms[4].ID).stdout, "held,0,0,0,0,0,0,,there is no model yet")
 	require.ErrorContains(t, o.try("open-term", terms[4].ID).err, "no model yet")
 	o.run("fit", "--out", firstModel, "--through", terms[2].ID)
-	rehearsed := o.run("preview", terms[4].ID, "--candidate", firstModel).rows(t)[1]
+	previewed := o.run("preview", terms[4].ID, "--candidate", firstModel).rows(t)[1]
 	first := strings.TrimSpace(o.run("model", "push", firstModel).stdout)
 	o.Await(func(s *query.Status) bool { return s.OpenTerm != nil })
-	assert.Equal(t, rehearsed, o.run("open-term", terms[4].ID).rows(t)[0])
+	assert.Equal(t, previewed, o.run("open-term", terms[4].ID).rows(t)[0])
 
 	// In mid-term nobody has registered for the next, and only an assumed roster gives an early look.
 	streamUntil(terms[4].Starts.AddDate(0, 2, 0))
@@ -278,7 +278,8 @@ func checkScorecards(o *operated, exported string) {
 		cards = nil
 		for _, record := range o.Read(o.Config.Topics.Runs) {
 			var card map[string]any
-			if require.NoError(t, json.Unmarshal(record.Value, &card)); card["status"] == "measured" {
+			require.NoError(t, json.Unmarshal(record.Value, &card))
+			if card["status"] == "measured" {
 				cards = append(cards, card)
 			}
 		}

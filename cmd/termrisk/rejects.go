@@ -68,7 +68,8 @@ func printRejects(w io.Writer, groups []*inspect.Group, replayed bool) error {
 	}
 	out := output.NewTable(w, slices.Concat([]string{"topic", "cause", "records"}, more, []string{"error"})...)
 	for _, g := range groups {
-		if out.Text(g.Topic).Text(string(g.Cause)).Int(len(g.Records)); replayed {
+		out.Text(g.Topic).Text(string(g.Cause)).Int(len(g.Records))
+		if replayed {
 			out.Int(g.Replayed).Int(g.StillBad).Int(len(g.Records) - g.Replayed - g.StillBad)
 		} else {
 			out.Int(int(g.Records[0].Index)).Int(int(g.Records[0].Offset))

@@ -21,23 +21,19 @@ student, and hides groups of under 10.`,
 	path := requiredFlag(cmd, "out", "the HTML `FILE` to write")
 	flags.addCapacityFlag(cmd)
 	title := cmd.Flags().String("title", "", "the page's heading, as `TEXT` (default \"Student retention\")")
-	var makers []sectionMaker
-	for _, declare := range reportSections {
-		makers = append(makers, declare(cmd))
-	}
+	makeComparison := comparisonSection(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		cfg, table, err := flags.load(cmd, true)
 		if err != nil {
 			return err
 		}
 		options := report.Options{Options: flags.options, Title: *title}
-		for _, maker := range makers {
-			section, err := maker(cfg, table)
-			if err != nil {
-				return err
-			} else if section != nil {
-				options.Sections = append(options.Sections, *section)
-			}
+		comparison, err := makeComparison(cfg, table)
+		if err != nil {
+			return err
+		}
+		if comparison != nil {
+			options.Sections = append(options.Sections, *comparison)
 		}
 		if err := report.WriteFile(cmd.Context(), *path, table, options); err != nil {
 			return err

@@ -38,14 +38,14 @@ func onDeployment(cmd *cobra.Command, run func(d *app.Deployment, args []string)
 
 // sayIfSlow explains a wait, unless stop is called within a few seconds.
 func sayIfSlow(cmd *cobra.Command, message string) (stop func()) {
-	said := make(chan struct{})
+	printed := make(chan struct{})
 	timer := time.AfterFunc(5*time.Second, func() {
-		defer close(said)
+		defer close(printed)
 		cmd.PrintErrln(message)
 	})
 	return func() {
 		if !timer.Stop() {
-			<-said
+			<-printed
 		}
 	}
 }

@@ -36,7 +36,8 @@ term's baseline, a new model and a moved threshold. --json is the full record, f
 		if err != nil {
 			return err
 		}
-		if covariates = d.Reader.CovariateNames(query.Registrar); s.LacksScores() {
+		covariates = d.Reader.CovariateNames(query.Registrar)
+		if s.LacksScores() {
 			cmd.PrintErrln(query.MissingScores)
 		}
 		return show(s)

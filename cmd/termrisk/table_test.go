@@ -130,7 +130,7 @@ func TestAttributesCarryOnAsTheyWereKnown(t *testing.T) {
 	require.Equal(t, "T1,5,city T2,6,city T3,40,farm", rowsOf(t, settings, map[string]string{"enrolment": enrolment}, "hours", "home"))
 }
 
-// cohort spells an enrolment file in which each term keeps the first so many students.
+// cohort writes an enrolment file in which each term keeps the first so many students.
 func cohort(sizes ...int) string {
 	text := "student_id,term,status\n"
 	for term, size := range sizes {

@@ -120,9 +120,8 @@ func (r *Retention) planDeletions(ctx context.Context, shard, horizon int, summa
 // isRecent reports whether a fact is of a term or a later one. A term that is no longer declared could
 // be any, so it counts.
 func (r *Retention) isRecent(f *student.Fact, names *student.Names, horizon int) bool {
-	if f.Kind == student.KindInvoice {
-		starts := r.Rules.Calendar.Terms[horizon].Starts
-		return f.Value >= student.DayNumber(starts) || !f.Undated && f.Time >= starts.UnixNano()
+	if !f.Kind.HasTerm() {
+		return f.DatesFrom(r.Rules.Calendar.Terms[horizon].Starts)
 	}
 	term := names.Term(f.Term)
 	return term == student.NoTerm || term >= horizon

@@ -7,11 +7,11 @@ import (
 	"hash/crc32"
 
 	"termrisk/consumers/journal"
-	"termrisk/consumers/outbox"
 	"termrisk/events"
 	"termrisk/internal/kafkaio"
 	"termrisk/state"
 	"termrisk/state/codec/ledger"
+	"termrisk/state/codec/messages"
 	"termrisk/student"
 )
 
@@ -21,7 +21,7 @@ type batch struct {
 	names   *student.Names
 	facts   *ledger.Batch
 	parts   [ledger.Shards]state.Append
-	rejects [ledger.Shards]outbox.Batch
+	rejects [ledger.Shards]messages.Batch
 	emit    func([]byte, []student.Fact) // addFacts, bound once
 
 	view      *journal.View

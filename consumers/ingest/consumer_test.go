@@ -7,14 +7,14 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kgo"
+
 	"termrisk/events"
 	"termrisk/internal/testbed"
 	"termrisk/scoring"
 	"termrisk/simulate"
 	"termrisk/student"
-
-	"github.com/stretchr/testify/require"
-	"github.com/twmb/franz-go/pkg/kgo"
 )
 
 func TestStateAndFlagsDoNotDependOnOrderRepeatsOrKeys(t *testing.T) {

@@ -103,6 +103,9 @@ func (j *Journal) Sync(ctx context.Context) (*View, error) {
 
 // Await is Sync, after waiting a while for something new.
 func (j *Journal) Await(ctx context.Context, wait time.Duration) (*View, error) {
+	if wait == 0 {
+		return j.Sync(ctx)
+	}
 	j.mutex.Lock()
 	positions := maps.Clone(j.positions)
 	j.mutex.Unlock()

@@ -14,6 +14,11 @@ type attempt struct {
 	at   time.Time
 }
 
+func (a attempt) endedAt(now time.Time) attempt {
+	a.at = now
+	return a
+}
+
 // isOutdatedBy reports whether there has been a run or a recovery since, or new input and some time.
 func (a attempt) isOutdatedBy(present attempt, after time.Duration) bool {
 	if a.run == nil || a.run.Request != present.run.Request || a.idle.Leadership != present.idle.Leadership {

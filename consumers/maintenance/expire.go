@@ -39,11 +39,11 @@ func (e *ExpireStudents) Run(ctx context.Context, idle scorer.Idle) error {
 	if students > 0 {
 		e.Log.Info("students expired", zap.Int("students", students))
 	}
-	if errors.Is(err, state.ErrConflict) { // input has come; the next idle spell will do
+	if errors.Is(err, state.ErrConflict) { // input has come; the next idle time will do
 		return nil
 	}
 	if err == nil {
-		e.finished = present
+		e.finished = present.endedAt(e.Now())
 	}
 	return err
 }

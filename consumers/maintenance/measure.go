@@ -45,7 +45,7 @@ func (m *MeasureRuns) Run(ctx context.Context, idle scorer.Idle) error {
 		switch {
 		case err != nil:
 		case card == nil:
-			m.unsettled = present
+			m.unsettled = present.endedAt(m.Now())
 		default:
 			err = m.Publish(ctx, idle, card)
 		}

@@ -3,6 +3,7 @@ package membership_test
 import (
 	"errors"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -33,11 +34,25 @@ func TestReplicasShareTheWorkTermAfterTerm(t *testing.T) {
 	}
 }
 
+// It runs on the real loops, since stepped consumers read every partition whoever owns it.
 func TestAReplicaThatLosesKafkaStandsAside(t *testing.T) {
-	bed, first := testbed.SteppedClass(t)
-	bed.ServeStepped(app.Options{NoMaintenance: true})
+	t.Parallel()
+	bed := testbed.New(t, testbed.SmallCollege)
+	model := testbed.SmallModel(t, bed.Config.Rules, 0)
+	first := bed.NewReplica(app.Options{Model: model, NoMaintenance: true})
+	var isCutOff atomic.Bool
+	first.Deployment.Kafka.Intercept = func(_ string, call func() error) error {
+		if isCutOff.Load() {
+			return errors.New("cut off")
+		}
+		return call()
+	}
+	bed.Run(first.Run)
+	bed.Class(16, "T0", "T1", testbed.ByNumber)
+	bed.OpenTerm("T1", false)
+	bed.Serve(model)
 
-	first.Deployment.Kafka.Intercept = func(string, func() error) error { return errors.New("cut off") }
+	isCutOff.Store(true)
 	bed.Send(bed.Config.Topics.Of(student.Grades), testbed.Grade(testbed.ID(9), "T0", 0))
 	bed.Settle()
 	require.Equal(t, testbed.IDs(0, 1, 2, 3, 9), bed.Hear().Flagged)

@@ -24,14 +24,15 @@ type Student struct {
 	idHashed bool // the stored flag no longer names the student
 
 	// The scorer's notes, which are never published: a digest of the row and run that the flag was last
-	// decided from, and the last reconciliation that found the student on the roster.
+	// decided from, and the last reconciliation that found the student on the roster. Sender.Remove resets them.
 	DecidedFrom uint64
 	LastSeenIn  int
 }
 
 // NeedsRemoval reports whether Sender.Remove has anything to do for a student who is off the roster.
 func (s *Student) NeedsRemoval(everErased bool) bool {
-	return s.HasScore || s.Flag.IsRaised() || !s.Flag.EverRaised() || everErased && !s.idHashed
+	canBeForgotten := !s.Flag.EverRaised() // there is no sequence to keep
+	return s.HasScore || s.Flag.IsRaised() || canBeForgotten || everErased && !s.idHashed
 }
 
 // Published is the flags and scores that subscribers hold. Goroutines may work on different pages at once.

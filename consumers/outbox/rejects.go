@@ -9,6 +9,7 @@ import (
 
 	"termrisk/internal/kafkaio"
 	"termrisk/state"
+	"termrisk/state/codec/messages"
 )
 
 // PublishRejects sends some of the rejects that wait in each shard, less those that a rebuild has met
@@ -50,7 +51,7 @@ func (p *Publisher) publishShardRejects(ctx context.Context, shard int) (count i
 		return nil
 	}
 	for _, batch := range batches {
-		if err := unpackBatch(batch, p.now(), send); err != nil {
+		if err := messages.Unpack(batch, p.now(), send); err != nil {
 			return 0, err
 		}
 	}

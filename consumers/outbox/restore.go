@@ -13,6 +13,7 @@ import (
 	"termrisk/internal/kafkaio"
 	"termrisk/state"
 	"termrisk/state/codec/ledger"
+	"termrisk/state/codec/messages"
 )
 
 // Options is what a Publisher needs.
@@ -94,7 +95,7 @@ func (p *Publisher) sendOutbox(ctx context.Context, store *state.Store, reader *
 	names = slices.Sorted(maps.Keys(batches))
 	w := p.producer.writer(0)
 	for _, name := range names {
-		err := unpackBatch([]byte(batches[name]), p.now(), func(m *kafkaio.Message) error {
+		err := messages.Unpack([]byte(batches[name]), p.now(), func(m *kafkaio.Message) error {
 			if reader.readChange(m) {
 				w.Add(p.topics.Changes, m)
 			}

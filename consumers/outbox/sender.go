@@ -12,6 +12,7 @@ import (
 	"termrisk/internal/kafkaio"
 	"termrisk/scoring"
 	"termrisk/state"
+	"termrisk/state/codec/messages"
 )
 
 // Sender publishes the changes and scores of some pages, for one goroutine. Between Begin and Commit
@@ -23,7 +24,7 @@ type Sender struct {
 	began         time.Time
 	beganText     string
 	change, score kafkaio.Message
-	changes       Batch
+	changes       messages.Batch
 	flags         map[int][]byte // of the pages whose stored flags must change
 	pageChanged   bool
 }

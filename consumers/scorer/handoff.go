@@ -10,13 +10,13 @@ import (
 	"termrisk/state"
 )
 
-// Idle is a spell in which the scorer has had nothing to do.
+// Idle is a time in which the scorer has had nothing to do.
 type Idle struct {
 	// Leadership changes whenever the scorer starts afresh, as it does if Redis has lost writes.
 	Leadership int64
 	// Input counts the records that the state has taken.
 	Input int64
-	// Since is when the spell began, and SeenAt when the scorer last confirmed it.
+	// Since is when it began, and SeenAt when the scorer last confirmed it.
 	Since, SeenAt time.Time
 }
 
@@ -32,15 +32,15 @@ type measured struct {
 	leadership int64
 }
 
-// Idle returns the present idle spell, or nil. It is safe for concurrent use.
+// Idle returns the present idle time, or nil. It is safe for concurrent use.
 func (s *Scorer) Idle() *Idle { return s.handoff.idle.Load() }
 
-// StillLeads reports whether the leadership of an idle spell goes on. It is safe for concurrent use.
+// StillLeads reports whether the leadership of an idle time goes on. It is safe for concurrent use.
 func (s *Scorer) StillLeads(idle Idle) bool {
 	return s.IsLeader() && s.handoff.leaderships.Load() == idle.Leadership
 }
 
-// PublishScorecard hands the scorer a scorecard that was measured in an idle spell, and waits until it is
+// PublishScorecard hands the scorer a scorecard that was measured in an idle time, and waits until it is
 // in the journal. It is dropped if that leadership has ended, since the state may have been half lost.
 func (s *Scorer) PublishScorecard(ctx context.Context, idle Idle, card *journal.Scorecard) error {
 	s.handoff.scorecard.Store(&measured{card: card, leadership: idle.Leadership})

@@ -16,7 +16,7 @@ import (
 	"termrisk/state/codec/roster"
 )
 
-// leadership is one unbroken spell as the scorer. It decides which of its parts works next.
+// leadership is the time from one fresh start of the scorer to the next. It decides which of its parts works next.
 type leadership struct {
 	number    int64 // among this replica's
 	journal   *journal.Journal

@@ -56,7 +56,8 @@ type reconciliation struct {
 
 	scope         scope
 	atBoundary    bool
-	repairHistory bool // fill in whatever the stored history lacks
+	announce      func() error // of a boundary
+	repairHistory bool         // fill in whatever the stored history lacks
 }
 
 // scope is whom a reconciliation may speak of.
@@ -78,23 +79,33 @@ func (r *reconciler) correct(ctx context.Context, metas *state.Metas) error {
 	if err != nil || pages == nil {
 		return err
 	}
-	return r.reconcile(ctx, pages, nil)
-}
-
-// reconcile is the one operation behind runs, corrections and recovery. A run passes announce, which is
-// called as soon as subscribers have everything, ahead of the scorer's own bookkeeping.
-func (r *reconciler) reconcile(ctx context.Context, pages *snapshot.Snapshot, announce func() error) error {
 	rec, err := r.begin(ctx, pages.Summary.FirstTerm())
 	if err != nil {
 		return err
 	}
-	rec.atBoundary = announce != nil
+	return r.reconcile(ctx, rec, pages)
+}
+
+// runBoundary decides everyone's flag afresh. It calls announce as soon as subscribers have everything,
+// ahead of the scorer's own bookkeeping.
+func (r *reconciler) runBoundary(ctx context.Context, pages *snapshot.Snapshot, announce func() error) error {
+	rec, err := r.begin(ctx, pages.Summary.FirstTerm())
+	if err != nil {
+		return err
+	}
+	rec.atBoundary = true
+	rec.announce = announce
+	return r.reconcile(ctx, rec, pages)
+}
+
+// reconcile is the one operation behind runs, corrections and recovery.
+func (r *reconciler) reconcile(ctx context.Context, rec *reconciliation, pages *snapshot.Snapshot) error {
 	r.publisher.SetPaused("")
 	if mismatch := rec.model.MatchScale(); mismatch != nil && !rec.atBoundary {
 		r.pauseCorrections(rec, mismatch)
 	}
 	rec.repairHistory = !r.historyRepaired && rec.scope == everyone
-	if err := r.publish(ctx, rec, pages.Pages, announce); err != nil {
+	if err := r.publish(ctx, rec, pages.Pages); err != nil {
 		return err
 	}
 	r.historyRepaired = r.historyRepaired || rec.repairHistory
@@ -133,7 +144,7 @@ func (r *reconciler) removeErased(ctx context.Context) error {
 		}
 	}
 	r.erasedAsOf = view
-	if err := r.publish(ctx, rec, pages, nil); err != nil {
+	if err := r.publish(ctx, rec, pages); err != nil {
 		return err
 	}
 	return r.saveProgress(ctx)
@@ -161,13 +172,13 @@ func (r *reconciler) begin(ctx context.Context, firstTerm int) (*reconciliation,
 }
 
 // publish tells subscribers what differs on some pages, and then stores the score history.
-func (r *reconciler) publish(ctx context.Context, rec *reconciliation, pages []snapshot.Page, announce func() error) error {
+func (r *reconciler) publish(ctx context.Context, rec *reconciliation, pages []snapshot.Page) error {
 	histories, err := r.runWorkers(ctx, rec, pages)
 	if err != nil {
 		return err
 	}
-	if announce != nil {
-		if err := announce(); err != nil {
+	if rec.atBoundary {
+		if err := rec.announce(); err != nil {
 			return err
 		}
 	}

@@ -141,7 +141,7 @@ func (r *runner) complete(ctx context.Context, pages *snapshot.Snapshot) error {
 		record.Raised, record.Cleared = r.publisher.RunChanges()
 		return r.publisher.PublishRun(ctx, record)
 	}
-	if err := r.reconciler.reconcile(ctx, pages, announce); err != nil {
+	if err := r.reconciler.runBoundary(ctx, pages, announce); err != nil {
 		return err
 	}
 	if err := r.requests.answer(ctx, run.Request, record); err != nil {

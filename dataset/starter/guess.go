@@ -8,12 +8,17 @@ import (
 	"termrisk/student"
 )
 
-// allColumnNames lists what exports call any field of any feed.
+// allColumnNames lists what exports call any field of any feed. A field that several feeds have is
+// listed once, since a header is chosen by how many of these it matches.
 func allColumnNames() (names []string) {
+	listed := map[string]bool{}
 	for feed := range student.FeedCount {
 		specs, _ := feed.Fields(nil)
 		for _, spec := range specs {
-			names = append(names, strings.Fields(spec.Columns)...)
+			if !listed[spec.Columns] {
+				names = append(names, strings.Fields(spec.Columns)...)
+			}
+			listed[spec.Columns] = true
 		}
 	}
 	return names

@@ -7,11 +7,11 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/require"
+
 	"termrisk/internal/connection"
 	"termrisk/internal/testbed"
 	"termrisk/internal/testbed/servers"
-
-	"github.com/stretchr/testify/require"
 )
 
 func (c *college) requireErased() {

@@ -7,10 +7,10 @@ import (
 	"slices"
 	"time"
 
-	"termrisk/internal/loop"
-
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"termrisk/internal/loop"
 )
 
 // fetchBytes bounds the memory of a reader. A batch that is larger still comes whole.

@@ -6,11 +6,11 @@ import (
 	"testing"
 	"time"
 
-	"termrisk/internal/connection"
-
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
+
+	"termrisk/internal/connection"
 )
 
 func start(t *testing.T, compression string) (*kfake.Cluster, *Client) {

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"time"
 
-	"termrisk/internal/loop"
-
 	"github.com/segmentio/kafka-go"
 	"github.com/twmb/franz-go/pkg/kerr"
+
+	"termrisk/internal/loop"
 )
 
 // misrouted reports whether a broker turned a request away untouched, because leadership has moved

@@ -9,10 +9,10 @@ import (
 	"strings"
 	"time"
 
-	"termrisk/internal/loop"
-
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"termrisk/internal/loop"
 )
 
 // Topic is a topic to create if it is missing.

@@ -60,7 +60,7 @@ var watchedStudents = []string{liftedStudent, clearedStudent, leavingStudent, wa
 // feeds is input records, by feed.
 type feeds map[string][]string
 
-// add spells a record of a student, with more fields as a format and its arguments.
+// add writes a record of a student, with more fields as a format and its arguments.
 func (f feeds) add(feed, id, fields string, args ...any) {
 	f[feed] = append(f[feed], fmt.Sprintf(`{"student_id":%q,%s}`, id, fmt.Sprintf(fields, args...)))
 }

@@ -9,5 +9,6 @@
 //
 //	go test ./internal/release -record
 //
-// Hazards are compared exactly, and were recorded on amd64. Other processors may round differently.
+// Hazards are compared exactly, and were recorded on amd64. Other processors may round differently, so
+// the tests do not run on them.
 package release

@@ -10,6 +10,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"testing"
 	"time"
 
@@ -28,6 +29,10 @@ var program string
 
 func TestMain(m *testing.M) {
 	flag.Parse()
+	if runtime.GOARCH != "amd64" {
+		fmt.Println("skipped: the hazards were recorded on amd64")
+		return
+	}
 	if err := buildAndRun(m); err != nil {
 		fmt.Fprintln(os.Stderr, err)
 		os.Exit(1)

@@ -107,7 +107,7 @@ func (d *deployment) maskNewTimes(text string) string {
 }
 
 // state lists a digest of each Redis key that depends only on the facts and on what was announced, and each
-// shard's summary, which has the stamp of the rules.
+// shard's summary, which has the hash of the rules.
 func (d *deployment) state() string {
 	var text strings.Builder
 	for _, pattern := range []string{"*:ledgers", "*:pages", "*:flags"} {

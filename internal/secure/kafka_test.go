@@ -7,11 +7,11 @@ import (
 	"strings"
 	"testing"
 
-	"termrisk/internal/connection"
-
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kmsg"
+
+	"termrisk/internal/connection"
 )
 
 // listeners is a way into Kafka of each kind. The last has TLS and SASL, and knows the user admin.

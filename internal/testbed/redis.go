@@ -63,7 +63,7 @@ func (b *Bed) Restore(snapshot Snapshot, holding string) {
 	require.NoError(b.t, err)
 }
 
-// Text spells out every key and value, and what the compressed ones hold.
+// Text writes out every key and value, and what the compressed ones hold.
 func (s Snapshot) Text() string {
 	text := fmt.Append(nil, s)
 	for key, value := range s {

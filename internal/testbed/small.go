@@ -52,12 +52,12 @@ func SmallModel(t testing.TB, rules *student.Rules, variant int) *scoring.Model 
 // ID names the nth student of a small college.
 func ID(n int) string { return fmt.Sprintf("student-%03d", n) }
 
-// Status spells an enrolment record.
+// Status writes an enrolment record.
 func Status(id, term, status string) string {
 	return fmt.Sprintf(`{"student_id":%q,"term":%q,"status":%q}`, id, term, status)
 }
 
-// Grade spells a student's one grade in a term.
+// Grade writes a student's one grade in a term.
 func Grade(id, term string, points float64) string {
 	return fmt.Sprintf(`{"student_id":%q,"term":%q,"course":"C1","grade":%g}`, id, term, points)
 }

@@ -50,7 +50,7 @@ func (b *Bed) ServeStepped(o app.Options) *Replica {
 
 	stop := func() {
 		b.stepped = slices.DeleteFunc(b.stepped, func(other *steppedReplica) bool { return other == stepped })
-		require.NoError(b.t, replica.Deployment.Store.Leave(b.t.Context(), o.Name, true))
+		replica.Leave(b.t.Context())
 	}
 	return &Replica{Deployment: replica.Deployment, Stop: stop}
 }

@@ -151,7 +151,7 @@ func (b *Bed) Hear() *Heard {
 	return h
 }
 
-// Story spells out everything that was heard, in a fixed order and without what may differ between
+// Story writes out everything that was heard, in a fixed order and without what may differ between
 // two runs on the same input: times, ids and the places of records.
 func (h *Heard) Story() (lines []string) {
 	add := func(kind string, value any) {

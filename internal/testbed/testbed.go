@@ -65,7 +65,8 @@ func NewEmbedded(t testing.TB, yaml string) *Bed {
 	servers, err := embedded.Start()
 	require.NoError(t, err)
 	t.Cleanup(servers.Close)
-	b := On(t, yaml, servers.Kafka.ListenAddrs()[0], "redis://"+servers.Redis.Addr())
+	// The namespace decides which shard holds a reject, so a simulation repeats only under the same one.
+	b := inNamespace(t, "embedded", yaml, servers.Kafka.ListenAddrs()[0], "redis://"+servers.Redis.Addr())
 	b.Embedded = servers
 	return b
 }
@@ -73,9 +74,14 @@ func NewEmbedded(t testing.TB, yaml string) *Bed {
 // On is New on the given servers.
 func On(t testing.TB, yaml, broker, redisURL string) *Bed {
 	t.Helper()
+	return inNamespace(t, "t"+strings.ToLower(state.NewToken()), yaml, broker, redisURL)
+}
+
+func inNamespace(t testing.TB, namespace, yaml, broker, redisURL string) *Bed {
+	t.Helper()
 	b := &Bed{t: t, ConfigPath: filepath.Join(t.TempDir(), "termrisk.yaml")}
-	b.connections = fmt.Sprintf("\nnamespace: t%s\nkafka: {brokers: [%q], partitions: 3}\nredis: {url: %q}\nhttp: {listen: \"127.0.0.1:0\"}\n",
-		strings.ToLower(state.NewToken()), broker, redisURL)
+	b.connections = fmt.Sprintf("\nnamespace: %s\nkafka: {brokers: [%q], partitions: 3}\nredis: {url: %q}\nhttp: {listen: \"127.0.0.1:0\"}\n",
+		namespace, broker, redisURL)
 	b.Configure(yaml)
 	b.clock.Store(time.Now().Truncate(time.Hour).Add(-2 * time.Hour).UnixNano())
 

@@ -13,7 +13,7 @@ import (
 func (s *sheets) addEnrolment(l *query.Loaded, stored []student.Fact) {
 	standIn := student.Fact{Kind: student.KindStatus, Term: stored[0].Term, Code: student.OnLeave}
 	var facts []student.Fact
-	for versions := range runs(stored, sameThing) {
+	for versions := range runs(stored, (*student.Fact).IsVersionOf) {
 		facts = append(facts, inFileOrder(versions, standIn.Undated)...)
 		if latest := facts[len(facts)-1]; latest.Kind == student.KindStatus && latest.Code != student.Retracted {
 			standIn = latest
@@ -54,7 +54,7 @@ func cutIntoRows(facts []student.Fact) (rows [][]student.Fact) {
 func fitsRow(f *student.Fact, row []student.Fact) bool {
 	sameTime := timeInFile(&row[0]) == timeInFile(f)
 	sameSense := (row[0].Code == student.Retracted) == (f.Code == student.Retracted)
-	return sameTime && sameSense && !slices.ContainsFunc(row, func(g student.Fact) bool { return sameThing(f, &g) })
+	return sameTime && sameSense && !slices.ContainsFunc(row, func(g student.Fact) bool { return f.IsVersionOf(&g) })
 }
 
 func timeInFile(f *student.Fact) int64 {

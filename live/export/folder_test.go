@@ -8,14 +8,14 @@ import (
 	"testing"
 	"time"
 
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kgo"
+
 	"termrisk/config"
 	"termrisk/internal/testbed"
 	"termrisk/live/query"
 	"termrisk/student"
-
-	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
-	"github.com/twmb/franz-go/pkg/kgo"
 )
 
 // randomRecord is dated or not, and may retract, at a few moments so that ties are common.

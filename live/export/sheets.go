@@ -124,11 +124,7 @@ func runs(facts []student.Fact, belongs func(f, first *student.Fact) bool) iter.
 // writtenTogether is true of the versions of one fact, and of all of a term's enrolment facts.
 func writtenTogether(f, g *student.Fact) bool {
 	bothEnrolment := f.Kind.Feed() == student.Enrolment && g.Kind.Feed() == student.Enrolment
-	return sameThing(f, g) || bothEnrolment && f.Term == g.Term
-}
-
-func sameThing(f, g *student.Fact) bool {
-	return f.Kind == g.Kind && f.Term == g.Term && f.Subject == g.Subject && f.Meeting == g.Meeting
+	return f.IsVersionOf(g) || bothEnrolment && f.Term == g.Term
 }
 
 // inFileOrder makes one thing's versions mean in a file what they mean in Redis. There an undated one

@@ -95,6 +95,13 @@ func (r *Reader) resultOf(ctx context.Context, view *journal.View, run *journal.
 // outcomes decides a term's rows as student.Table does, without keeping the rows of any other. It takes
 // one shard at a time, to leave the other cores to the service.
 func (r *Reader) outcomes(ctx context.Context, view *journal.View, term int, now time.Time) (map[string]student.Outcome, error) {
+	summary, err := r.summarizer.Read(ctx, r.store, view)
+	if err != nil {
+		return nil, err
+	}
+	if summary.Rows[r.rules.Calendar.Next(term)] == 0 { // which is known without reading a ledger
+		return nil, errUnsettled
+	}
 	counts := student.NewTermCounts(r.rules.Calendar)
 	periods := map[string]student.Period{}
 	count := func(l *Loaded) error {

@@ -40,6 +40,24 @@ func TestARunIsNotMeasuredWhileRegistrationIsHalfDone(t *testing.T) {
 	require.ErrorIs(t, err, query.ErrUnsettled, "before the census")
 }
 
+func TestARunIsNotMeasuredWhileTheTwoNewestTermsAreHalfRegistered(t *testing.T) {
+	b := testbed.New(t, testbed.YearlyCollege)
+	b.Serve(nil)
+	var records []string
+	for term, roster := range []int{200, 190, 180, 90, 5} {
+		for n := range roster {
+			records = append(records, testbed.Status(testbed.ID(n), fmt.Sprint("T", term), "enrolled"))
+		}
+	}
+	b.Send(b.Config.Topics.Of(student.Enrolment), records...)
+	b.Settle()
+	d := b.Deployment()
+	_, err := query.Outcomes(d.Reader, t.Context(), d.Journal.View(), 2, time.Now())
+	require.ErrorIs(t, err, query.ErrUnsettled)
+	_, err = query.Outcomes(d.Reader, t.Context(), d.Journal.View(), 1, time.Now())
+	require.NoError(t, err)
+}
+
 func TestAnErasedStudentIsHiddenBeforeTheServiceActs(t *testing.T) {
 	b := testbed.New(t, testbed.YearlyCollege)
 	replica := b.ServeYears()

@@ -40,5 +40,9 @@ func (b *Broker) Signal(signal syscall.Signal) error {
 	if err != nil {
 		return err
 	}
-	return syscall.Kill(pid, signal)
+	process, err := os.FindProcess(pid)
+	if err != nil {
+		return err
+	}
+	return process.Signal(signal)
 }

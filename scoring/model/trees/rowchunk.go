@@ -33,7 +33,7 @@ func newRowChunk(g *Grower, rows []int, logOdds float64) *rowChunk {
 	return s
 }
 
-// startTree starts a tree: it takes the Bernoulli likelihood's derivatives, and counts the root.
+// startTree takes the Bernoulli likelihood's derivatives, and counts the root.
 func (s *rowChunk) startTree(u units, features []int) {
 	for i, odds := range s.odds {
 		survival := 1 / (1 + odds)

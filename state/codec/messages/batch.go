@@ -1,17 +1,16 @@
-package outbox
+// Package messages packs Kafka messages that wait in Redis: changes in the outbox, and rejects in a shard.
+package messages
 
 import (
-	"strconv"
 	"time"
 
 	"github.com/klauspost/compress/s2"
 
 	"termrisk/internal/kafkaio"
 	"termrisk/internal/wire"
-	"termrisk/state"
 )
 
-// Batch is messages that wait in Redis for Kafka, encoded once so that a repeat has the same bytes.
+// Batch is some messages, encoded once so that a repeat has the same bytes.
 type Batch []byte
 
 // Add copies a message, less its timestamp, into the batch.
@@ -34,8 +33,8 @@ func (b Batch) Pack() []byte {
 	return s2.Encode(nil, b)
 }
 
-// unpackBatch passes visit each message of a stored batch, with the given timestamp.
-func unpackBatch(packed []byte, timestamp time.Time, visit func(*kafkaio.Message) error) error {
+// Unpack passes visit each message of a stored batch, with the given timestamp.
+func Unpack(packed []byte, timestamp time.Time, visit func(*kafkaio.Message) error) error {
 	plain, err := s2.Decode(nil, packed)
 	if err != nil {
 		return wire.ErrCorrupt
@@ -56,16 +55,4 @@ func unpackBatch(packed []byte, timestamp time.Time, visit func(*kafkaio.Message
 		}
 	}
 	return nil
-}
-
-// A batch's name starts with when it was made, so that names sort by age.
-const batchTimeDigits = 13
-
-func batchName(now time.Time) string {
-	return strconv.FormatInt(now.UnixMilli(), 10) + state.NewToken()
-}
-
-func batchTime(name string) time.Time {
-	millis, _ := strconv.ParseInt(name[:min(len(name), batchTimeDigits)], 10, 64)
-	return time.UnixMilli(millis)
 }
