@@ -1,5 +1,5 @@
 // Package intern gives each distinct text a number, in a [Table]. Ingest looks up three or four for
-// every record, which Go's map does at half the speed and with an allocation for each new one.
+// every record. docs/performance.md has what this gains over Go's map.
 package intern
 
 import (
