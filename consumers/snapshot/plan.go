@@ -13,7 +13,7 @@ import (
 // cannot score the moment gives a plan with nothing but a scoring.NoModel hold.
 func (s *Snapshot) Plan(model *scoring.Model, policy scoring.Policy, moment student.Moment, now time.Time) (*scoring.Plan, error) {
 	if unfit := model.CheckRun(policy, moment); unfit != nil {
-		return &scoring.Plan{Holds: scoring.HeldBy(scoring.NoModel, unfit.Error())}, nil //nolint:nilerr // a hold is an answer
+		return &scoring.Plan{Holds: scoring.HeldBy(scoring.NoModel, unfit.Error())}, nil
 	}
 	scored, err := s.scoreRoster(model, moment)
 	if err != nil {
