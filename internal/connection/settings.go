@@ -20,6 +20,8 @@ type Kafka struct {
 type SASL struct {
 	Mechanism string `yaml:"mechanism" env:"MECHANISM"`
 	Login     `yaml:",inline"`
+	// AllowCleartext lets the mechanism plain send the password without TLS to brokers beyond loopback.
+	AllowCleartext bool `yaml:"allow_cleartext" env:"ALLOW_CLEARTEXT"`
 }
 
 // Redis says how to reach the state store.

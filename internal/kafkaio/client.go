@@ -3,13 +3,15 @@
 // skips lost records silently and checks no checksum, and its Writer can reorder on a retry.
 //
 // A Client makes Readers and Writers of Messages. A Partition names one incarnation of a topic's
-// partition, and Offsets has a position in each of some.
+// partition, and Offsets has an offset in each of some. A Position is an offset with the leader
+// epochs before it, which show whether the log has diverged since.
 package kafkaio
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"net"
 	"strings"
 	"sync"
 	"time"
@@ -35,13 +37,15 @@ type Client struct {
 	Intercept func(operation string, call func() error) error
 
 	settings   connection.Kafka
-	kafka      *kafka.Client
+	seeds      net.Addr
 	transport  *kafka.Transport
 	compressor kgo.Compressor  // nil for none
 	newest     map[int16]int16 // the cluster's newest version of each request
+	patience   time.Duration   // with a broker that misroutes or leaves things out
 
-	mutex   sync.Mutex
-	leaders map[Partition]int32
+	mutex          sync.Mutex
+	leaders        map[Partition]leader
+	throttledUntil map[int32]time.Time // by broker
 }
 
 var codecs = map[string]kgo.CompressionCodec{
@@ -52,7 +56,7 @@ var codecs = map[string]kgo.CompressionCodec{
 // Connect reaches the cluster, or says why it cannot.
 func Connect(ctx context.Context, settings connection.Kafka) (*Client, error) {
 	// The transport needs to know only the brokers: Partitions finds the leaders.
-	transport := &kafka.Transport{ClientID: clientID, MetadataTopics: []string{}, IdleTimeout: time.Minute}
+	transport := &kafka.Transport{ClientID: clientID, MetadataTopics: []string{}, IdleTimeout: time.Minute, Dial: dialer(settings)}
 	var err error
 	if settings.TLS.On() {
 		if transport.TLS, err = settings.TLS.Load(); err != nil {
@@ -65,8 +69,8 @@ func Connect(ctx context.Context, settings connection.Kafka) (*Client, error) {
 		}
 	}
 	c := &Client{
-		settings: settings, transport: transport, leaders: map[Partition]int32{}, newest: map[int16]int16{},
-		kafka: &kafka.Client{Addr: kafka.TCP(settings.Brokers...), Transport: transport, Timeout: requestTimeout},
+		settings: settings, seeds: kafka.TCP(settings.Brokers...), transport: transport, patience: 10 * time.Second,
+		newest: map[int16]int16{}, leaders: map[Partition]leader{}, throttledUntil: map[int32]time.Time{},
 	}
 	if c.compressor, err = kgo.DefaultCompressor(codecs[settings.Compression]); err != nil {
 		return nil, err
@@ -89,7 +93,7 @@ func (c *Client) handshake(ctx context.Context) error {
 	for _, key := range versions.ApiKeys {
 		c.newest[key.ApiKey] = key.MaxVersion
 	}
-	_, err = c.metadata(ctx, nil)
+	_, err = c.metadata(ctx, metadataRequest(nil))
 	return err
 }
 

@@ -24,6 +24,7 @@ const (
 // Kafka 2.8 to 4; an older cluster gets its own newest.
 var versions = map[kmsg.Key]int16{
 	kmsg.Produce: 8, kmsg.Fetch: 11, kmsg.ListOffsets: 5, kmsg.Metadata: 10, kmsg.CreateTopics: 5, kmsg.DescribeConfigs: 2,
+	kmsg.OffsetForLeaderEpoch: 3, kmsg.FindCoordinator: 2, kmsg.OffsetCommit: 7,
 }
 
 var (
@@ -33,21 +34,43 @@ var (
 
 // exchange is one request and its response, in the form that kafka-go's transport carries untouched.
 type exchange struct {
-	broker   int32
-	request  kmsg.Request
-	notAfter time.Time // if set, the request is dropped rather than sent later
-	buffer   []byte    // reused for the request and then the response, which points into it
-	response kmsg.Response
+	broker  int32
+	request kmsg.Request
+	// guard, if set, says until when the broker may get the request. It is dropped rather than sent later.
+	guard    func(context.Context) (notAfter time.Time, err error)
+	buffer   []byte        // reused for the request and then the response, which points into it
+	response kmsg.Response // nil if a throttle kept the request back
+
+	client   *Client
+	notAfter time.Time
 }
 
-// call sends a request. After a failure the exchange must not be used again, as the transport may still hold it.
+// call sends a request, once the broker's throttle is over. After a failure the exchange must not be
+// used again, as the transport may still hold it.
 func call[Response kmsg.Response](ctx context.Context, c *Client, e *exchange) (response Response, err error) {
+	e.client = c
+	for e.response == nil {
+		if err := c.awaitThrottle(ctx, e.broker); err != nil {
+			return response, fmt.Errorf("waiting out the throttle of a Kafka quota: %w", err)
+		}
+		if e.guard != nil {
+			if e.notAfter, err = e.guard(ctx); err != nil {
+				return response, err
+			}
+		}
+		if err := c.roundTrip(ctx, e); err != nil {
+			return response, err
+		}
+	}
+	return e.response.(Response), nil
+}
+
+func (c *Client) roundTrip(ctx context.Context, e *exchange) (err error) {
 	key := e.request.Key()
-	e.request.SetVersion(min(versions[kmsg.Key(key)], c.newest[key]))
 	send := func() error {
 		ctx, cancel := context.WithTimeout(ctx, requestTimeout)
 		defer cancel()
-		_, err := c.transport.RoundTrip(ctx, c.kafka.Addr, e)
+		_, err := c.transport.RoundTrip(ctx, c.seeds, e)
 		return err
 	}
 	if c.Intercept != nil {
@@ -58,10 +81,7 @@ func call[Response kmsg.Response](ctx context.Context, c *Client, e *exchange) (
 	if deadline, has := ctx.Deadline(); err != nil && has && !time.Now().Before(deadline) {
 		<-ctx.Done() // a socket can notice the caller's deadline a moment before the context does
 	}
-	if err != nil {
-		return response, err
-	}
-	return e.response.(Response), nil
+	return err
 }
 
 //revive:disable-next-line:var-naming kafka-go's interface spells it so.
@@ -73,10 +93,47 @@ func (e *exchange) Broker(protocol.Cluster) (protocol.Broker, error) {
 
 func (e *exchange) Required(map[protocol.ApiKey]int16) bool { return true }
 
-func (e *exchange) RawExchange(conn io.ReadWriter) (protocol.Message, error) {
+func (e *exchange) RawExchange(conn io.ReadWriter) (_ protocol.Message, err error) {
+	if e.guard != nil {
+		if inTime, err := e.awaitUnmuted(conn); err != nil || !inTime {
+			return e, err
+		}
+	}
+	e.response, err = e.transmit(conn, e.request, e.client.version(e.request))
+	return e, err
+}
+
+// awaitUnmuted waits until the broker reads from the connection, unless that leaves too little time.
+// A request written any sooner would lie there, and could be taken up after its time.
+func (e *exchange) awaitUnmuted(conn io.ReadWriter) (inTime bool, err error) {
+	const margin = 50 * time.Millisecond // for a sleep that overruns
+	state := stateOf(conn)
+	if state.mutedUntil.IsZero() {
+		const tellsThrottle = 2
+		probe := kmsg.NewPtrApiVersionsRequest()
+		if _, err := e.transmit(conn, probe, min(tellsThrottle, e.client.newest[probe.Key()])); err != nil {
+			return false, err
+		}
+	}
+	if left := time.Until(state.mutedUntil); left > 0 {
+		if state.mutedUntil.Add(margin).After(e.notAfter) {
+			return false, nil
+		}
+		time.Sleep(left)
+	}
+	return true, nil
+}
+
+func (c *Client) version(request kmsg.Request) int16 {
+	return min(versions[kmsg.Key(request.Key())], c.newest[request.Key()])
+}
+
+// transmit writes a request, reads its response, and notes the throttle before anyone else can have the connection.
+func (e *exchange) transmit(conn io.ReadWriter, request kmsg.Request, version int16) (kmsg.Response, error) {
 	const correlationID = 1 // a connection carries one request at a time, and is closed after any failure
-	e.buffer = formatter.AppendRequest(e.buffer[:0], e.request, correlationID)
-	if !e.notAfter.IsZero() && time.Now().After(e.notAfter) {
+	request.SetVersion(version)
+	e.buffer = formatter.AppendRequest(e.buffer[:0], request, correlationID)
+	if e.guard != nil && time.Now().After(e.notAfter) {
 		return nil, errLate
 	}
 	if _, err := conn.Write(e.buffer); err != nil {
@@ -98,9 +155,15 @@ func (e *exchange) RawExchange(conn io.ReadWriter) (protocol.Message, error) {
 	if header.Int32() != correlationID {
 		return nil, errors.New("the broker answered another request")
 	}
-	if e.request.IsFlexible() {
+	if request.IsFlexible() {
 		kmsg.SkipTags(&header)
 	}
-	e.response = e.request.ResponseKind()
-	return e, e.response.ReadFrom(header.Src)
+	response := request.ResponseKind()
+	if err := response.ReadFrom(header.Src); err != nil {
+		return nil, err
+	}
+	mutedUntil := time.Now().Add(throttleOf(response))
+	stateOf(conn).mutedUntil = mutedUntil
+	e.client.noteThrottle(e.broker, mutedUntil)
+	return response, nil
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/segmentio/kafka-go"
 	"github.com/twmb/franz-go/pkg/kerr"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
@@ -68,7 +67,7 @@ func (c *Client) listOffsets(ctx context.Context, group BrokerPartitions, edge E
 	for _, run := range group.topics() {
 		topic := kmsg.ListOffsetsRequestTopic{Topic: run[0].Topic}
 		for _, p := range run {
-			asked.Partition = p.Index
+			asked.Partition, asked.CurrentLeaderEpoch = p.Index, group.epochs[p]
 			topic.Partitions = append(topic.Partitions, asked)
 		}
 		request.Topics = append(request.Topics, topic)
@@ -77,35 +76,34 @@ func (c *Client) listOffsets(ctx context.Context, group BrokerPartitions, edge E
 	if err != nil {
 		return err
 	}
+	waiting := group.checklist()
 	for _, topic := range response.Topics {
 		for _, answer := range topic.Partitions {
-			p, err := group.find(topic.Topic, answer.Partition)
+			p, err := waiting.tick(topic.Topic, answer.Partition)
 			if err = cmp.Or(err, kerr.ErrorForCode(answer.ErrorCode)); err != nil {
 				return fmt.Errorf("%s: %w", p, err)
+			}
+			if answer.Offset < 0 {
+				return unanswered(p, response)
 			}
 			into[p] = answer.Offset
 		}
 	}
+	if err := waiting.complete(response); err != nil {
+		return err
+	}
+	if edge != Start {
+		c.noteSettled(group)
+	}
 	return nil
 }
 
-// Mirror commits offsets to the consumer group, so that ordinary lag tools work. termrisk never reads them back.
-func (c *Client) Mirror(ctx context.Context, offsets Offsets) error {
-	const notAMember = -1
-	request := &kafka.OffsetCommitRequest{GroupID: c.settings.Group, GenerationID: notAMember, Topics: map[string][]kafka.OffsetCommit{}}
-	for p, offset := range offsets {
-		request.Topics[p.Topic] = append(request.Topics[p.Topic], kafka.OffsetCommit{Partition: int(p.Index), Offset: offset})
-	}
-	response, err := c.kafka.OffsetCommit(ctx, request)
-	if err == nil {
-		for _, partitions := range response.Topics {
-			for _, p := range partitions {
-				err = cmp.Or(err, p.Error)
-			}
-		}
-	}
+// Nearest returns the offset closest to the given one that a partition can be read from.
+func (c *Client) Nearest(ctx context.Context, p Partition, offset int64) (int64, error) {
+	start, err := c.Edges(ctx, []Partition{p}, Start)
 	if err != nil {
-		return fmt.Errorf("committing offsets to the group %s: %w", c.settings.Group, err)
+		return 0, err
 	}
-	return nil
+	end, err := c.Edges(ctx, []Partition{p}, End)
+	return min(max(offset, start[p]), end[p]), err
 }

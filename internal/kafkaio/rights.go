@@ -12,12 +12,9 @@ import (
 // CheckRights fails if the cluster says that this client may not read or write the given topics.
 // Otherwise a missing right could stay hidden until a boundary. A cluster that will not say is taken on trust.
 func (c *Client) CheckRights(ctx context.Context, read, write []string) error {
-	request := kmsg.NewPtrMetadataRequest()
+	request := metadataRequest(slices.Compact(slices.Sorted(slices.Values(slices.Concat(read, write)))))
 	request.IncludeTopicAuthorizedOperations = true
-	for _, topic := range slices.Compact(slices.Sorted(slices.Values(slices.Concat(read, write)))) {
-		request.Topics = append(request.Topics, kmsg.MetadataRequestTopic{Topic: &topic})
-	}
-	response, err := call[*kmsg.MetadataResponse](ctx, c, &exchange{broker: anyBroker, request: request})
+	response, err := c.metadata(ctx, request)
 	if err != nil {
 		return fmt.Errorf("listing Kafka topics: %w", err)
 	}

@@ -35,7 +35,7 @@ func (c *Client) Create(ctx context.Context, topics []Topic) error {
 	for _, topic := range topics {
 		names = append(names, topic.Name)
 	}
-	cluster, err := c.metadata(ctx, names)
+	cluster, err := c.metadata(ctx, metadataRequest(names))
 	if err != nil {
 		return fmt.Errorf("listing Kafka topics: %w", err)
 	}
@@ -134,13 +134,13 @@ func (c *Client) Retentions(ctx context.Context, topics ...string) (map[string]R
 			ConfigNames: []string{"cleanup.policy", "retention.ms", "retention.bytes"},
 		})
 	}
-	response, err := call[*kmsg.DescribeConfigsResponse](ctx, c, &exchange{broker: anyBroker, request: request})
+	response, err := c.describe(ctx, request)
 	if err != nil {
 		return nil, fmt.Errorf("reading the settings of Kafka topics: %w", err)
 	}
 	retentions := map[string]Retention{}
 	for _, resource := range response.Resources {
-		if resource.ErrorCode != 0 {
+		if resource.ErrorCode != 0 || len(resource.Configs) == 0 {
 			continue
 		}
 		policy, limited := "delete", false
@@ -154,4 +154,23 @@ func (c *Client) Retentions(ctx context.Context, topics ...string) (map[string]R
 		retentions[resource.ResourceName] = Retention{limited && strings.Contains(policy, "delete"), strings.Contains(policy, "compact")}
 	}
 	return retentions, nil
+}
+
+// describe returns a response that speaks of every resource asked for.
+func (c *Client) describe(ctx context.Context, request *kmsg.DescribeConfigsRequest) (response *kmsg.DescribeConfigsResponse, err error) {
+	err = c.retrying(ctx, func() error {
+		if response, err = call[*kmsg.DescribeConfigsResponse](ctx, c, &exchange{broker: anyBroker, request: request}); err != nil {
+			return err
+		}
+		for _, asked := range request.Resources {
+			answers := func(resource kmsg.DescribeConfigsResponseResource) bool {
+				return resource.ResourceName == asked.ResourceName
+			}
+			if !slices.ContainsFunc(response.Resources, answers) {
+				return unanswered("topic "+asked.ResourceName, response)
+			}
+		}
+		return nil
+	}, nil)
+	return response, err
 }

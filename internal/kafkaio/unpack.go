@@ -58,16 +58,14 @@ func (u *unpacker) Each(f *Fetched, visit func(*Message) error) (next int64, err
 	})
 	aborting := map[int64]bool{} // producers inside a transaction that will be aborted
 	next = f.From
-	for data := f.batches; len(data) > crcEnd; {
-		size := lengthEnd + int(binary.BigEndian.Uint32(data[lengthAt:]))
-		if size > len(data) {
-			break // cut off by the fetch's size
-		}
+	for data := f.batches; startsWithBatch(data); {
+		size := batchSize(data)
 		var batch kmsg.RecordBatch
 		if err := readBatch(&batch, data[:size]); err != nil {
 			return next, fmt.Errorf("%s, offset %d: %w", f.Partition, next, err)
 		}
 		data = data[size:]
+		f.noteEpoch(&batch)
 		last := batch.FirstOffset + int64(batch.LastOffsetDelta)
 		for ; len(aborted) > 0 && aborted[0].FirstOffset <= last; aborted = aborted[1:] {
 			aborting[aborted[0].ProducerID] = true
@@ -87,6 +85,11 @@ func (u *unpacker) Each(f *Fetched, visit func(*Message) error) (next int64, err
 	}
 	return next, nil
 }
+
+// startsWithBatch is false for the stump of one that the fetch's size cut off.
+func startsWithBatch(data []byte) bool { return len(data) > crcEnd && batchSize(data) <= len(data) }
+
+func batchSize(data []byte) int { return lengthEnd + int(binary.BigEndian.Uint32(data[lengthAt:])) }
 
 func readBatch(batch *kmsg.RecordBatch, data []byte) error {
 	switch {

@@ -22,8 +22,8 @@ const batchBytes = 512 << 10
 // Writer collects records and sends them in order, acknowledged by all replicas. It is not safe for
 // concurrent use, and must be dropped after a failure.
 type Writer struct {
-	// Guard, if set, is asked before each request, and says until when it may be sent. A guarded
-	// writer never repeats a request, since even a leader that refused one may have passed it on.
+	// Guard, if set, is asked before each request and after any throttle, and says until when it may be sent.
+	// A guarded writer never repeats a request, since even a leader that refused one may have passed it on.
 	Guard func(context.Context) (notAfter time.Time, err error)
 	// Stored, if set, is told of each batch that was acknowledged.
 	Stored func(p Partition, firstOffset int64, records int)
@@ -148,7 +148,7 @@ func (w *Writer) waiting() (partitions []Partition) {
 }
 
 // send sends the first batch of each partition.
-func (w *Writer) send(ctx context.Context, group BrokerPartitions) (err error) {
+func (w *Writer) send(ctx context.Context, group BrokerPartitions) error {
 	const allReplicas = -1
 	request := &kmsg.ProduceRequest{Acks: allReplicas, TimeoutMillis: int32(requestTimeout.Milliseconds())}
 	for _, run := range group.topics() {
@@ -158,27 +158,26 @@ func (w *Writer) send(ctx context.Context, group BrokerPartitions) (err error) {
 		}
 		request.Topics = append(request.Topics, topic)
 	}
-	e := &exchange{broker: group.Broker, request: request, buffer: w.buffer}
+	e := &exchange{broker: group.Broker, request: request, guard: w.Guard, buffer: w.buffer}
 	w.buffer = nil // a failed exchange keeps it
-	if w.Guard != nil {
-		if e.notAfter, err = w.Guard(ctx); err != nil {
-			return err
-		}
-	}
 	response, err := call[*kmsg.ProduceResponse](ctx, w.client, e)
 	if err != nil {
 		return err
 	}
 	w.buffer = e.buffer
+	waiting := group.checklist()
 	for _, topic := range response.Topics {
 		for _, answer := range topic.Partitions {
-			p, problem := group.find(topic.Topic, answer.Partition)
+			p, problem := waiting.tick(topic.Topic, answer.Partition)
 			if problem = cmp.Or(problem, kerr.ErrorForCode(answer.ErrorCode)); problem == nil {
 				w.acknowledge(p, answer.BaseOffset)
 			} else {
 				err = fmt.Errorf("%s: %w", p, problem)
 			}
 		}
+	}
+	if len(waiting) > 0 { // which is not asked again, as the batch may have been stored
+		return fmt.Errorf("%s: the broker did not say whether it stored the records", waiting[0])
 	}
 	return err
 }
