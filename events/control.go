@@ -21,6 +21,7 @@ type Control struct {
 	Action  Action `json:"action"`
 	Term    string `json:"term,omitempty"`
 	Force   bool   `json:"force,omitempty"`
+	Back    bool   `json:"back,omitempty"` // to a term before the open one
 	Student string `json:"student_id,omitempty"`
 }
 
@@ -30,20 +31,22 @@ func (c Control) Marshal() []byte {
 	return value
 }
 
-// A control record is read as a feed's would be, with two fields of its own.
+// A control record is read as a feed's would be, with fields of its own.
 const (
 	actionField = student.FieldDeleted + 1 + iota
 	forceField
+	backField
 )
 
 var (
 	controlFields = &Fields{
-		All: []student.Field{student.FieldStudentID, student.FieldTerm, actionField, forceField},
+		All: []student.Field{student.FieldStudentID, student.FieldTerm, actionField, forceField, backField},
 		specs: []student.FieldSpec{
 			student.FieldStudentID: {Name: "student_id"},
 			student.FieldTerm:      {Name: "term"},
 			actionField:            {Name: "action"},
 			forceField:             {Name: "force"},
+			backField:              {Name: "back"},
 		},
 	}
 	actionWords = []string{"", string(OpenTerm), string(Erase), string(LiftErasure)}
@@ -60,6 +63,7 @@ func ReadControl(value []byte, rules *student.Rules) (Control, *Problem) {
 	c := Control{Action: Action(actionWords[r.Word(actionField, actionWords)])}
 	if c.Action == OpenTerm {
 		c.Force = r.Has(forceField) && r.Boolean(forceField)
+		c.Back = r.Has(backField) && r.Boolean(backField)
 		c.Term = readRequiredTerm(&r, rules.Calendar)
 	} else {
 		r.Require(student.FieldStudentID)

@@ -46,18 +46,19 @@ func Of(cfg *config.Config, topic string) (sources []*config.Source) {
 // IsMapped reports whether a source reads the topic. Otherwise it is in the native format.
 func IsMapped(cfg *config.Config, topic string) bool { return len(Of(cfg, topic)) > 0 }
 
-// NewDecoder returns a decoder for one of Topics. It keeps no student.Name between messages, as names is reset often.
+// NewDecoder returns a decoder for one of Topics. It keeps no student.Name between messages, as names is
+// reset often. It gives ids as they were sent: in the service an alias is a merge.
 func NewDecoder(cfg *config.Config, topic string, names *student.Names) events.Decoder {
 	if IsMapped(cfg, topic) {
-		return mappedDecoder{newMessageReader(cfg, topic, names)}
+		withoutAliases := *cfg
+		withoutAliases.Aliases = nil
+		return mappedDecoder{newMessageReader(&withoutAliases, topic, names)}
 	}
-	native := events.NewDecoder(student.Feed(slices.Index(Topics(cfg), topic)), cfg.Rules, names)
-	if len(cfg.Aliases) == 0 {
-		return native
-	}
-	d := &aliasDecoder{native: native}
-	d.rename = func(id []byte, facts []student.Fact) { d.emit(cfg.Aliases.Canonical(id), facts) }
-	return d
+	return newNativeDecoder(cfg, topic, names)
+}
+
+func newNativeDecoder(cfg *config.Config, topic string, names *student.Names) *events.NativeDecoder {
+	return events.NewDecoder(student.Feed(slices.Index(Topics(cfg), topic)), cfg.Rules, names)
 }
 
 // TopicReader gives the records of a topic's messages, where a Decoder gives only their facts.
@@ -72,7 +73,7 @@ func NewTopicReader(cfg *config.Config, topic string, names *student.Names) Topi
 	if IsMapped(cfg, topic) {
 		return newMessageReader(cfg, topic, names)
 	}
-	return nativeReader{events.NewDecoder(student.Feed(slices.Index(Topics(cfg), topic)), cfg.Rules, names), cfg.Aliases}
+	return nativeReader{newNativeDecoder(cfg, topic, names), cfg.Aliases}
 }
 
 type nativeReader struct {
@@ -96,14 +97,4 @@ func (d mappedDecoder) Decode(ctx context.Context, message *kafkaio.Message, emi
 		emit(readings[i].Record[student.FieldStudentID], readings[i].Facts)
 	}
 	return err
-}
-
-type aliasDecoder struct {
-	native       events.Decoder
-	emit, rename func([]byte, []student.Fact) // rename is made once, to spare an allocation a message
-}
-
-func (d *aliasDecoder) Decode(ctx context.Context, message *kafkaio.Message, emit func([]byte, []student.Fact)) error {
-	d.emit = emit
-	return d.native.Decode(ctx, message, d.rename)
 }

@@ -106,12 +106,17 @@ sources:
 	assert.Equal(t, []string{"campus.enrolment", "campus.grades", "campus.attendance", "campus.fees", "t"}, source.Topics(in.config))
 }
 
-func TestAliasesReachNativeTopics(t *testing.T) {
+func TestAReaderFollowsAliasesAndTheServicesDecoderLeavesThemToMerges(t *testing.T) {
 	cfg := newTopic(t, invoices+"aliases: {card-7: S7}").config
-	var id string
+	names := student.NewNames(cfg.Rules)
 	m := value(`{"student_id":"card-7","term":"FA","months_in_arrears":1}`)
-	require.NoError(t, source.NewDecoder(cfg, "campus.fees", student.NewNames(cfg.Rules)).Decode(t.Context(), &m, func(i []byte, _ []student.Fact) { id = string(i) }))
-	assert.Equal(t, "S7", id)
+	readings, err := source.NewTopicReader(cfg, "campus.fees", names).Read(t.Context(), &m)
+	require.NoError(t, err)
+	assert.Equal(t, "S7", string(readings[0].Record[student.FieldStudentID]))
+
+	var id string
+	require.NoError(t, source.NewDecoder(cfg, "campus.fees", names).Decode(t.Context(), &m, func(i []byte, _ []student.Fact) { id = string(i) }))
+	assert.Equal(t, "card-7", id)
 }
 
 func TestATombstoneRetractsTheFactThatItsKeyNames(t *testing.T) {

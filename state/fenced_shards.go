@@ -69,6 +69,12 @@ func (f *FencedStore) Mark(ctx context.Context) (*Offsets, *Metas, error) {
 	return offsets, metas, err
 }
 
+// SetMovable sets every shard's Meta.Movable.
+func (f *FencedStore) SetMovable(ctx context.Context, version int64) error {
+	_, err := f.call(ctx, OpSetMovable, "movable", EveryShard, version)
+	return err
+}
+
 // TakePages returns the shards' pages, all or only the dirty ones, and marks them clean.
 func (f *FencedStore) TakePages(ctx context.Context, shards []int, all bool) (taken []ShardPages, err error) {
 	operation, action := OpTakeDirtyPages, "dirty"

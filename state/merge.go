@@ -31,6 +31,24 @@ func (s *Store) Read(ctx context.Context, shard int, students []string, pages []
 	return ledgers, contents, err
 }
 
+// ReadMovable returns some students' ledgers, or ErrConflict unless their shard's Meta.Movable is at this version.
+func (s *Store) ReadMovable(ctx context.Context, shard int, students []string, version int64) (ledgers [][]byte, err error) {
+	err = s.do(OpReadMovable, func() error {
+		pipe := s.client.TxPipeline()
+		meta := pipe.HGetAll(ctx, s.key(shard, "meta"))
+		stored := pipe.HMGet(ctx, s.key(shard, "ledgers"), students...)
+		if _, err := pipe.Exec(ctx); err != nil {
+			return err
+		}
+		if parseMeta(meta.Val()).Movable != version {
+			return ErrConflict
+		}
+		ledgers = eachAsBytes(stored.Val())
+		return nil
+	})
+	return ledgers, err
+}
+
 func eachAsBytes(replies []any) [][]byte {
 	values := make([][]byte, len(replies))
 	for i, reply := range replies {

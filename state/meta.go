@@ -21,6 +21,8 @@ type Meta struct {
 	// Behind grows with every batch from a consumer that has a backlog.
 	Behind                   int64
 	Rejected, RejectsWaiting int64
+	// Movable is the version of merges and erasures for which the ledgers are known to have every earlier record.
+	Movable int64
 	// Version changes with every merge, and Fence with every fenced call.
 	Version, Fence string
 	Summary        []byte
@@ -57,7 +59,7 @@ func parseMeta(hash map[string]string) Meta {
 		Appended: number("appended"), Merged: number("merged"), Wanted: number("wanted"),
 		Trimmed: number("trimmed"), Urgent: number("urgent"), Seen: number("seen"),
 		InboxBytes: number("inbox_bytes"), Behind: number("behind"), Rejected: number("rejected"), RejectsWaiting: number("rejects_waiting"),
-		Version: hash["version"], Fence: hash["fence"], Summary: bytesOf(hash["summary"]),
+		Movable: number("movable"), Version: hash["version"], Fence: hash["fence"], Summary: bytesOf(hash["summary"]),
 	}
 	for field := range hash {
 		if gap, ok := strings.CutPrefix(field, gapPrefix); ok {

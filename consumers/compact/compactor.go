@@ -2,6 +2,7 @@ package compact
 
 import (
 	"context"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -103,12 +104,14 @@ func (c *Compactor) plan(ctx context.Context) (jobs [ledger.Shards]job, pause lo
 	if err := c.watchShards(ctx); err != nil {
 		return jobs, loop.Idle, err
 	}
+	view := c.Journal.View()
+	allMovable := !slices.ContainsFunc(c.shards[:], func(w shardWatch) bool { return w.meta.Movable != view.PeopleVersion() })
 	pause = loop.Idle
 	for shard := range c.shards {
 		if !c.Owns(shard) {
 			continue
 		}
-		jobs[shard] = c.shards[shard].due(c.Journal.View(), c.rulesHash, c.Now())
+		jobs[shard] = c.shards[shard].due(view, c.rulesHash, allMovable, c.Now())
 		if c.shards[shard].hasUnmerged() {
 			pause = loop.Pause{Length: quietAfter / 2}
 		}

@@ -76,7 +76,9 @@ func (r *Retention) expireShard(ctx context.Context, shard, horizon int) (expire
 		return 0, err
 	case summary.RulesHash != rulesHash:
 		return 0, snapshot.ErrOtherRules
-	case meta.Merged < meta.Appended || summary.Floor < horizon: // its pages may still hold their rows
+	case meta.Merged < meta.Appended, summary.PeopleEntries != r.Journal.View().PeopleEntries:
+		return 0, state.ErrConflict
+	case summary.Floor < horizon: // its pages may still hold their rows
 		return 0, state.ErrConflict
 	}
 	writes, expired, err := r.planDeletions(ctx, shard, horizon, summary)
@@ -108,7 +110,7 @@ func (r *Retention) planDeletions(ctx context.Context, shard, horizon int, summa
 			writes = append(writes, &state.Merge{})
 		}
 		students++
-		summary.Count(id, loader.History, -1)
+		countStudent(summary, r.Journal.View(), id, loader.History, -1)
 		write := writes[len(writes)-1]
 		write.PutLedger(id, nil)
 		write.Summary = summary.Marshal()

@@ -16,6 +16,7 @@ const (
 	mergeUrgent     // only the students whose scores can move now
 	mergeAll
 	remakePages
+	movePeople // carry out the journal's merges
 )
 
 // A merge rewrites the ledger of every student that it touches, so it pays to let facts gather, unless
@@ -53,11 +54,13 @@ func (w *shardWatch) update(meta *state.Meta, now time.Time) {
 func (w *shardWatch) hasUnmerged() bool { return w.meta.Merged < w.meta.Appended }
 
 // due returns the job that the shard needs now.
-func (w *shardWatch) due(view *journal.View, rulesHash string, now time.Time) job {
+func (w *shardWatch) due(view *journal.View, rulesHash string, allMovable bool, now time.Time) job {
 	meta := &w.meta
 	switch {
-	case !w.summary.Serves(rulesHash, view.OpenTerm):
+	case !w.summary.Serves(rulesHash, view.EarliestScorable()):
 		return remakePages
+	case w.summary.PeopleEntries != view.PeopleEntries && allMovable:
+		return movePeople
 	case !w.hasUnmerged():
 	case meta.Wanted > meta.Merged, meta.InboxBytes >= mergeAtBytes, now.Sub(w.waitingSince) >= LongestDelay:
 		return mergeAll
@@ -68,7 +71,7 @@ func (w *shardWatch) due(view *journal.View, rulesHash string, now time.Time) jo
 	case now.Sub(w.grewAt) >= quietAfter:
 		return mergeAll
 	}
-	holdsPastTerms := w.summary.Floor < view.OpenTerm && meta.Version != ""
+	holdsPastTerms := w.summary.Floor < view.EarliestScorable() && meta.Version != ""
 	if holdsPastTerms && !view.RunInProgress() { // drop their rows once the boundary no longer needs the cores
 		return mergeAll
 	}

@@ -33,8 +33,8 @@ func TestWhichJobIsDue(t *testing.T) {
 		watch := shardWatch{summary: &roster.Summary{RulesHash: rules}}
 		watch.update(&test.meta, began)
 		view := &journal.View{OpenTerm: test.openTerm}
-		assert.Equal(t, test.want, watch.due(view, rules, began.Add(test.after)), name)
-		assert.Equal(t, remakePages, watch.due(view, "other rules", began), name)
+		assert.Equal(t, test.want, watch.due(view, rules, false, began.Add(test.after)), name)
+		assert.Equal(t, remakePages, watch.due(view, "other rules", false, began), name)
 	}
 }
 
@@ -44,7 +44,7 @@ func TestNoFactWaitsLongerThanTheLongestDelay(t *testing.T) {
 	now := began
 	for appended := int64(1); now.Sub(began) < time.Hour; appended++ {
 		watch.update(&state.Meta{Appended: appended, Behind: appended}, now)
-		if watch.due(&journal.View{}, "", now) == mergeAll {
+		if watch.due(&journal.View{}, "", false, now) == mergeAll {
 			break
 		}
 		now = now.Add(100 * time.Millisecond)

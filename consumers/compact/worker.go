@@ -29,6 +29,7 @@ type worker struct {
 	names   *student.Names
 	news    *ledger.FactsByStudent // from the inbox
 	loader  *ledger.Loader
+	view    *journal.View
 	summary *roster.Summary
 	entries []roster.Entry
 	arena   []byte // the ledgers and pages of one write
@@ -43,18 +44,27 @@ func newWorker(rules *student.Rules, rulesHash string, store *state.Store, j *jo
 	}
 }
 
-func (w *worker) run(ctx context.Context, shard int, job job, meta state.Meta) error {
+func (w *worker) run(ctx context.Context, shard int, job job, meta state.Meta) (err error) {
 	w.names.Reset()
-	if job == remakePages {
-		return w.remakePages(ctx, shard, meta)
+	if w.summary, err = roster.ReadSummary(meta.Summary, w.rules, w.rulesHash); err != nil {
+		return err
+	}
+	w.view = w.journal.View()
+	if job == remakePages || job == movePeople || w.view.PeopleEntries < w.summary.PeopleEntries {
+		if w.view, err = w.journal.Sync(ctx); err != nil {
+			return err
+		}
+	}
+	switch job {
+	case remakePages:
+		return w.remakePages(ctx, shard, meta, nil)
+	case movePeople:
+		return w.movePeople(ctx, shard, meta)
 	}
 	return w.merge(ctx, shard, job, meta)
 }
 
-func (w *worker) merge(ctx context.Context, shard int, job job, meta state.Meta) (err error) {
-	if w.summary, err = roster.ReadSummary(meta.Summary, w.rules, w.rulesHash); err != nil {
-		return err
-	}
+func (w *worker) merge(ctx context.Context, shard int, job job, meta state.Meta) error {
 	inbox, finish, err := w.loadInbox(ctx, shard, job, meta)
 	if err != nil {
 		return err
@@ -100,17 +110,16 @@ type touchedPage struct {
 }
 
 func (w *worker) pagesToMerge(shard int, job job) (pages []touchedPage) {
-	view := w.journal.View()
 	var students [ledger.PagesPerShard][]int
 	for i, id := range w.news.Students {
-		if job == mergeAll || view.CanMoveScore(w.news.Facts(i)) {
+		if job == mergeAll || w.view.CanMoveScore(w.news.Facts(i)) {
 			at := ledger.PageOf(id) % ledger.PagesPerShard
 			students[at] = append(students[at], i)
 		}
 	}
-	dropPastTerms := job == mergeAll && w.summary.Floor < view.OpenTerm
+	dropPastTerms := job == mergeAll && w.summary.Floor < w.view.EarliestScorable()
 	if dropPastTerms {
-		w.summary.Floor = view.OpenTerm
+		w.summary.Floor = w.view.EarliestScorable()
 	}
 	for at, number := range ledger.PagesOf(shard) {
 		if dropPastTerms || len(students[at]) > 0 {
@@ -198,10 +207,10 @@ func (w *worker) mergeLedger(id string, stored []byte, news []student.Fact) ([]b
 		if err := w.loader.Load(stored, nil); err != nil {
 			return nil, err
 		}
-		w.summary.Count(id, history, -1)
+		countStudent(w.summary, w.view, id, history, -1)
 		w.loader.Add(news...)
 	}
-	w.summary.Count(id, history, +1)
+	countStudent(w.summary, w.view, id, history, +1)
 	from := len(w.arena)
 	w.arena = w.loader.AppendLedger(w.arena)
 	return w.arena[from:], nil
@@ -209,6 +218,9 @@ func (w *worker) mergeLedger(id string, stored []byte, news []student.Fact) ([]b
 
 // appendRows appends the loaded student's rows that a boundary may yet score.
 func (w *worker) appendRows(entries []roster.Entry, id string) []roster.Entry {
+	if w.view.IsMergedBy(id, w.summary.PeopleEntries) {
+		return entries
+	}
 	history := w.loader.History
 	for i, period := range history.Periods() {
 		if period.OnRoster && period.Term >= w.summary.Floor {

@@ -65,13 +65,14 @@ func (b *batch) reset(view *journal.View, offsets *state.Offsets, overLimit map[
 	clear(b.rejectsByCause)
 }
 
-// addControl puts in the control records that each shard has not had.
-func (b *batch) addControl() {
-	for _, p := range b.view.Control.Partitions() {
+// addInstructions puts in what each shard has not had of the control topic and the journal.
+func (b *batch) addInstructions() {
+	for _, p := range b.view.Instructions.Partitions() {
 		b.beginPartition(p)
-		end := b.view.Control[p]
+		end := b.view.Instructions[p]
 		if b.offsets.Applied(p.Key()) < end {
-			b.addCommands()
+			b.rejectBadCommands()
+			b.addPurges()
 		}
 		for shard, start := range b.starts {
 			b.noteGap(shard, start, b.view.ControlStart[p])
@@ -80,15 +81,19 @@ func (b *batch) addControl() {
 	}
 }
 
-func (b *batch) addCommands() {
+func (b *batch) rejectBadCommands() {
 	for _, c := range b.view.Commands {
-		id := []byte(c.Student)
-		shard := ledger.ShardOf(id)
-		switch {
-		case c.Partition != b.partition:
-		case c.Problem != nil:
+		if c.Partition == b.partition && c.Problem != nil {
 			b.reject(c.Offset, c.Problem)
-		case c.Action == events.Erase && c.Offset >= b.starts[shard]:
+		}
+	}
+}
+
+func (b *batch) addPurges() {
+	for _, purge := range b.view.Purges {
+		id := []byte(purge.Student)
+		shard := ledger.ShardOf(id)
+		if purge.Partition == b.partition && purge.Offset >= b.starts[shard] {
 			b.facts.Add(shard, id, []student.Fact{{Kind: student.KindErasure}})
 			b.parts[shard].Urgency = state.Erases
 		}
@@ -116,6 +121,9 @@ func (b *batch) add(ctx context.Context, decoder events.Decoder, m *kafkaio.Mess
 	}
 	b.partitionRecords++
 	b.recordCount++
+	if b.view.IsDiscarded(b.partition, m) {
+		return nil
+	}
 	err := decoder.Decode(ctx, m, b.emit)
 	if err == nil {
 		return nil
@@ -130,17 +138,35 @@ func (b *batch) add(ctx context.Context, decoder events.Decoder, m *kafkaio.Mess
 
 var tooManyFacts = &events.Problem{Cause: student.OverLimit, What: fmt.Sprintf("is about a student who already has %d facts", student.MaxFacts)}
 
+// addFacts keeps a record under the id that it was sent with and, if that is an old id, under the present
+// one too. Each shard can then lose its writes by itself, and the move of the facts is simply made again.
 func (b *batch) addFacts(id []byte, facts []student.Fact) {
-	shard := ledger.ShardOf(id)
-	switch {
-	case len(facts) == 0:
-	case b.overLimit[string(id)] && facts[0].Kind.Feed() != student.Enrolment: // enrolment is bounded by the calendar
+	if len(facts) == 0 || b.view.IsErasedAt(id, b.message.Time) {
+		return
+	}
+	owner := id
+	present := b.view.MergedInto(id)
+	if present != "" {
+		owner = []byte(present)
+	}
+	if b.overLimit[string(owner)] && facts[0].Kind.Feed() != student.Enrolment { // enrolment is bounded by the calendar
 		b.reject(b.message.Offset, tooManyFacts)
-	case b.message.Offset >= b.starts[shard] && !b.view.IsErasedAt(id, b.message.Time):
-		b.facts.Add(shard, id, facts)
-		if part := &b.parts[shard]; part.Urgency == state.CanWait && b.view.CanMoveScore(facts) {
-			part.Urgency = state.MovesNow
-		}
+		return
+	}
+	b.addUnder(id, facts)
+	if present != "" {
+		b.addUnder(owner, facts)
+	}
+}
+
+func (b *batch) addUnder(id []byte, facts []student.Fact) {
+	shard := ledger.ShardOf(id)
+	if b.message.Offset < b.starts[shard] {
+		return
+	}
+	b.facts.Add(shard, id, facts)
+	if part := &b.parts[shard]; part.Urgency == state.CanWait && b.view.CanMoveScore(facts) {
+		part.Urgency = state.MovesNow
 	}
 }
 

@@ -31,8 +31,8 @@ type ConsumerOptions struct {
 	Now       func() time.Time
 }
 
-// PartitionConsumer reads some partitions. Every batch also covers the control topic, so no fact can
-// overtake an erasure. A consumer with no partitions carries control records alone.
+// PartitionConsumer reads some partitions. Every batch also covers the instructions in the control topic
+// and the journal, so no fact can overtake an erasure. A consumer with no partitions carries those alone.
 type PartitionConsumer struct {
 	ConsumerOptions
 	partitions []kafkaio.Partition
@@ -89,12 +89,15 @@ func (c *PartitionConsumer) consume(ctx context.Context) (gotRecords bool, err e
 			return false, err
 		}
 	}
-	if !c.hasAllControl(view) {
-		if view, err = c.catchUpWithControl(ctx); err != nil {
+	if !c.hasAllInstructions(view) {
+		if view, err = c.catchUpWithInstructions(ctx); err != nil {
 			return false, err
 		}
 	}
-	if !gotRecords && c.hasAllControl(view) {
+	if wasReset, err := c.resetForDiscard(ctx, view); wasReset || err != nil {
+		return false, err
+	}
+	if !gotRecords && c.hasAllInstructions(view) {
 		return false, nil
 	}
 	return gotRecords, c.store(ctx, view, fetched)
@@ -119,9 +122,9 @@ func (c *PartitionConsumer) fetch(ctx context.Context) ([]kafkaio.Fetched, error
 	return slices.DeleteFunc(fetched, func(f kafkaio.Fetched) bool { return f.Empty() }), err
 }
 
-// hasAllControl reports whether every shard stands where the view does in the control topic.
-func (c *PartitionConsumer) hasAllControl(view *journal.View) bool {
-	for p, offset := range view.Control {
+// hasAllInstructions reports whether every shard has had all of the view's instructions, and no more.
+func (c *PartitionConsumer) hasAllInstructions(view *journal.View) bool {
+	for p, offset := range view.Instructions {
 		key := p.Key()
 		for _, shard := range c.offsets {
 			if shard[key] != offset {
@@ -132,8 +135,8 @@ func (c *PartitionConsumer) hasAllControl(view *journal.View) bool {
 	return true
 }
 
-// catchUpWithControl learns how far other consumers have carried the control topic, and reads at least as far.
-func (c *PartitionConsumer) catchUpWithControl(ctx context.Context) (*journal.View, error) {
+// catchUpWithInstructions learns how far other consumers have carried the instructions, and reads at least as far.
+func (c *PartitionConsumer) catchUpWithInstructions(ctx context.Context) (*journal.View, error) {
 	latest, err := c.Store.Offsets(ctx)
 	if err != nil {
 		return nil, err
@@ -142,7 +145,7 @@ func (c *PartitionConsumer) catchUpWithControl(ctx context.Context) (*journal.Vi
 	if err != nil {
 		return nil, err
 	}
-	for p := range view.Control {
+	for p := range view.Instructions {
 		for shard := range latest {
 			c.offsets[shard][p.Key()] = latest[shard][p.Key()]
 		}
@@ -152,7 +155,7 @@ func (c *PartitionConsumer) catchUpWithControl(ctx context.Context) (*journal.Vi
 
 func (c *PartitionConsumer) store(ctx context.Context, view *journal.View, fetched []kafkaio.Fetched) error {
 	c.batch.reset(view, c.offsets, c.OverLimit())
-	c.batch.addControl()
+	c.batch.addInstructions()
 	for i := range fetched {
 		if err := c.addToBatch(ctx, &fetched[i]); err != nil {
 			return err

@@ -8,10 +8,15 @@ import (
 	"termrisk/internal/kafkaio"
 )
 
-// Command is a record of the control topic.
-type Command struct {
+// Place is where a record is.
+type Place struct {
 	Partition kafkaio.Partition `json:"partition"`
 	Offset    int64             `json:"offset"`
+}
+
+// Command is a record of the control topic.
+type Command struct {
+	Place
 	// Time is the Kafka timestamp in Unix nanoseconds. Order is the same, raised if need be to keep the partition's order.
 	Time  int64 `json:"time"`
 	Order int64 `json:"order"`

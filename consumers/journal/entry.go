@@ -8,7 +8,8 @@ import (
 	"termrisk/internal/kafkaio"
 )
 
-const format = 1
+// newestFormat is the latest that this release reads.
+const newestFormat = 2
 
 // Entry is one decision. Exactly one of the fields after Time is set.
 type Entry struct {
@@ -24,6 +25,26 @@ type Entry struct {
 	Accepted  []Gap       `json:"accepted,omitempty"`
 	Scorecard *Scorecard  `json:"scorecard,omitempty"`
 	Expired   *Expiry     `json:"expired,omitempty"`
+
+	Claim     *Claim          `json:"claim,omitempty"`
+	Brake     BrakeEvent      `json:"brake,omitempty"`
+	Read      kafkaio.Offsets `json:"read,omitempty"`      // how far the state has come in the input topics
+	Published string          `json:"published,omitempty"` // the digest of a feed's files, when they are first sent
+
+	Merged    *Merges     `json:"merged,omitempty"`
+	Erased    []HashedID  `json:"erased,omitempty"` // in the deployment that this one was exported from
+	Discarded *Discard    `json:"discarded,omitempty"`
+	Withdrawn *Withdrawal `json:"withdrawn,omitempty"`
+
+	place Place // of its last record
+}
+
+// format is 2 only for an entry that a release which reads format 1 must not pass over.
+func (e *Entry) format() int {
+	if e.Merged != nil || e.Erased != nil || e.Discarded != nil || e.Withdrawn != nil {
+		return 2
+	}
+	return 1
 }
 
 // Deployment is how things stood when the service first ran.
@@ -33,6 +54,8 @@ type Deployment struct {
 	// Floor is set if a term was already open, which means that an earlier journal was deleted.
 	// Requests for terms before it are old.
 	Floor string `json:"floor,omitempty"`
+	// HadJournal is true if the service had run before, so that its journal must have been lost.
+	HadJournal bool `json:"had_journal,omitempty"`
 }
 
 // Activation chooses the model for the next boundary.

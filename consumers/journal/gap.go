@@ -15,6 +15,28 @@ type Gap struct {
 	Partition kafkaio.Partition `json:"partition"`
 	From      int64             `json:"from"`
 	To        int64             `json:"to"`
+	// Cause is empty for records that expired, or whose topic was deleted.
+	Cause GapCause `json:"cause,omitempty"`
+	// Missing counts the records that compaction took from among these.
+	Missing int64 `json:"missing,omitempty"`
+}
+
+// GapCause is how records were lost.
+type GapCause string
+
+// The causes.
+const (
+	Retired     GapCause = "retired"
+	Compacted   GapCause = "compacted"
+	Truncated   GapCause = "truncated"
+	LostJournal GapCause = "lost_journal"
+)
+
+var gapExplanations = map[GapCause]string{
+	Retired:     " (the state was built from this topic, and the configuration no longer reads it)",
+	Compacted:   " (compaction has removed some, and their keys do not tell one fact from another)",
+	Truncated:   " (the log was cut back)",
+	LostJournal: " (the journal has lost runs, merges and erasures)",
 }
 
 // Deleted is the To of a gap that comes from a deleted topic.
@@ -24,7 +46,7 @@ func (g Gap) String() string {
 	if g.To == Deleted {
 		return fmt.Sprintf("%s from offset %d on (the topic was deleted and made again)", g.Partition, g.From)
 	}
-	return fmt.Sprintf("%s, offsets %d to %d", g.Partition, g.From, g.To-1)
+	return fmt.Sprintf("%s, offsets %d to %d%s", g.Partition, g.From, g.To-1, gapExplanations[g.Cause])
 }
 
 // Encode returns the form in which a shard stores the gap.
@@ -58,7 +80,7 @@ func (gaps Gaps) Explain() string {
 
 // OpenGaps lists the gaps that nobody has accepted, of those that the shards have stored and the others given.
 func (v *View) OpenGaps(stored []string, others []Gap) Gaps {
-	gaps := slices.Clone(others)
+	gaps := slices.Concat(others, v.lostEntries)
 	for _, text := range stored {
 		var gap Gap
 		if json.Unmarshal([]byte(text), &gap) == nil {
@@ -72,7 +94,12 @@ func (v *View) OpenGaps(stored []string, others []Gap) Gaps {
 
 // accepts reports whether an operator has accepted all of a gap, or it is from before the deployment.
 func (v *View) accepts(gap Gap) bool {
-	coversStart := func(a Gap) bool { return a.Partition == gap.Partition && a.From <= gap.From && gap.From < a.To }
+	if gap.Cause == Compacted { // more may have gone from the same stretch since
+		return slices.Contains(v.Accepted, gap)
+	}
+	coversStart := func(a Gap) bool {
+		return a.Partition == gap.Partition && a.Cause != Compacted && a.From <= gap.From && gap.From < a.To
+	}
 	for gap.From < gap.To {
 		at := slices.IndexFunc(v.Accepted, coversStart)
 		if at < 0 {
@@ -81,4 +108,40 @@ func (v *View) accepts(gap Gap) bool {
 		gap.From = v.Accepted[at].To
 	}
 	return true
+}
+
+// noteLostEntries makes a gap of a journal that starts late, or that has taken an earlier one's place.
+func (v *View) noteLostEntries(journal kafkaio.Partition, start int64) {
+	if start > 0 {
+		v.lostEntries = []Gap{{Partition: journal, To: start, Cause: LostJournal}}
+	} else if v.Deployed != nil && v.Deployed.HadJournal {
+		v.lostEntries = []Gap{{Partition: journal, To: Deleted, Cause: LostJournal}}
+	}
+}
+
+// NotYetRead lists the stretches that the state once had and now lacks, given how far it reaches.
+func (v *View) NotYetRead(applied func(key string) int64) (stretches []Gap) {
+	for _, p := range v.Read.Partitions() {
+		if from := applied(p.Key()); from < v.Read[p] {
+			stretches = append(stretches, Gap{Partition: p, From: from, To: v.Read[p]})
+		}
+	}
+	return stretches
+}
+
+// NoLongerRead picks those of NotYetRead whose partition is not among the present input's.
+func (v *View) NoLongerRead(applied func(key string) int64, input kafkaio.Offsets) (gaps []Gap) {
+	for _, gap := range v.NotYetRead(applied) {
+		if _, isRead := input[gap.Partition]; isRead {
+			continue
+		}
+		hasItsName := func(p kafkaio.Partition) bool { return p.Topic == gap.Partition.Topic }
+		if slices.ContainsFunc(input.Partitions(), hasItsName) {
+			gap.To = Deleted
+		} else {
+			gap.Cause = Retired
+		}
+		gaps = append(gaps, gap)
+	}
+	return gaps
 }

@@ -61,8 +61,7 @@ func (j *Journal) Refresh(ctx context.Context) error {
 	defer j.mutex.Unlock()
 	for p := range j.positions {
 		if _, exists := starts[p]; !exists {
-			delete(j.positions, p)
-			j.changed = true
+			j.forget(p)
 		}
 	}
 	for p, start := range starts {
@@ -71,8 +70,23 @@ func (j *Journal) Refresh(ctx context.Context) error {
 			j.starts[p] = start
 			j.changed = true
 		}
+		// What this process still remembers of the journal, the next will not.
+		if p.Topic == topics.Journal && j.starts[p] < start {
+			j.starts[p] = start
+			j.changed = true
+		}
 	}
 	return nil
+}
+
+// forget drops a partition that is gone, so that this process knows no more than one that starts now.
+func (j *Journal) forget(p kafkaio.Partition) {
+	delete(j.positions, p)
+	delete(j.starts, p)
+	if p.Topic == j.cfg.Topics.Journal {
+		j.entries = nil
+	}
+	j.changed = true
 }
 
 // Sync returns a view that has everything acknowledged before the call.
@@ -91,14 +105,23 @@ func (j *Journal) Sync(ctx context.Context) (*View, error) {
 		j.changed = true
 	}
 	if j.changed {
-		view := newView(j.cfg.Rules.Calendar, slices.Clip(j.entries), j.commands)
-		view.Control = maps.Clone(j.positions)
-		maps.DeleteFunc(view.Control, func(p kafkaio.Partition, _ int64) bool { return p.Topic != j.cfg.Topics.Control })
-		view.ControlStart = maps.Clone(j.starts)
-		j.view.Store(view)
+		j.view.Store(j.newView())
 		j.changed = false
 	}
 	return j.View(), nil
+}
+
+func (j *Journal) newView() *View {
+	view := newView(j.cfg.Rules.Calendar, slices.Clip(j.entries), j.commands)
+	for p, position := range j.positions {
+		if p.Topic == j.cfg.Topics.Control {
+			view.Instructions[p] = position
+			view.ControlStart[p] = j.starts[p]
+		} else {
+			view.noteLostEntries(p, j.starts[p])
+		}
+	}
+	return view
 }
 
 // Await is Sync, after waiting a while for something new.
@@ -122,7 +145,7 @@ func (j *Journal) read(p kafkaio.Partition, m *kafkaio.Message) error {
 	if p.Topic == j.cfg.Topics.Control {
 		j.readCommand(p, m)
 	} else {
-		err = j.readPart(m)
+		err = j.readPart(p, m)
 	}
 	if err == nil {
 		j.positions[p] = m.Offset + 1 // so that a later failure does not have it read twice
@@ -132,9 +155,8 @@ func (j *Journal) read(p kafkaio.Partition, m *kafkaio.Message) error {
 
 func (j *Journal) readCommand(p kafkaio.Partition, m *kafkaio.Message) {
 	j.latest[p] = max(j.latest[p], m.Time)
-	c := &Command{Partition: p, Offset: m.Offset, Time: m.Time, Order: j.latest[p]}
+	c := &Command{Place: Place{Partition: p, Offset: m.Offset}, Time: m.Time, Order: j.latest[p]}
 	c.Control, c.Problem = events.ReadControl(m.Value, j.cfg.Rules)
-	c.Student = j.cfg.CanonicalID(c.Student)
 	j.commands = append(j.commands, c)
 }
 
@@ -144,7 +166,7 @@ const (
 	keyFormat = "%s %d of %d"
 )
 
-func (j *Journal) readPart(m *kafkaio.Message) error {
+func (j *Journal) readPart(p kafkaio.Partition, m *kafkaio.Message) error {
 	var name string
 	var part, parts int
 	if _, err := fmt.Sscanf(string(m.Key), keyFormat, &name, &part, &parts); err != nil {
@@ -160,10 +182,11 @@ func (j *Journal) readPart(m *kafkaio.Message) error {
 		return nil
 	}
 	var entry Entry
-	if err := json.Unmarshal(text, &entry); err != nil || entry.Format != format {
-		return fmt.Errorf("offset %d is not a journal entry of format %d; was it written by a later release?", m.Offset, format)
+	if err := json.Unmarshal(text, &entry); err != nil || entry.Format < 1 || entry.Format > newestFormat {
+		return fmt.Errorf("offset %d is not a journal entry of format %d or earlier; was it written by a later release?", m.Offset, newestFormat)
 	}
 	delete(j.parts, name)
+	entry.place = Place{Partition: p, Offset: m.Offset}
 	j.entries = append(j.entries, entry)
 	return nil
 }

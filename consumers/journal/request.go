@@ -1,7 +1,9 @@
 package journal
 
 import (
+	"slices"
 	"strings"
+	"time"
 
 	"termrisk/events"
 	"termrisk/scoring"
@@ -57,4 +59,77 @@ func (a *Answer) heldBy() (rules []scoring.HoldRule) {
 		rules = append(rules, scoring.HoldRule(rule))
 	}
 	return rules
+}
+
+func (v *View) applyAnswer(answer *Answer, at time.Time) {
+	if before := v.Answers[answer.Request]; before != nil && !before.IsHeld() {
+		return
+	}
+	v.Answers[answer.Request] = answer
+	if v.LatestRun != nil && v.LatestRun.Request == answer.Request && !answer.IsHeld() {
+		v.CompletedRun, v.CompletedAt = v.LatestRun, at
+		for request, other := range v.Answers {
+			v.overtaken[request] = other.IsHeld()
+		}
+	}
+}
+
+func (v *View) applyRequest(c *Command) {
+	id := c.ID()
+	answer := v.Answers[id]
+	if answer != nil && !answer.IsHeld() || v.RunOf(id) != nil {
+		return
+	}
+	if c.Problem != nil {
+		if answer == nil {
+			v.Unjournalled = append(v.Unjournalled, Entry{Answered: &Answer{Request: id}})
+		}
+		return
+	}
+	request := &Request{Command: c, Moment: student.BoundaryOf(v.calendar.Find(c.Term))}
+	if answer != nil {
+		request.State = Held
+		request.Record = answer.Run
+		request.HeldBy = answer.heldBy()
+	}
+	if v.overtaken[id] {
+		request.State = Overtaken
+	}
+	v.Pending = append(v.Pending, request)
+}
+
+// Withdrawal takes back the requests for a term that have not begun a run.
+type Withdrawal struct {
+	Term     string   `json:"term"`
+	Requests []string `json:"requests"`
+}
+
+func (v *View) applyWithdrawal(w *Withdrawal, at time.Time) {
+	v.withdrawnAt[w.Term] = at
+	for _, request := range w.Requests {
+		if v.RunOf(request) == nil {
+			v.Answers[request] = &Answer{Request: request}
+		}
+	}
+}
+
+// IsPending reports whether a request has yet to begin a run, or be dropped or withdrawn.
+func (v *View) IsPending(request string) bool {
+	return slices.ContainsFunc(v.Pending, func(r *Request) bool { return r.ID() == request })
+}
+
+// OverrulesClock reports whether an operator has withdrawn a term, or gone back from it, since it started.
+func (v *View) OverrulesClock(term student.Term) bool {
+	return v.withdrawnAt[term.ID].After(term.Starts) || v.wentBackAt.After(term.Starts)
+}
+
+// EarliestScorable is the first term whose rows the pages must hold: the open one, or one that a request goes back to.
+func (v *View) EarliestScorable() int {
+	term := v.OpenTerm
+	for _, request := range v.Pending {
+		if request.Back {
+			term = min(term, request.Moment.Term)
+		}
+	}
+	return max(term, 0)
 }

@@ -2,6 +2,9 @@ package journal
 
 import (
 	"fmt"
+	"slices"
+	"strings"
+	"time"
 
 	"termrisk/scoring"
 	"termrisk/student"
@@ -14,7 +17,9 @@ type Run struct {
 	Week    int    `json:"week,omitempty"`
 	Model   string `json:"model"`
 	// Terms is those up to and with Term that had students. They must stay declared.
-	Terms      []string           `json:"terms"`
+	Terms []string `json:"terms"`
+	// Calendar is the required terms from the first of those on. Runs of the first release lack it.
+	Calendar   []string           `json:"calendar,omitempty"`
 	Thresholds scoring.Thresholds `json:"thresholds"`
 	Tally      scoring.Tally      `json:"tally"`
 }
@@ -24,18 +29,58 @@ func (r *Run) Moment(calendar *student.Calendar) student.Moment {
 	return student.Moment{Term: calendar.Find(r.Term), Week: r.Week}
 }
 
-// CheckCalendar fails if a term that the latest run rests on is no longer declared. Its students'
-// history would vanish from their covariates, and flags would change for no reason of theirs.
+// applyRun passes over a repeat, and over a run whose request was withdrawn a moment before.
+func (v *View) applyRun(run *Run, at time.Time) {
+	answer := v.Answers[run.Request]
+	if v.RunOf(run.Request) != nil || answer != nil && !answer.IsHeld() {
+		return
+	}
+	term := run.Moment(v.calendar).Term
+	if term < v.OpenTerm {
+		v.wentBackAt = at
+	}
+	v.Runs = append(v.Runs, run)
+	v.LatestRun = run
+	v.OpenTerm = term
+	v.Brake = Brake{}
+}
+
+// WasUndone reports whether a later run went back to a term before this run's.
+func (v *View) WasUndone(run *Run) bool {
+	term := run.Moment(v.calendar).Term
+	goesBack := func(later *Run) bool { return later.Moment(v.calendar).Term < term }
+	return slices.ContainsFunc(v.Runs[slices.Index(v.Runs, run)+1:], goesBack)
+}
+
+// RequiredTerms lists a calendar's required terms from the first of a run's Terms to its own.
+func (r *Run) RequiredTerms(calendar *student.Calendar) (ids []string) {
+	for _, term := range calendar.Terms[calendar.Find(r.Terms[0]) : calendar.Find(r.Term)+1] {
+		if !term.Optional {
+			ids = append(ids, term.ID)
+		}
+	}
+	return ids
+}
+
+// CheckCalendar fails if the terms that the latest run rests on are no longer declared as they were.
+// Students' history would vanish, or all would seem to have been away, and flags would change for no reason of theirs.
 func (v *View) CheckCalendar() error {
-	if v.LatestRun == nil {
+	run := v.LatestRun
+	if run == nil {
 		return nil
 	}
-	for _, id := range v.LatestRun.Terms {
+	const advice = "or use a new namespace for a new calendar"
+	before := student.NoTerm
+	for _, id := range run.Terms {
 		term := v.calendar.Find(id)
-		if term == student.NoTerm || v.calendar.Terms[term].ID != id || v.calendar.Terms[term].Optional {
-			return fmt.Errorf("term %s has students and is no longer declared as it was when %s opened: "+
-				"put it back, or use a new namespace for a new calendar", id, v.LatestRun.Term)
+		if term <= before || v.calendar.Terms[term].ID != id || v.calendar.Terms[term].Optional {
+			return fmt.Errorf("term %s has students and is no longer declared as it was when %s opened: put it back, %s", id, run.Term, advice)
 		}
+		before = term
+	}
+	if now := run.RequiredTerms(v.calendar); run.Calendar != nil && !slices.Equal(now, run.Calendar) {
+		return fmt.Errorf("the required terms up to %s were %s when it opened, and are now %s, which would change every student's terms away: "+
+			"put them back, declare a new one as optional, %s", run.Term, strings.Join(run.Calendar, " "), strings.Join(now, " "), advice)
 	}
 	return nil
 }

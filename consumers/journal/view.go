@@ -15,12 +15,23 @@ type View struct {
 	Entries []Entry
 	// Commands is every control record still known, in order, the bad ones too.
 	Commands []*Command
-	// Control is how far the control topic has been read, and ControlStart where that reading began.
-	Control, ControlStart kafkaio.Offsets
+	// Instructions is how far the shards must follow the control topic and the journal, for their erasures
+	// and discards. ControlStart is where the reading of the control topic began.
+	Instructions, ControlStart kafkaio.Offsets
 
 	Deployed   *Deployment
 	DeployedAt time.Time
 	Accepted   []Gap
+	// Read is how far the state has been known to reach in each input partition, past and present.
+	Read kafkaio.Offsets
+	// FirstPublished is when each of the files that publish has sent was first sent, by digest.
+	FirstPublished map[string]time.Time
+
+	Claimants Claimants
+	Brake     Brake
+	Discards  []*Discard
+	// LastDiscard is where the latest of them is in the journal.
+	LastDiscard Place
 
 	Models map[string]*Model
 	// ActiveModel is for the next boundary, and StartupModel is the last that came from serve's --model.
@@ -37,7 +48,7 @@ type View struct {
 
 	Scorecards []*Scorecard // oldest first
 	Expired    *Expiry      // the latest
-	Erasures
+	People
 
 	// Unjournalled is what the journal should say of the control topic and does not yet: erasures,
 	// liftings, and that a rejected request stays so even if its term is declared later.
@@ -46,12 +57,17 @@ type View struct {
 	calendar           *student.Calendar
 	overtaken          map[string]bool     // the requests that were held when another run completed
 	journalledErasures map[string]*Command // by id
+	peopleEntries      []*Entry
+	withdrawnAt        map[string]time.Time // by term
+	wentBackAt         time.Time
+	lostEntries        []Gap
 }
 
 func newView(calendar *student.Calendar, entries []Entry, commands []*Command) *View {
 	v := &View{
 		Entries: entries, Models: map[string]*Model{}, OpenTerm: student.NoTerm, Answers: map[string]*Answer{},
-		Erasures: Erasures{until: map[string]int64{}},
+		Instructions: kafkaio.Offsets{}, ControlStart: kafkaio.Offsets{}, Read: kafkaio.Offsets{},
+		FirstPublished: map[string]time.Time{}, People: newPeople(), withdrawnAt: map[string]time.Time{},
 		calendar: calendar, overtaken: map[string]bool{}, journalledErasures: map[string]*Command{},
 	}
 	for i := range entries {
@@ -64,9 +80,20 @@ func newView(calendar *student.Calendar, entries []Entry, commands []*Command) *
 		}
 	}
 	slices.SortFunc(v.Commands, (*Command).compare)
+	var erasures []*Command // and liftings
 	for _, c := range v.Commands {
-		v.applyCommand(c)
+		if c.Action == events.OpenTerm {
+			v.applyRequest(c)
+		} else if c.Problem == nil {
+			erasures = append(erasures, c)
+		}
 	}
+	for _, c := range erasures {
+		if v.journalledErasures[c.ID()] == nil {
+			v.Unjournalled = append(v.Unjournalled, Entry{Erasure: c})
+		}
+	}
+	v.applyPeople(v.peopleEntries, erasures)
 	return v
 }
 
@@ -85,10 +112,8 @@ func (v *View) applyEntry(e *Entry) {
 		if e.Activated.ByFlag {
 			v.StartupModel = e.Activated.Model
 		}
-	case e.Opened != nil && v.RunOf(e.Opened.Request) == nil:
-		v.Runs = append(v.Runs, e.Opened)
-		v.LatestRun = e.Opened
-		v.OpenTerm = e.Opened.Moment(v.calendar).Term
+	case e.Opened != nil:
+		v.applyRun(e.Opened, e.Time)
 	case e.Answered != nil:
 		v.applyAnswer(e.Answered, e.Time)
 	case e.Erasure != nil:
@@ -99,58 +124,44 @@ func (v *View) applyEntry(e *Entry) {
 		v.Scorecards = append(v.Scorecards, e.Scorecard)
 	case e.Expired != nil:
 		v.Expired = e.Expired
+	case e.Claim != nil:
+		v.Claimants.apply(e.Claim)
+	case e.Brake != "":
+		v.Brake.apply(e.Brake, e.Time)
+	case e.Read != nil:
+		maps.Copy(v.Read, e.Read)
+	case e.Published != "" && v.FirstPublished[e.Published].IsZero():
+		v.FirstPublished[e.Published] = e.Time
+	case e.Withdrawn != nil:
+		v.applyWithdrawal(e.Withdrawn, e.Time)
+	default:
+		v.applyInstruction(e)
 	}
 }
 
-func (v *View) applyAnswer(answer *Answer, at time.Time) {
-	if before := v.Answers[answer.Request]; before != nil && !before.IsHeld() {
+// applyInstruction takes the entries that the shards must act on.
+func (v *View) applyInstruction(e *Entry) {
+	switch {
+	case e.Merged != nil, e.Erased != nil:
+		v.peopleEntries = append(v.peopleEntries, e)
+	case e.Discarded != nil:
+		v.Discards = append(v.Discards, e.Discarded)
+		v.LastDiscard = e.place
+	default:
 		return
 	}
-	v.Answers[answer.Request] = answer
-	if v.LatestRun != nil && v.LatestRun.Request == answer.Request && !answer.IsHeld() {
-		v.CompletedRun, v.CompletedAt = v.LatestRun, at
-		for request, other := range v.Answers {
-			v.overtaken[request] = other.IsHeld()
-		}
-	}
+	v.Instructions[e.place.Partition] = e.place.Offset + 1
 }
 
-func (v *View) applyCommand(c *Command) {
-	if c.Action == events.OpenTerm {
-		v.applyRequest(c)
-		return
-	}
-	if c.Problem != nil {
-		return
-	}
-	v.applyErasure(c)
-	if v.journalledErasures[c.ID()] == nil {
-		v.Unjournalled = append(v.Unjournalled, Entry{Erasure: c})
-	}
-}
-
-func (v *View) applyRequest(c *Command) {
-	id := c.ID()
-	answer := v.Answers[id]
-	if answer != nil && !answer.IsHeld() || v.RunOf(id) != nil {
-		return
-	}
-	if c.Problem != nil {
-		if answer == nil {
-			v.Unjournalled = append(v.Unjournalled, Entry{Answered: &Answer{Request: id}})
-		}
-		return
-	}
-	request := &Request{Command: c, Moment: student.BoundaryOf(v.calendar.Find(c.Term))}
-	if answer != nil {
-		request.State = Held
-		request.Record = answer.Run
-		request.HeldBy = answer.heldBy()
-	}
-	if v.overtaken[id] {
-		request.State = Overtaken
-	}
-	v.Pending = append(v.Pending, request)
+// WithInstructions adds the journal's part of Instructions to where the input and control topics end.
+func (v *View) WithInstructions(ends kafkaio.Offsets) kafkaio.Offsets {
+	all := maps.Clone(v.Instructions)
+	maps.DeleteFunc(all, func(p kafkaio.Partition, _ int64) bool {
+		_, isControl := v.ControlStart[p]
+		return isControl
+	})
+	maps.Copy(all, ends)
+	return all
 }
 
 // RunInProgress reports whether the latest run has yet to complete.

@@ -20,7 +20,7 @@ var calendar = student.NewCalendar([]student.Term{
 
 // command is the control record at an offset, sent at 100 times that.
 func command(offset int64, control events.Control) *Command {
-	return &Command{Offset: offset, Time: 100 * offset, Order: 100 * offset, Control: control}
+	return &Command{Place: Place{Offset: offset}, Time: 100 * offset, Order: 100 * offset, Control: control}
 }
 
 func TestARequestGoesFromUntriedToHeldToOvertakenToDone(t *testing.T) {

@@ -24,7 +24,7 @@ func (j *Journal) Write(ctx context.Context, entries ...Entry) error {
 // WriteWith appends entries through a writer for the journal topic. When it returns, View has them.
 func (j *Journal) WriteWith(ctx context.Context, w *kafkaio.Writer, now time.Time, entries ...Entry) error {
 	for _, entry := range entries {
-		entry.Format = format
+		entry.Format = entry.format()
 		entry.Time = now.UTC()
 		text, err := json.Marshal(entry)
 		if err != nil {
@@ -51,7 +51,7 @@ func (j *Journal) Send(ctx context.Context, c events.Control) (id string, err er
 		return "", err
 	}
 	w.Stored = func(p kafkaio.Partition, offset int64, _ int) {
-		id = (&Command{Partition: p, Offset: offset}).ID()
+		id = (&Command{Place: Place{Partition: p, Offset: offset}}).ID()
 	}
 	err = j.SendWith(ctx, w, time.Now(), c)
 	return id, err

@@ -18,6 +18,8 @@ type Progress struct {
 	Flagged  int64  `json:"flagged"`
 	// Applied counts each shard's records whose effects are published.
 	Applied [ledger.Shards]int64 `json:"applied"`
+	// PeopleEntries counts the merges whose effects are.
+	PeopleEntries int `json:"people,omitempty"`
 	// Changes is how far into risk.changes the stored flags reach.
 	Changes kafkaio.Offsets `json:"changes"`
 	// Lost is the gaps that only the scorer can see.
@@ -45,7 +47,8 @@ func ReadProgress(ctx context.Context, store *state.Store) (progress Progress, w
 func (p *Publisher) EarlierOpenTerm() string { return p.progress.OpenTerm }
 
 // SetApplied notes that the effects of all that the shards have merged are published.
-func (p *Publisher) SetApplied(metas *state.Metas) {
+func (p *Publisher) SetApplied(metas *state.Metas, peopleEntries int) {
+	p.progress.PeopleEntries = peopleEntries
 	for shard := range metas {
 		p.progress.Applied[shard] = metas[shard].Merged
 	}

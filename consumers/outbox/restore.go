@@ -115,8 +115,8 @@ func (p *Publisher) mergeStoredFlags(ctx context.Context, store *state.Store, vi
 		return nil, err
 	}
 	erasedByHash := map[string]string{}
-	for _, id := range view.EverErased() {
-		erasedByHash[hashID(id)] = id
+	for _, purge := range view.Purges {
+		erasedByHash[hashID(purge.Student)] = purge.Student
 	}
 	behind := map[int][]byte{}
 	for page := range ledger.Pages {

@@ -12,6 +12,8 @@ import (
 	"termrisk/state"
 )
 
+const auditEvery = 5 * time.Second
+
 // auditor looks every few seconds for what no step would notice: a stray record on an output topic, and
 // a deleted input topic. It also mirrors the offsets to the consumer group.
 type auditor struct {
@@ -29,7 +31,7 @@ type auditor struct {
 }
 
 func (a *auditor) audit(ctx context.Context) error {
-	if a.now().Sub(a.auditedAt) < 5*time.Second {
+	if a.now().Sub(a.auditedAt) < auditEvery {
 		return nil
 	}
 	a.auditedAt = a.now()

@@ -3,6 +3,7 @@ package scorer
 import (
 	"context"
 
+	"termrisk/consumers/journal"
 	"termrisk/internal/kafkaio"
 	"termrisk/state"
 )
@@ -10,6 +11,8 @@ import (
 // barrier is a line across the input topics. It is passed when every record before it is in the pages.
 type barrier struct {
 	ends kafkaio.Offsets
+	// peopleVersion is that of the merges and erasures that every record after the line will meet.
+	peopleVersion int64
 	// marked is where the shards stood once they had all the records, which must then be merged.
 	marked *state.Metas
 }
@@ -35,6 +38,7 @@ func (b *barrier) mergedIn(metas *state.Metas) bool {
 // barrierWaiter sets barriers, and follows ingest and compaction up to them.
 type barrierWaiter struct {
 	inputs  []string
+	journal *journal.Journal
 	kafka   *kafkaio.Client
 	store   *state.Store
 	fenced  *state.FencedStore
@@ -43,8 +47,15 @@ type barrierWaiter struct {
 }
 
 func (w *barrierWaiter) set(ctx context.Context, edge kafkaio.Edge) (*barrier, error) {
+	view, err := w.journal.Sync(ctx)
+	if err != nil {
+		return nil, err
+	}
 	ends, err := w.kafka.TopicEdges(ctx, edge, w.inputs...)
-	return &barrier{ends: ends}, err
+	if err != nil {
+		return nil, err
+	}
+	return &barrier{ends: view.WithInstructions(ends), peopleVersion: view.PeopleVersion()}, nil
 }
 
 // passed moves the waiting on as far as it can without blocking.
@@ -73,7 +84,7 @@ func (w *barrierWaiter) markIfReached(ctx context.Context, b *barrier) error {
 		return err
 	}
 	b.marked = metas
-	w.gaps.findDeletedTopics(b.ends.Partitions(), offsets)
+	w.gaps.findLostInput(b.ends, offsets)
 	w.wakeAll(ctx)
 	return nil
 }

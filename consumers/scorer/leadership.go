@@ -2,6 +2,7 @@ package scorer
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"go.uber.org/zap"
@@ -33,6 +34,8 @@ type leadership struct {
 	runner     *runner
 	reconciler *reconciler
 	auditor    *auditor
+	sources    *sourceRecorder
+	people     *peopleMover
 
 	// recovery must be passed before anything is scored: until then the state may be older than what was published.
 	recovery  *barrier
@@ -42,26 +45,33 @@ type leadership struct {
 func (s *Scorer) newLeadership(publisher *outbox.Publisher, lost []journal.Gap) *leadership {
 	rules, inputs := s.Config.Rules, source.TopicsAndControl(s.Config)
 	gaps := &gapTracker{journal: s.Journal, log: s.Log, lost: lost}
-	barriers := &barrierWaiter{inputs: inputs, kafka: s.Kafka, store: s.Store, fenced: s.fenced, gaps: gaps, wakeAll: s.WakeAll}
+	barriers := &barrierWaiter{inputs: inputs, journal: s.Journal, kafka: s.Kafka, store: s.Store, fenced: s.fenced, gaps: gaps, wakeAll: s.WakeAll}
 	requests := &requestQueue{calendar: rules.Calendar, journal: s.Journal, publisher: publisher, gaps: gaps, log: s.Log, now: s.Now}
 	pages := &pageReader{summarizer: snapshot.NewSummarizer(rules), fenced: s.fenced, journal: s.Journal, gaps: gaps, wake: s.Wake, needsAll: true}
 	reconciler := &reconciler{
 		rules: rules, layout: roster.LayoutOf(rules), changesTopic: s.Config.Topics.Changes, cores: s.Cores,
 		store: s.Store, journal: s.Journal, publisher: publisher, pages: pages, gaps: gaps, log: s.Log, now: s.Now,
 	}
+	sources := &sourceRecorder{topics: s.Config.Topics, inputs: inputs, store: s.Store, journal: s.Journal, publisher: publisher, now: s.Now, recordedAt: s.Now()}
+	people := &peopleMover{summarizer: pages.summarizer, journal: s.Journal, fenced: s.fenced, barriers: barriers, wakeAll: s.WakeAll}
 	runner := &runner{
 		calendar: rules.Calendar, policy: s.Config.Policy, journal: s.Journal, publisher: publisher,
-		requests: requests, barriers: barriers, pages: pages, reconciler: reconciler, runSeconds: s.runSeconds, log: s.Log, now: s.Now,
+		requests: requests, barriers: barriers, pages: pages, reconciler: reconciler, sources: sources,
+		runSeconds: s.runSeconds, log: s.Log, now: s.Now,
 	}
 	auditor := &auditor{inputs: inputs, kafka: s.Kafka, store: s.Store, publisher: publisher, gaps: gaps, log: s.Log, now: s.Now, auditedAt: s.Now()}
 	return &leadership{
 		number: s.handoff.leaderships.Add(1), journal: s.Journal, fenced: s.fenced, publisher: publisher,
 		handoff: &s.handoff, wake: s.Wake, log: s.Log, now: s.Now,
 		gaps: gaps, barriers: barriers, requests: requests, runner: runner, reconciler: reconciler, auditor: auditor,
+		sources: sources, people: people,
 	}
 }
 
 func (l *leadership) step(ctx context.Context) (loop.Pause, error) {
+	if l.journal.View().Deployed == nil {
+		return loop.Idle, errors.New("the journal topic has been deleted")
+	}
 	metas, err := l.fenced.Metas(ctx)
 	if err != nil {
 		return loop.Idle, err
@@ -99,13 +109,22 @@ func (l *leadership) housekeep(ctx context.Context, metas *state.Metas) error {
 	return l.auditor.audit(ctx)
 }
 
-// score does the most pressing of: stopping for a gap, recovering, finishing a run, starting one, and correcting.
+// score does the most pressing of: stopping for a gap, recovering, merging ids, finishing a run,
+// starting one, and correcting.
 func (l *leadership) score(ctx context.Context, metas *state.Metas) (loop.Pause, error) {
 	if l.gaps.update(metas) {
 		return loop.Idle, l.stopForGaps(ctx, metas)
 	}
 	if recovered, err := l.recover(ctx, metas); err != nil || !recovered {
 		return loop.Soon, err
+	}
+	if err := l.sources.recordIfDue(ctx); err != nil {
+		return loop.Idle, err
+	}
+	if merging, err := l.people.step(ctx, metas); err != nil {
+		return loop.Idle, err
+	} else if merging {
+		return loop.Soon, l.reconciler.removeErased(ctx)
 	}
 	if l.journal.View().RunInProgress() {
 		return loop.Soon, l.runner.resume(ctx, metas)

@@ -2,7 +2,6 @@ package scorer
 
 import (
 	"context"
-	"errors"
 
 	"termrisk/consumers/journal"
 	"termrisk/consumers/snapshot"
@@ -77,7 +76,7 @@ func (r *pageReader) take(ctx context.Context, metas *state.Metas, shards []int,
 
 func (r *pageReader) summarize(pages *snapshot.Snapshot) (usable bool, err error) {
 	pages.Summary, err = r.summarizer.Sum(r.journal.View(), &pages.Metas)
-	if errors.Is(err, snapshot.ErrOtherRules) {
+	if snapshot.IsPassing(err) {
 		return false, nil
 	}
 	return err == nil, err

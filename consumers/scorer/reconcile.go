@@ -72,7 +72,7 @@ const (
 // correct rescores the students whose rows have changed, against the open term's frozen thresholds.
 func (r *reconciler) correct(ctx context.Context, metas *state.Metas) error {
 	if r.journal.View().LatestRun == nil {
-		r.publisher.SetApplied(metas) // there is nothing to publish before the first run
+		r.publisher.SetApplied(metas, r.journal.View().PeopleEntries) // there is nothing to publish before the first run
 		return nil
 	}
 	pages, err := r.pages.takeChanged(ctx, metas)
@@ -110,7 +110,7 @@ func (r *reconciler) reconcile(ctx context.Context, rec *reconciliation, pages *
 	}
 	r.historyRepaired = r.historyRepaired || rec.repairHistory
 	r.pages.markReconciled(pages)
-	r.publisher.SetApplied(&pages.Metas)
+	r.publisher.SetApplied(&pages.Metas, pages.Summary.PeopleEntries)
 	return r.saveProgress(ctx)
 }
 

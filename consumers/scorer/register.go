@@ -5,20 +5,29 @@ import (
 
 	"termrisk/consumers/journal"
 	"termrisk/consumers/outbox"
+	"termrisk/events"
 	"termrisk/internal/kafkaio"
 	"termrisk/source"
 )
 
-// register journals what is new about this replica: the deployment itself, or its --model.
+// register journals what is new about this replica: the deployment itself, its aliases, or its --model.
 func (s *Scorer) register(ctx context.Context, publisher *outbox.Publisher) error {
 	view := s.Journal.View()
 	var entries []journal.Entry
 	if view.Deployed == nil {
-		starts, err := s.Kafka.TopicEdges(ctx, kafkaio.Start, append(source.TopicsAndControl(s.Config), s.Config.Topics.Changes)...)
+		deployment, err := s.deploy(ctx, publisher)
 		if err != nil {
 			return err
 		}
-		entries = append(entries, journal.Entry{Deployed: &journal.Deployment{Starts: starts, Floor: publisher.EarlierOpenTerm()}})
+		entries = append(entries, journal.Entry{Deployed: deployment})
+	}
+	merges, err := s.Journal.UnmergedAliases(view)
+	if err != nil {
+		return err
+	}
+	if len(merges) > 0 {
+		// A journal without a record of its input is new, or the first release's.
+		entries = append(entries, journal.Entry{Merged: &journal.Merges{Pairs: merges, Always: len(view.Read) == 0}})
 	}
 	// An unchanged --model does not undo a choice that an operator has made since.
 	if model := s.StartupModel; model != nil && model.ID != view.StartupModel {
@@ -30,4 +39,15 @@ func (s *Scorer) register(ctx context.Context, publisher *outbox.Publisher) erro
 		entries = append(entries, journal.Entry{Activated: &journal.Activation{Model: model.ID, ByFlag: true}})
 	}
 	return publisher.WriteJournal(ctx, entries...)
+}
+
+// deploy describes a deployment whose journal has no beginning: a new one, or one that has lost it.
+func (s *Scorer) deploy(ctx context.Context, publisher *outbox.Publisher) (*journal.Deployment, error) {
+	if term := publisher.EarlierOpenTerm(); term != "" {
+		// The request waits until the loss is accepted. Without it, the flags would stand uncorrected.
+		err := publisher.SendControl(ctx, events.Control{Action: events.OpenTerm, Term: term})
+		return &journal.Deployment{Floor: term, HadJournal: true}, err
+	}
+	starts, err := s.Kafka.TopicEdges(ctx, kafkaio.Start, append(source.TopicsAndControl(s.Config), s.Config.Topics.Changes)...)
+	return &journal.Deployment{Starts: starts}, err
 }

@@ -33,7 +33,7 @@ func (q *requestQueue) requestStartedTerms(ctx context.Context) error {
 	for _, term := range q.calendar.Terms[view.OpenTerm+1:] {
 		opensByClock := !term.Optional && !term.OpensOnEvent
 		started := term.Starts.After(view.DeployedAt) && !term.Starts.After(now)
-		if !opensByClock || !started || asksFor(view.Pending, term.ID) {
+		if !opensByClock || !started || asksFor(view.Pending, term.ID) || view.OverrulesClock(term) {
 			continue
 		}
 		q.log.Info("a term has started", zap.String("term", term.ID))
@@ -71,11 +71,14 @@ func (q *requestQueue) next(ctx context.Context, metas *state.Metas) (next *jour
 // isMoot reports whether a request is to be dropped without a run.
 func (q *requestQueue) isMoot(view *journal.View, request *journal.Request, later []*journal.Request) bool {
 	term := request.Moment.Term
-	past := term < view.OpenTerm || term < q.calendar.Find(view.Deployed.Floor)
+	goesBack := request.Back && request.Time >= view.DeployedAt.Truncate(time.Millisecond).UnixNano() // or it is from before a lost journal
+	past := !goesBack && (term < view.OpenTerm || term < q.calendar.Find(view.Deployed.Floor))
 	alreadyOpen := term == view.OpenTerm && !request.Force
 	superseded := request.State != journal.Untried && asksFor(later, request.Term)
 	// A request that is far ahead of its term, and that another has overtaken, was a slip of the keyboard.
 	slip := request.State == journal.Overtaken && slices.Contains(request.HeldBy, scoring.TooEarly)
+	// So is one to go back, which must not undo a run that came after it.
+	slip = slip || request.State == journal.Overtaken && request.Back
 	return past || alreadyOpen || superseded || slip
 }
 

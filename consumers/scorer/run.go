@@ -27,6 +27,7 @@ type runner struct {
 	barriers   *barrierWaiter
 	pages      *pageReader
 	reconciler *reconciler
+	sources    *sourceRecorder
 	runSeconds prometheus.Histogram
 	log        *zap.Logger
 	now        func() time.Time
@@ -50,6 +51,9 @@ func (r *runner) abandon() { r.waiting = nil }
 
 // tryNext moves the next request on as far as it can, and reports whether it was answered.
 func (r *runner) tryNext(ctx context.Context, metas *state.Metas) (answered bool, err error) {
+	if r.waiting != nil && !r.journal.View().IsPending(r.waiting.request.ID()) {
+		r.abandon() // it was withdrawn
+	}
 	if r.waiting == nil {
 		if err := r.takeUpNext(ctx, metas); err != nil || r.waiting == nil {
 			return false, err
@@ -103,7 +107,8 @@ func (r *runner) run(ctx context.Context, attempt *attempt, pages *snapshot.Snap
 		Request: request.ID(), Term: request.Term, Week: request.Moment.Week, Model: model.ID,
 		Terms: r.termsWithStudents(pages, request.Moment.Term), Thresholds: plan.Thresholds, Tally: plan.Tally,
 	}
-	if err := r.publisher.WriteJournal(ctx, journal.Entry{Opened: run}); err != nil {
+	run.Calendar = run.RequiredTerms(r.calendar)
+	if opened, err := r.open(ctx, run); err != nil || !opened {
 		return err
 	}
 	r.publisher.BeginRun()
@@ -112,6 +117,16 @@ func (r *runner) run(ctx context.Context, attempt *attempt, pages *snapshot.Snap
 	}
 	r.runSeconds.Observe(r.now().Sub(attempt.began).Seconds())
 	return nil
+}
+
+// open journals a run with the input that it rests on. It is not opened if its request was withdrawn just before.
+func (r *runner) open(ctx context.Context, run *journal.Run) (opened bool, err error) {
+	read, err := r.sources.news(ctx)
+	if err != nil {
+		return false, err
+	}
+	err = r.publisher.WriteJournal(ctx, append(entriesToRecord(read), journal.Entry{Opened: run})...)
+	return r.journal.View().RunOf(run.Request) != nil, err
 }
 
 // termsWithStudents lists the earlier terms that have rows, and the term itself.

@@ -54,7 +54,7 @@ func (r *Reader) CatchUp(ctx context.Context, stage Stage) (*journal.View, error
 	if err != nil {
 		return nil, err
 	}
-	goal := catchUpGoal{stage: stage}
+	goal := catchUpGoal{stage: stage, journalTopic: r.cfg.Topics.Journal}
 	lastLeft, movedAt := int64(-1), time.Now()
 	for {
 		p, err := r.readPositions(ctx, ends)
@@ -79,8 +79,9 @@ func (r *Reader) CatchUp(ctx context.Context, stage Stage) (*journal.View, error
 }
 
 type catchUpGoal struct {
-	stage  Stage
-	stored *state.Metas // where the shards stood once they had all the records
+	stage        Stage
+	journalTopic string
+	stored       *state.Metas // where the shards stood once they had all the records
 }
 
 // remaining counts the records that have not reached the stage.
@@ -88,6 +89,7 @@ func (g *catchUpGoal) remaining(p *positions) (left int64) {
 	for partition := range p.ends {
 		left += p.unread(partition)
 	}
+	left += int64(p.differ.Merging)
 	if left > 0 || g.stage == Stored {
 		g.stored = nil // Redis may have gone back
 		return left
@@ -99,8 +101,21 @@ func (g *catchUpGoal) remaining(p *positions) (left int64) {
 		appended := min(g.stored[shard].Appended, p.metas[shard].Appended)
 		left += max(0, appended-p.progress.Applied[shard])
 	}
-	if p.view.RunInProgress() {
-		left++
+	return left + p.undone(g.journalTopic)
+}
+
+// checkStateIsWhole fails while Redis lacks records that it has had, as in a rebuild.
+func (r *Reader) checkStateIsWhole(ctx context.Context) error {
+	view, err := r.journal.Sync(ctx)
+	if err != nil {
+		return err
 	}
-	return left
+	offsets, err := r.store.Offsets(ctx)
+	if err != nil {
+		return err
+	}
+	if len(view.OpenGaps(nil, view.NotYetRead(offsets.Applied))) > 0 {
+		return ErrRebuilding
+	}
+	return nil
 }

@@ -4,10 +4,12 @@ import (
 	"bytes"
 	"context"
 	"slices"
+	"strings"
 
 	"termrisk/consumers/journal"
 	"termrisk/internal/parallel"
 	"termrisk/state"
+	"termrisk/state/codec/history"
 	"termrisk/state/codec/ledger"
 	"termrisk/student"
 )
@@ -33,10 +35,31 @@ func (r *Reader) EachStudent(ctx context.Context, view *journal.View, visit func
 	})
 }
 
-// IsStored reports whether Redis has any fact about a student, erased or not.
+// IsStored reports whether Redis has any fact or score of a student, erased or not, under any of their ids.
 func (r *Reader) IsStored(ctx context.Context, id string) (bool, error) {
-	loaded, err := newLoader(r.rules, r.store).one(ctx, r.CanonicalID(id))
-	return err == nil && len(loaded.History.Facts()) > 0, err
+	view, err := r.journal.Sync(ctx)
+	if err != nil {
+		return false, err
+	}
+	for _, id := range append(view.IDsOf(r.CanonicalID(id)), strings.TrimSpace(id)) { // it may be an alias that is no merge yet
+		if isStored, err := r.isStoredUnder(ctx, id); isStored || err != nil {
+			return isStored, err
+		}
+	}
+	return false, nil
+}
+
+func (r *Reader) isStoredUnder(ctx context.Context, id string) (bool, error) {
+	loaded, err := newLoader(r.rules, r.store).one(ctx, id)
+	if err != nil {
+		return false, err
+	}
+	histories, err := r.store.History(ctx, ledger.PageOf(id))
+	if err != nil {
+		return false, err
+	}
+	_, hasScores, err := history.Without(histories[0], func(other []byte, _ int64) bool { return string(other) == id })
+	return hasScores || len(loaded.History.Facts()) > 0, err
 }
 
 // loader puts students' facts together from their ledgers and what still waits in the inbox. The inbox
@@ -94,13 +117,13 @@ func (l *loader) one(ctx context.Context, id string) (*Loaded, error) {
 	return &l.loaded, l.load(id, ledgers[0])
 }
 
-// each loads a shard's students in turn, but for the erased.
+// each loads a shard's students in turn, but for the erased, and for old ids.
 func (l *loader) each(ctx context.Context, view *journal.View, shard int, visit func(*Loaded) error) error {
 	if err := l.readInbox(ctx, shard, ""); err != nil {
 		return err
 	}
 	loadAndVisit := func(id string, stored []byte) error {
-		if err := l.load(id, stored); err != nil || view.IsErased(id) || len(l.loaded.History.Facts()) == 0 {
+		if err := l.load(id, stored); err != nil || view.IsErased(id) || view.Canonical(id) != id || len(l.loaded.History.Facts()) == 0 {
 			return err
 		}
 		return visit(&l.loaded)

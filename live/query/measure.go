@@ -27,7 +27,7 @@ func (r *Reader) Unmeasured(view *journal.View, now time.Time) (runs []*journal.
 	for _, run := range view.Runs {
 		term := run.Moment(calendar).Term
 		isPast := term != student.NoTerm && term < view.OpenTerm
-		if isPast && now.After(calendar.Census(calendar.Next(term))) && view.ScorecardOf(run.Request) == nil {
+		if isPast && now.After(calendar.Census(calendar.Next(term))) && view.ScorecardOf(run.Request) == nil && !view.WasUndone(run) {
 			runs = append(runs, run)
 		}
 	}

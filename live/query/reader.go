@@ -36,4 +36,6 @@ func NewReader(cfg *config.Config, kafka *kafkaio.Client, store *state.Store, j 
 }
 
 // CanonicalID is the id that a student is stored under, from one that a person has typed or pasted.
-func (r *Reader) CanonicalID(id string) string { return r.cfg.CanonicalID(strings.TrimSpace(id)) }
+func (r *Reader) CanonicalID(id string) string {
+	return r.journal.View().Canonical(r.cfg.CanonicalID(strings.TrimSpace(id)))
+}

@@ -7,6 +7,7 @@ import (
 
 	"termrisk/consumers/journal"
 	"termrisk/consumers/outbox"
+	"termrisk/consumers/snapshot"
 	"termrisk/events"
 	"termrisk/internal/kafkaio"
 	"termrisk/state"
@@ -46,17 +47,18 @@ type FeedStatus struct {
 
 // positions is how far each stage has come.
 type positions struct {
-	ends        kafkaio.Offsets // of the input topics
+	ends        kafkaio.Offsets // of the input topics, and of the instructions to the shards
 	offsets     *state.Offsets
 	metas       *state.Metas
 	view        *journal.View
 	progress    outbox.Progress
 	outboxSince time.Time
+	differ      snapshot.ShardsDiffer
 }
 
 // readPositions reads in the order that records flow, so that none is missed between two stages.
 func (r *Reader) readPositions(ctx context.Context, ends kafkaio.Offsets) (p *positions, err error) {
-	p = &positions{ends: ends}
+	p = &positions{}
 	if p.offsets, err = r.store.Offsets(ctx); err != nil {
 		return nil, err
 	}
@@ -66,6 +68,10 @@ func (r *Reader) readPositions(ctx context.Context, ends kafkaio.Offsets) (p *po
 	if p.view, err = r.journal.Sync(ctx); err != nil {
 		return nil, err
 	}
+	if p.differ, err = r.summarizer.Compare(p.view, p.metas); err != nil {
+		return nil, err
+	}
+	p.ends = p.view.WithInstructions(ends)
 	p.progress, p.outboxSince, err = outbox.ReadProgress(ctx, r.store)
 	return p, err
 }
@@ -78,7 +84,25 @@ func (r *Reader) presentPositions(ctx context.Context) (*positions, error) {
 	return r.readPositions(ctx, ends)
 }
 
-func (p *positions) gaps() journal.Gaps { return p.view.OpenGaps(p.metas.Gaps(), p.progress.Lost) }
+func (p *positions) gaps() journal.Gaps {
+	return p.view.OpenGaps(p.metas.Gaps(), slices.Concat(p.progress.Lost, p.view.NoLongerRead(p.offsets.Applied, p.ends)))
+}
+
+// undone counts the journal's decisions that the service has yet to carry out.
+func (p *positions) undone(journalTopic string) (count int64) {
+	for partition := range p.ends {
+		if partition.Topic == journalTopic {
+			count += min(p.unread(partition), 1)
+		}
+	}
+	if p.view.RunInProgress() || p.view.Brake.IsResumed {
+		count++
+	}
+	if p.differ.Merging > 0 || p.view.PeopleEntries != p.progress.PeopleEntries {
+		count++
+	}
+	return count
+}
 
 // unread counts a partition's records that Redis has not taken.
 func (p *positions) unread(partition kafkaio.Partition) int64 {
@@ -110,6 +134,10 @@ func (r *Reader) Status(ctx context.Context) (*Status, error) {
 			s.Paused = "Redis has lost its state, so these counts are incomplete until the service has rebuilt it; subscribers' flags stand"
 		}
 	}
+	if p.differ.InRules {
+		s.Paused = "corrections wait while the replicas have different terms, grades or attributes, or are taking up new ones: " +
+			"give them all the same configuration"
+	}
 	for _, topic := range r.inputs {
 		s.addFeed(topic, p)
 	}
@@ -117,6 +145,7 @@ func (r *Reader) Status(ctx context.Context) (*Status, error) {
 		s.Lag += max(0, meta.Appended-p.progress.Applied[shard]) + meta.RejectsWaiting
 		s.Rejected += meta.Rejected
 	}
+	s.Lag += p.undone(r.cfg.Topics.Journal)
 	s.addRequests(p)
 	return s, nil
 }
@@ -134,9 +163,6 @@ func (s *Status) addFeed(topic string, p *positions) {
 }
 
 func (s *Status) addRequests(p *positions) {
-	if p.view.RunInProgress() {
-		s.Lag++
-	}
 	for _, request := range p.view.Pending {
 		if request.State != journal.Untried {
 			s.Held = append(s.Held, request.Record)

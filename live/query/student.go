@@ -23,6 +23,8 @@ var (
 type Student struct {
 	Format int    `json:"termrisk_student"`
 	ID     string `json:"student_id"`
+	// OldIDs have been merged into ID.
+	OldIDs []string `json:"old_ids,omitempty"`
 	// Group is that of the latest score or, without one, of the latest row.
 	Group   string `json:"group"`
 	Flagged bool   `json:"flagged"`
@@ -57,6 +59,9 @@ func (s *Student) LacksScores() bool {
 
 // Student looks a student up by id or alias.
 func (r *Reader) Student(ctx context.Context, id string, audience Audience) (*Student, error) {
+	if err := r.checkStateIsWhole(ctx); err != nil {
+		return nil, err
+	}
 	id = r.CanonicalID(id)
 	loaded, err := newLoader(r.rules, r.store).one(ctx, id)
 	if err != nil {
@@ -75,7 +80,7 @@ func (r *Reader) Student(ctx context.Context, id string, audience Audience) (*St
 	case len(loaded.History.Facts()) == 0:
 		return nil, ErrUnknown
 	}
-	s := &Student{Format: 1, ID: id, Terms: []Term{}, Scores: []Score{}}
+	s := &Student{Format: 1, ID: id, OldIDs: view.IDsOf(id)[1:], Terms: []Term{}, Scores: []Score{}}
 	if err := r.addScores(s, view, histories[0], audience); err != nil {
 		return nil, err
 	}
@@ -127,7 +132,7 @@ func (r *Reader) addTerms(ctx context.Context, s *Student, view *journal.View, f
 	firstTerm := len(terms) // while pages are being remade, only a given term_index is known
 	if summary, err := r.summarizer.Read(ctx, r.store, view); err == nil {
 		firstTerm = summary.FirstTerm()
-	} else if !errors.Is(err, snapshot.ErrOtherRules) {
+	} else if !snapshot.IsPassing(err) {
 		return err
 	}
 	for i, period := range facts.Periods() {

@@ -11,6 +11,8 @@ local taken = {}
 if action == 'mark' then
   redis.call('HSET', meta, 'wanted', digits(count(meta, 'appended')))
   taken = redis.call('HGETALL', offsets)
+elseif action == 'movable' then
+  redis.call('HSET', meta, 'movable', ARGV[4])
 elseif action == 'all' then
   taken = redis.call('HGETALL', pages)
   redis.call('DEL', dirty)

@@ -23,6 +23,18 @@ func (l *Loader) Load(ledger []byte, newer []student.Fact) (err error) {
 	return nil
 }
 
+// LoadAll replaces the history with the facts of several ledgers, taken to have arrived in that order.
+func (l *Loader) LoadAll(ledgers [][]byte) (err error) {
+	l.facts = l.facts[:0]
+	for _, ledger := range ledgers {
+		if l.facts, err = l.codec.Decode(l.facts, ledger); err != nil {
+			return err
+		}
+	}
+	l.History.Load(l.facts)
+	return nil
+}
+
 // Add puts more facts after those of the last Load.
 func (l *Loader) Add(newer ...student.Fact) {
 	l.facts = append(l.facts, newer...)

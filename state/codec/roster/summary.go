@@ -18,6 +18,8 @@ type Summary struct {
 	Rosters []int `json:"rosters"`
 	// Full lists the students who have more than student.MaxFacts.
 	Full []string `json:"full,omitempty"`
+	// PeopleEntries counts the journal's merges and imported erasures that the shard has carried out.
+	PeopleEntries int `json:"people,omitempty"`
 }
 
 // NewSummary returns the summary of a shard without students.
@@ -67,7 +69,7 @@ func (s *Summary) Add(other *Summary) {
 // FirstTerm is the first term with a row, or student.NoTerm.
 func (s *Summary) FirstTerm() int { return slices.IndexFunc(s.Rows, func(n int) bool { return n > 0 }) }
 
-// Serves reports whether the shard's pages were made under these rules, and still hold the open term's rows.
-func (s *Summary) Serves(rulesHash string, openTerm int) bool {
-	return s.RulesHash == rulesHash && s.Floor <= max(openTerm, 0)
+// Serves reports whether the shard's pages were made under these rules, and still hold a term's rows.
+func (s *Summary) Serves(rulesHash string, term int) bool {
+	return s.RulesHash == rulesHash && s.Floor <= max(term, 0)
 }
