@@ -43,6 +43,7 @@ func (m statusMetrics) Collect(out chan<- prometheus.Metric) {
 	gauge("lag_records", "Input records whose effects are not published yet.", float64(status.Lag))
 	gauge("flagged_students", "Students who are flagged now.", float64(status.Flagged))
 	gauge("held_runs", "Runs that are held.", float64(len(status.Held)))
+	gauge("paused", "1 while corrections wait, as behind the brake.", map[bool]float64{true: 1}[status.Paused != ""])
 	gauge("gaps", "Stretches of missing records that stop scoring.", float64(len(status.Gaps)))
 	gauge("outbox_age_seconds", "How long the oldest change has waited for Kafka.", age(status.OutboxSince))
 	gauge("scores_age_seconds", "Time since the open term's run completed; 0 before the first.", age(status.OpenedAt))

@@ -13,10 +13,12 @@ import (
 	"go.uber.org/zap"
 
 	"termrisk/config"
+	"termrisk/consumers/claim"
 	"termrisk/consumers/compact"
 	"termrisk/consumers/ingest"
 	"termrisk/consumers/maintenance"
 	"termrisk/consumers/membership"
+	"termrisk/consumers/outbox"
 	"termrisk/consumers/scorer"
 	"termrisk/internal/kafkaio"
 	"termrisk/internal/loop"
@@ -57,6 +59,7 @@ type Replica struct {
 	consumers   ingest.ConsumerOptions
 	assigner    *ingest.Assigner
 	compactor   *compact.Compactor
+	claim       *claim.Claim
 	scorer      *scorer.Scorer
 	maintenance *maintenance.Runner
 }
@@ -71,6 +74,7 @@ func NewReplica(ctx context.Context, cfg *config.Config, o Options) (*Replica, e
 		d.Close()
 		return nil, err
 	}
+	createHistoryTopic(ctx, cfg, d.Kafka, o.Log)
 	o.setDefaults()
 	return assemble(d, o), nil
 }
@@ -111,8 +115,11 @@ func assemble(d *Deployment, o Options) *Replica {
 			r.loops.Run(ctx, name, ingest.NewPartitionConsumer(r.consumers, partitions).Step)
 		},
 	})
+	r.claim = &claim.Claim{Options: claim.Options{
+		Replica: o.Name, Journal: d.Journal, Delay: outbox.TakeoverDelay, IsLeader: r.member.ConfirmLeader, Now: o.Now,
+	}}
 	r.scorer = scorer.New(scorer.Options{
-		Config: cfg, Kafka: d.Kafka, Store: d.Store, Journal: d.Journal, StartupModel: o.Model,
+		Config: cfg, Kafka: d.Kafka, Store: d.Store, Journal: d.Journal, StartupModel: o.Model, Claim: r.claim,
 		Member: o.Name, IsLeader: r.member.IsLeader, Wake: wakeup.Notify, WakeAll: r.member.WakeAll,
 		Cores: o.Cores, Log: o.Log, Metrics: r.metrics, Now: o.Now,
 	})
@@ -142,5 +149,5 @@ func newRegistry(d *Deployment) *prometheus.Registry {
 }
 
 func isContention(err error) bool {
-	return errors.Is(err, state.ErrConflict) || errors.Is(err, state.ErrBacklog)
+	return errors.Is(err, state.ErrConflict) || errors.Is(err, state.ErrBacklog) || errors.Is(err, claim.ErrLost)
 }

@@ -56,12 +56,17 @@ func (r *Replica) followJournal(wait time.Duration) loop.Step {
 		if view != before {
 			r.loops.Wakeup.Notify()
 		}
-		return loop.Now, nil
+		return loop.Now, r.claim.Answer(ctx) // here, since the scorer may be in a long step
 	}
 }
 
 // Leave hands a replica's work to the others, once none of its steps is running.
-func (r *Replica) Leave(ctx context.Context) { r.member.Leave(ctx, r.scorer.CanHandOver()) }
+func (r *Replica) Leave(ctx context.Context) {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 2*time.Second)
+	defer cancel()
+	isClean := r.scorer.CanHandOver() && r.claim.Release(ctx) == nil
+	r.member.Leave(ctx, isClean)
+}
 
 // Steps takes the replica's loops apart, for a simulation to call one at a time on its own clock in
 // place of Run. None waits or starts a goroutine, but for maintenance, which waits for the scorer's

@@ -164,7 +164,7 @@ func (w *world) tick(d time.Duration) { w.SetClock(w.Now().Add(d)) }
 var (
 	errInjected   = errors.New("injected fault")
 	faultKinds    = []string{"refused", "reply lost", "killed before", "killed after", "frozen", "rolled back", "shard rolled back", "emptied"}
-	decisiveSteps = []string{state.OpMark, state.OpTakeAllPages, state.OpAppendHistory, state.OpWriteFlags, kafkaio.OpProduce}
+	decisiveSteps = []string{state.OpMark, state.OpTakeAllPages, state.OpWriteHistory, state.OpWriteFlags, kafkaio.OpProduce}
 )
 
 // request is where faults strike.

@@ -63,3 +63,11 @@ func checkTopics(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client,
 	}
 	return nil
 }
+
+// createHistoryTopic does not stop the service if it fails, since the first release needed no such topic.
+func createHistoryTopic(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, log *zap.Logger) {
+	topic := kafkaio.Topic{Name: cfg.Topics.History, Partitions: 1, Settings: kafkaio.KeepLatest}
+	if err := kafka.Create(ctx, []kafkaio.Topic{topic}); err != nil {
+		log.Warn("past scores will not survive a loss of Redis", zap.Error(err))
+	}
+}

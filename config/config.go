@@ -29,6 +29,7 @@ type Config struct {
 	Namespace string
 	Rules     *student.Rules
 	Policy    scoring.Policy
+	Brake     Brake
 	Kafka     connection.Kafka
 	Topics    Topics
 	Redis     connection.Redis
@@ -126,6 +127,9 @@ func parse(text []byte, dir string) (*Config, error) {
 	c := &Config{
 		Namespace: f.Namespace, Rules: rules, Policy: policy, Kafka: f.Kafka.Kafka, Topics: f.Kafka.Topics, Redis: f.Redis,
 		HTTP: f.HTTP, Console: f.Console, Retention: f.Retention, SchemaRegistry: f.SchemaRegistry,
+	}
+	if c.Brake, err = readBrake(&f.Flags.Brake); err != nil {
+		return nil, err
 	}
 	if c.Files, err = f.Files.over(Files{}); err != nil {
 		return nil, err

@@ -7,6 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"go.yaml.in/yaml/v3"
+
 	"termrisk/scoring"
 )
 
@@ -18,6 +20,7 @@ type flags struct {
 	Precision name            `yaml:"precision"`
 	BestF1    located[bool]   `yaml:"best_f1"`
 	Horizon   located[int]    `yaml:"horizon"`
+	Brake     yaml.Node       `yaml:"brake"`
 }
 
 func (f *flags) policy() (p scoring.Policy, err error) {

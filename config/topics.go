@@ -16,7 +16,7 @@ import (
 
 // Topics names each topic. By default they follow from the namespace.
 type Topics struct {
-	Control, Changes, Scores, Runs, Rejects, Journal string
+	Control, Changes, Scores, Runs, Rejects, Journal, History string
 
 	feeds [student.FeedCount]string
 }
@@ -45,6 +45,7 @@ func (t *Topics) settings() (all []topicSetting) {
 		topicSetting{"runs", "risk.runs", &t.Runs},
 		topicSetting{"rejects", "risk.rejects", &t.Rejects},
 		topicSetting{"journal", "risk.journal", &t.Journal},
+		topicSetting{"history", "risk.history", &t.History},
 	)
 }
 

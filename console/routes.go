@@ -104,7 +104,7 @@ func (c *console) read(res resource, r *http.Request) (v *viewer, data any, p *p
 	if p, told := errors.AsType[*problem](err); told || err == nil {
 		return v, data, p
 	}
-	if errors.Is(err, query.ErrRebuilding) {
+	if errors.Is(err, query.ErrRebuilding) || errors.Is(err, query.ErrGaps) {
 		return v, nil, &problem{http.StatusServiceUnavailable, "Not now: " + err.Error() + "."}
 	}
 	if r.Context().Err() == nil {

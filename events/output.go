@@ -1,6 +1,7 @@
 package events
 
 import (
+	"bytes"
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
@@ -53,6 +54,20 @@ func (s *Scores) Append(out []byte, score Score) []byte {
 	return object(o.close()).text("model", s.model).close()
 }
 
+// AddReasons adds a flagged student's reasons to their score's JSON.
+func AddReasons(score []byte, reasons []scoring.Reason) []byte {
+	return object(score[:len(score)-1]).reasons(reasons).close()
+}
+
+// WithoutReasons returns the part of a score's JSON that its reasons follow from.
+func WithoutReasons(score []byte) []byte {
+	before, _, hasReasons := bytes.Cut(score, []byte(`,"reasons":[`))
+	if hasReasons {
+		return before
+	}
+	return bytes.TrimSuffix(score, []byte("}"))
+}
+
 func (o object) value(name string, valueType student.ValueType, v student.Value) object {
 	switch {
 	case v.Text != "":
@@ -67,6 +82,9 @@ func (o object) value(name string, valueType student.ValueType, v student.Value)
 type Change struct {
 	Student string
 	scoring.Transition
+	// Standing goes with the cause not_enrolled, and MergedInto with merged.
+	Standing                          student.Standing
+	MergedInto                        string
 	Term, Group                       string
 	Hazard, PreviousHazard, Threshold float64
 	Explanation                       *scoring.Explanation // nil for a student off the roster
@@ -81,26 +99,37 @@ func (c *Change) Encode(m *kafkaio.Message, namespace string) {
 	id := hex.EncodeToString(digest[:12]) + "-" + strconv.FormatInt(c.To.Sequence, 10)
 	verb := c.To.State.String()
 	o := openObject(m.Value[:0]).text("id", id).text("student_id", c.Student).integer("sequence", c.To.Sequence).
-		text("change", verb).text("cause", string(c.Cause)).text("term", c.Term).text("group", c.Group).
+		text("change", verb).text("cause", string(c.Cause))
+	switch c.Cause {
+	case scoring.NotEnrolled:
+		o = o.text("status", string(c.Standing))
+	case scoring.Merged:
+		o = o.text("merged_into", c.MergedInto)
+	}
+	o = o.text("term", c.Term).text("group", c.Group).
 		number("hazard", c.Hazard).number("previous_hazard", c.PreviousHazard).number("threshold", c.Threshold)
 	m.Value = o.explanation(c.Explanation).text("model", c.Model).text("run", c.Run).text("time", c.Time).close()
 	m.Key = append(m.Key[:0], c.Student...)
 	setCloudEvent(m, namespace, "termrisk.flag."+verb, id, c.Time)
 }
 
-func (o object) explanation(e *scoring.Explanation) object {
+func (o object) reasons(reasons []scoring.Reason) object {
 	o = append(o.key("reasons"), '[')
-	if e == nil {
-		return append(o, ']').null("domains")
-	}
-	for i, reason := range e.Reasons {
+	for i, reason := range reasons {
 		if i > 0 {
 			o = append(o, ',')
 		}
 		o = openObject(o).text("name", reason.Name).value("value", reason.Type, reason.Value).
 			number("effect", reason.Effect).text("sentence", reason.Sentence).close()
 	}
-	o = openObject(append(o, ']').key("domains"))
+	return append(o, ']')
+}
+
+func (o object) explanation(e *scoring.Explanation) object {
+	if e == nil {
+		return o.reasons(nil).null("domains")
+	}
+	o = openObject(o.reasons(e.Reasons).key("domains"))
 	for i, domain := range student.Domains {
 		o = o.number(string(domain), e.Domains[i])
 	}

@@ -12,6 +12,7 @@ const (
 	LateEnrolment ChangeCause = "late_enrolment"
 	NotEnrolled   ChangeCause = "not_enrolled"
 	Erased        ChangeCause = "erased"
+	Merged        ChangeCause = "merged"
 )
 
 // Situation is what a student's flag is decided from.
@@ -22,8 +23,8 @@ type Situation struct {
 	Verdict    Verdict
 	AtBoundary bool
 	HadScore   bool
-	// For a student off the roster: whether an erasure took them off it.
-	Erased bool
+	// For a student off the roster: whether an erasure took them off it, or a merge gave them another id.
+	Erased, Merged bool
 }
 
 // Transition is a change of a flag.
@@ -48,6 +49,8 @@ func (s Situation) cause() ChangeCause {
 	switch {
 	case !s.OnRoster && s.Erased:
 		return Erased
+	case !s.OnRoster && s.Merged:
+		return Merged
 	case !s.OnRoster:
 		return NotEnrolled
 	case s.AtBoundary:

@@ -12,7 +12,7 @@ import (
 // Whatever a call has returned is therefore either still in Redis, or soon known not to be.
 //
 // After any failure it is void: the scorer must claim a new one and find out afresh where things stand.
-// Write is safe for concurrent use, and the other methods are for one goroutine.
+// Write and Metas may be called by several goroutines at once, and the other methods only by one.
 type FencedStore struct {
 	store       *Store
 	member      string

@@ -26,11 +26,10 @@ type shardReply struct {
 func (f *FencedStore) call(ctx context.Context, operation, action string, shards []int, more ...any) (replies []shardReply, err error) {
 	invocations := make([]invocation, len(shards))
 	for i, shard := range shards {
-		fence := f.shardFences[shard]
-		f.shardFences[shard] = NewToken()
+		fence, next := f.replaceFence(shard)
 		invocations[i] = invocation{
 			keys: f.store.keys(shard, "meta", "offsets", "dirty", "pages", "rejects"),
-			args: append([]any{fence, f.shardFences[shard], action}, more...),
+			args: append([]any{fence, next, action}, more...),
 		}
 	}
 	err = f.store.do(operation, func() error {
@@ -42,6 +41,12 @@ func (f *FencedStore) call(ctx context.Context, operation, action string, shards
 		return err
 	})
 	return replies, err
+}
+
+func (f *FencedStore) replaceFence(shard int) (fence, next string) {
+	fence = f.shardFences[shard]
+	f.shardFences[shard] = NewToken()
+	return fence, f.shardFences[shard]
 }
 
 // Metas reads where every shard stands, and fails if one is no longer as this scorer left it.

@@ -13,19 +13,6 @@ func (s *Store) historyKey(page int) string {
 	return s.key(page/ledger.PagesPerShard, "history:"+strconv.Itoa(page))
 }
 
-// AppendHistory adds a chunk to the history of each of some pages. It is not fenced: a repeat only
-// says the same thing twice.
-func (s *Store) AppendHistory(ctx context.Context, chunks map[int][]byte) error {
-	return s.do(OpAppendHistory, func() error {
-		pipe := s.client.Pipeline()
-		for page, chunk := range chunks {
-			pipe.RPush(ctx, s.historyKey(page), chunk)
-		}
-		_, err := pipe.Exec(ctx)
-		return err
-	})
-}
-
 // History returns the chunks of each of some pages, oldest first.
 func (s *Store) History(ctx context.Context, pages ...int) ([][][]byte, error) {
 	return s.HistoryTails(ctx, pages, 0)
@@ -48,29 +35,40 @@ func (s *Store) HistoryTails(ctx context.Context, pages []int, last int) (chunks
 	return chunks, err
 }
 
-// ReplaceHistory replaces a page's history in one step.
-func (s *Store) ReplaceHistory(ctx context.Context, page int, chunks [][]byte) error {
-	return s.do(OpReplaceHistory, func() error {
-		pipe := s.client.TxPipeline()
-		pipe.Del(ctx, s.historyKey(page))
-		for _, chunk := range chunks {
-			pipe.RPush(ctx, s.historyKey(page), chunk)
-		}
-		_, err := pipe.Exec(ctx)
-		return err
-	})
+// HistoryMarks returns what each shard's last HistoryWrite gave as its Mark.
+func (s *Store) HistoryMarks(ctx context.Context) (marks [ledger.Shards]string, err error) {
+	err = s.everyShard(ctx, OpReadHistory, "history_mark", func(shard int, hash map[string]string) { marks[shard] = hash["reaches"] })
+	return marks, err
 }
 
-// SwapChunk replaces one chunk of a page's history, if it is still there, with others or none. It
-// leaves the rest alone, so it is safe while the scorer appends.
-func (s *Store) SwapChunk(ctx context.Context, page int, old []byte, others [][]byte) error {
-	return s.do(OpTrimHistory, func() error {
-		pipe := s.client.TxPipeline()
-		for _, chunk := range others {
-			pipe.LInsertBefore(ctx, s.historyKey(page), old, chunk)
+// HistoryWrite is a change to the history of some pages.
+type HistoryWrite struct {
+	Chunks map[int][][]byte // by page
+	// Replaces has them take the place of their page's history, and not follow it.
+	Replaces bool
+	// Mark is stored with every shard's history, and so goes back with it.
+	Mark string
+}
+
+var fencedHistoryScript = loadScript("fenced_history")
+
+// WriteHistory stores a change. Each shard takes its part whole.
+func (f *FencedStore) WriteHistory(ctx context.Context, w HistoryWrite) error {
+	invocations := make([]invocation, ledger.Shards)
+	for shard := range invocations {
+		fence, next := f.replaceFence(shard)
+		invocations[shard] = invocation{keys: f.store.keys(shard, "meta", "history_mark"), args: []any{fence, next, w.Mark, flag(w.Replaces)}}
+	}
+	for page, chunks := range w.Chunks {
+		in := &invocations[page/ledger.PagesPerShard]
+		in.keys = append(in.keys, f.store.historyKey(page))
+		in.args = append(in.args, len(chunks))
+		for _, chunk := range chunks {
+			in.args = append(in.args, chunk)
 		}
-		pipe.LRem(ctx, s.historyKey(page), 1, old)
-		_, err := pipe.Exec(ctx)
+	}
+	return f.store.do(OpWriteHistory, func() error {
+		_, err := f.store.runAll(ctx, fencedHistoryScript, invocations)
 		return err
 	})
 }

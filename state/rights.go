@@ -13,7 +13,7 @@ import (
 var commands = []string{
 	"del KEY", "eval script 1 KEY", "evalsha sha 1 KEY", "exec", "hdel KEY field", "hexists KEY field", "hget KEY field", "hgetall KEY",
 	"hincrby KEY field 1", "hkeys KEY", "hmget KEY field", "hscan KEY 0", "hset KEY field value", "info", "lindex KEY 0",
-	"linsert KEY before pivot value", "lrange KEY 0 0", "lrem KEY 1 value", "ltrim KEY 0 0", "multi", "ping", "publish CHANNEL member",
+	"lrange KEY 0 0", "ltrim KEY 0 0", "multi", "ping", "publish CHANNEL member",
 	"rpush KEY value", "sadd KEY member", "smembers KEY", "subscribe CHANNEL", "time",
 }
 

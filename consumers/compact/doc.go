@@ -2,5 +2,5 @@
 // pages of rows in step with them.
 //
 // The Compactor watches this replica's shards and starts a job when one is due; a worker does the job.
-// Retention deletes the ledgers and score history of students who are long gone.
+// Retention deletes the ledgers of students who are long gone.
 package compact

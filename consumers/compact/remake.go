@@ -13,10 +13,11 @@ import (
 // remakePages builds a shard's pages and summary afresh from its ledgers, in one write. On the way it gives
 // students the ledgers that are moved to them, and deletes those of erased students.
 func (w *worker) remakePages(ctx context.Context, shard int, meta state.Meta, moved map[string][][]byte) error {
-	peopleEntries := w.summary.PeopleEntries
+	before := w.summary
 	w.summary = roster.NewSummary(w.rules, w.rulesHash)
 	w.summary.Floor = w.view.EarliestScorable()
-	w.summary.PeopleEntries = peopleEntries
+	w.summary.PeopleEntries = before.PeopleEntries
+	w.summary.Expired = before.Expired
 	w.rows = nil
 	defer func() { w.rows = nil }() // a whole shard's rows are too many to keep
 

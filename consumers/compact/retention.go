@@ -42,7 +42,7 @@ func (r *Retention) horizon(view *journal.View, now time.Time) int {
 	return max(term, 0)
 }
 
-// Expire deletes the facts and the score history of students who are long gone, and counts them. It
+// Expire deletes the facts of students who are long gone, and counts them. It
 // can stop anywhere, and be run again.
 func (r *Retention) Expire(ctx context.Context, now time.Time) (students int, err error) {
 	view, err := r.Journal.Sync(ctx)
@@ -52,9 +52,6 @@ func (r *Retention) Expire(ctx context.Context, now time.Time) (students int, er
 	for shard := range ledger.Shards {
 		count, err := r.expireShard(ctx, shard, r.horizon(view, now))
 		students += count
-		if err == nil {
-			err = trimHistory(ctx, r.Store, shard)
-		}
 		if err != nil {
 			return students, fmt.Errorf("expiring students: %w", err)
 		}
@@ -110,6 +107,7 @@ func (r *Retention) planDeletions(ctx context.Context, shard, horizon int, summa
 			writes = append(writes, &state.Merge{})
 		}
 		students++
+		summary.Expired++
 		countStudent(summary, r.Journal.View(), id, loader.History, -1)
 		write := writes[len(writes)-1]
 		write.PutLedger(id, nil)

@@ -1,9 +1,6 @@
 package journal
 
-// Redis chooses one scorer among the replicas that share it, but cannot know of a service on another
-// Redis. The journal can: a scorer publishes only while it holds the claim here.
-
-// ClaimStep is what a replica does about the claim.
+// ClaimStep is what a replica does about the claim to publish, which package claim explains.
 type ClaimStep string
 
 // The steps.

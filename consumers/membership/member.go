@@ -80,6 +80,12 @@ func (m *Member) Owns(n int) bool {
 // IsLeader reports whether this member held the scorer's lease at its last heartbeat.
 func (m *Member) IsLeader() bool { return m.membership.Load().Leader == m.Name }
 
+// ConfirmLeader is IsLeader after a fresh heartbeat.
+func (m *Member) ConfirmLeader(ctx context.Context) (bool, error) {
+	_, err := m.Heartbeat(ctx)
+	return err == nil && m.IsLeader(), err
+}
+
 // WakeAll wakes the loops of every replica.
 func (m *Member) WakeAll(ctx context.Context) {
 	m.Wakeup.Notify()

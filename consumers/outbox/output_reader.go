@@ -6,38 +6,32 @@ import (
 	"maps"
 	"math"
 	"strconv"
+	"time"
 	"unique"
 
 	"github.com/valyala/fastjson"
-	"github.com/zeebo/xxh3"
 
 	"termrisk/consumers/journal"
+	"termrisk/events"
 	"termrisk/internal/kafkaio"
+	"termrisk/scoring"
 	"termrisk/state/codec/ledger"
 	"termrisk/student"
 )
 
 // outputReader reads the records of the output topics back into a Publisher.
 type outputReader struct {
-	into      *Publisher
-	latestRun string
-	parser    fastjson.Parser
+	into   *Publisher
+	view   *journal.View
+	parser fastjson.Parser
 }
 
 func newOutputReader(into *Publisher, view *journal.View) *outputReader {
-	r := &outputReader{into: into}
-	if view.LatestRun != nil {
-		r.latestRun = view.LatestRun.Request
-	}
-	return r
+	return &outputReader{into: into, view: view}
 }
 
-// readAll reads the partitions from some offsets to their ends, and returns where it stopped.
-func (r *outputReader) readAll(ctx context.Context, kafka *kafkaio.Client, starts kafkaio.Offsets) (kafkaio.Offsets, error) {
-	ends, err := kafka.Edges(ctx, starts.Partitions(), kafkaio.End)
-	if err != nil {
-		return nil, err
-	}
+// readAll reads the partitions between two sets of offsets, and returns where it stopped.
+func (r *outputReader) readAll(ctx context.Context, kafka *kafkaio.Client, starts, ends kafkaio.Offsets) (kafkaio.Offsets, error) {
 	reached := maps.Clone(starts)
 	if err := kafka.NewReader().ReadTo(ctx, reached, ends, r.read); err != nil {
 		return nil, fmt.Errorf("reading what was published: %w", err)
@@ -53,7 +47,7 @@ func (r *outputReader) read(p kafkaio.Partition, m *kafkaio.Message) error {
 	case topics.Scores:
 		r.readScore(p.Index, m)
 	case topics.Runs:
-		r.into.runs[string(r.parse(m).GetStringBytes("id"))] = true
+		r.readRun(r.parse(m))
 	case topics.Rejects:
 		r.into.rejects.add(r.parse(m))
 	}
@@ -71,6 +65,13 @@ func (r *outputReader) studentOf(m *kafkaio.Message) *Student {
 	return r.into.Student(ledger.PageOf(id), id)
 }
 
+func (r *outputReader) readRun(run *fastjson.Value) {
+	r.into.runs[string(run.GetStringBytes("id"))] = true
+	if string(run.GetStringBytes("status")) == string(events.Completed) {
+		r.into.lastTerm = string(run.GetStringBytes("term"))
+	}
+}
+
 func (r *outputReader) readChange(m *kafkaio.Message) (isNew bool) {
 	change := r.parse(m)
 	flag := student.Flag{Sequence: change.GetInt64("sequence"), State: student.Cleared}
@@ -78,10 +79,24 @@ func (r *outputReader) readChange(m *kafkaio.Message) (isNew bool) {
 		flag.State = student.Raised
 	}
 	isNew = r.into.setFlag(r.studentOf(m), flag)
-	if isNew && string(change.GetStringBytes("run")) == r.latestRun {
-		r.into.countRunChange(flag)
+	if run := r.view.LatestRun; !isNew || run == nil || string(change.GetStringBytes("run")) != run.Request {
+		return isNew
 	}
-	return isNew
+	r.into.countRunChange(flag)
+	cause := scoring.ChangeCause(change.GetStringBytes("cause"))
+	standing := student.Standing(change.GetStringBytes("status"))
+	if at := time.Unix(0, m.Time); r.isAfterBoundary(cause, at) && !IsUrgent(cause, standing) {
+		r.into.noteCorrection(string(m.Key), at)
+	}
+	return true
+}
+
+// isAfterBoundary needs the time only for the causes that a boundary gives too.
+func (r *outputReader) isAfterBoundary(cause scoring.ChangeCause, at time.Time) bool {
+	if r.view.RunInProgress() || cause == scoring.TermBoundary {
+		return false
+	}
+	return cause == scoring.Correction || cause == scoring.LateEnrolment || at.After(r.view.CompletedAt)
 }
 
 func (r *outputReader) readScore(partition int32, m *kafkaio.Message) {
@@ -91,7 +106,7 @@ func (r *outputReader) readScore(partition int32, m *kafkaio.Message) {
 	}
 	s.HasScore = m.Value != nil
 	s.ScoredAt = m.Time
-	s.scoreDigest = xxh3.Hash(m.Value)
+	s.scoreDigest = digestOf(m.Value)
 	s.scorePartition = partition
 	s.Hazard, s.Group = math.NaN(), ""
 	if score := r.parse(m); score != nil && score.Exists("hazard") {

@@ -12,7 +12,7 @@ import (
 )
 
 const (
-	// sendWindow is how long a scorer may send after Redis last confirmed its fence.
+	// sendWindow is how long a scorer may send after Redis last confirmed its fence, and the journal its claim.
 	sendWindow = 1500 * time.Millisecond
 	// TakeoverDelay is how long its successor must wait after claiming the state: that window, and a
 	// little for a request to land.
@@ -27,15 +27,16 @@ var errOtherWriter = errors.New("someone else has published to it")
 // producer is a scorer's way to Kafka. Each request needs Redis's recent word that the fence still
 // holds, and each acknowledgement is counted, so that any record from elsewhere shows.
 type producer struct {
-	kafka      *kafkaio.Client
-	fenced     *state.FencedStore
-	partitions []kafkaio.Partition
-	now        func() time.Time
+	kafka        *kafkaio.Client
+	fenced       *state.FencedStore
+	confirmClaim func(context.Context) error
+	partitions   []kafkaio.Partition
+	now          func() time.Time
 
-	mutex       sync.Mutex
-	writers     map[int]*kafkaio.Writer
-	ends        kafkaio.Offsets // of the output topics, if nobody else has written since they were read
-	confirmedAt time.Time
+	mutex                    sync.Mutex
+	writers                  map[int]*kafkaio.Writer
+	ends                     kafkaio.Offsets // of the output topics, if nobody else has written since they were read
+	fenceHeldAt, claimHeldAt time.Time
 }
 
 // writer returns the nth writer, for one goroutine at a time.
@@ -59,21 +60,36 @@ func (p *producer) store(ctx context.Context, w state.Write) error {
 	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	p.confirmedAt = asked
+	p.fenceHeldAt = asked
 	return nil
 }
 
 func (p *producer) guard(ctx context.Context) (notAfter time.Time, err error) {
-	if p.timeLeft() < sendWindow/2 {
+	if p.timeLeft(&p.claimHeldAt) < sendWindow/2 {
+		err = p.renewClaim(ctx)
+	}
+	if err == nil && p.timeLeft(&p.fenceHeldAt) < sendWindow/2 {
 		err = p.store(ctx, state.Write{})
 	}
-	return time.Now().Add(p.timeLeft()), err // in this order, a freeze between the two only shortens it
+	now := time.Now() // first, so that a freeze before the next line only shortens the time
+	return now.Add(min(p.timeLeft(&p.claimHeldAt), p.timeLeft(&p.fenceHeldAt))), err
 }
 
-func (p *producer) timeLeft() time.Duration {
+func (p *producer) renewClaim(ctx context.Context) error {
+	asked := p.now()
+	if err := p.confirmClaim(ctx); err != nil {
+		return err
+	}
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	return p.confirmedAt.Add(sendWindow).Sub(p.now())
+	p.claimHeldAt = asked
+	return nil
+}
+
+func (p *producer) timeLeft(heldAt *time.Time) time.Duration {
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	return heldAt.Add(sendWindow).Sub(p.now())
 }
 
 func (p *producer) countStored(partition kafkaio.Partition, _ int64, records int) {

@@ -1,6 +1,7 @@
 package outbox
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"slices"
@@ -22,6 +23,11 @@ type Progress struct {
 	PeopleEntries int `json:"people,omitempty"`
 	// Changes is how far into risk.changes the stored flags reach.
 	Changes kafkaio.Offsets `json:"changes"`
+	// ChangesFrom and Rejects are checkpoints: the next scorer reads those two topics only from there on.
+	ChangesFrom kafkaio.Offsets   `json:"changes_from,omitempty"`
+	Rejects     RejectsCheckpoint `json:"rejects,omitzero"`
+	// Expired is each shard's count of expired students when their ids and scores were last taken out.
+	Expired []int `json:"expired,omitempty"`
 	// Lost is the gaps that only the scorer can see.
 	Lost []journal.Gap `json:"lost"`
 	// Paused says why corrections are not being published, if they are not.
@@ -43,8 +49,28 @@ func ReadProgress(ctx context.Context, store *state.Store) (progress Progress, w
 	return progress, waitingSince, err
 }
 
-// EarlierOpenTerm is the open term as Redis knows it. It outlasts a journal that was deleted.
-func (p *Publisher) EarlierOpenTerm() string { return p.progress.OpenTerm }
+// SavePaused says in the stored progress why a scorer that has no Publisher does nothing.
+func SavePaused(ctx context.Context, store *state.Store, fenced *state.FencedStore, why string) error {
+	progress, _, err := ReadProgress(ctx, store)
+	if err != nil {
+		return err
+	}
+	progress.Paused = why
+	stored, err := json.Marshal(progress)
+	if err != nil {
+		return err
+	}
+	return fenced.Write(ctx, state.Write{Progress: stored})
+}
+
+// EarlierOpenTerm is the open term as risk.runs or Redis knows it. It outlasts a journal that was lost.
+func (p *Publisher) EarlierOpenTerm() string { return cmp.Or(p.lastTerm, p.progress.OpenTerm) }
+
+// Expired returns what SetExpired last noted, or nil.
+func (p *Publisher) Expired() []int { return p.progress.Expired }
+
+// SetExpired notes each shard's count of the expired students who have been taken out.
+func (p *Publisher) SetExpired(counts []int) { p.progress.Expired = counts }
 
 // SetApplied notes that the effects of all that the shards have merged are published.
 func (p *Publisher) SetApplied(metas *state.Metas, peopleEntries int) {
@@ -64,6 +90,7 @@ func (p *Publisher) SaveProgress(ctx context.Context, lost []journal.Gap, anyGap
 	}
 	p.progress.Flagged = p.Flagged()
 	p.progress.Lost = lost
+	p.progress.Rejects = RejectsCheckpoint{From: p.producer.endsOf(p.topics.Rejects), Below: p.rejects.below}
 	if !anyGapOpen { // or the next scorer would not see that changes are missing
 		p.progress.Changes = p.producer.endsOf(p.topics.Changes)
 	}

@@ -3,6 +3,7 @@ package outbox
 import (
 	"math"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"termrisk/state/codec/ledger"
@@ -21,8 +22,6 @@ type Student struct {
 	scorePartition int32
 	HasScore       bool
 
-	idHashed bool // the stored flag no longer names the student
-
 	// The scorer's notes, which are never published: a digest of the row and run that the flag was last
 	// decided from, and the last reconciliation that found the student on the roster. Sender.Remove resets them.
 	DecidedFrom uint64
@@ -32,15 +31,20 @@ type Student struct {
 // NeedsRemoval reports whether Sender.Remove has anything to do for a student who is off the roster.
 func (s *Student) NeedsRemoval(everErased bool) bool {
 	canBeForgotten := !s.Flag.EverRaised() // there is no sequence to keep
-	return s.HasScore || s.Flag.IsRaised() || canBeForgotten || everErased && !s.idHashed
+	return s.HasScore || s.Flag.IsRaised() || canBeForgotten || everErased
 }
 
 // Published is the flags and scores that subscribers hold. Goroutines may work on different pages at once.
 type Published struct {
-	pages   [ledger.Pages]map[string]*Student
+	pages [ledger.Pages]map[string]*Student
+	// hashed has the sequences of erased and expired students, by the hash of their id.
+	hashed  [ledger.Pages]map[string]int64
 	flagged atomic.Int64
 	// The changes that carry the id of the latest run.
 	raised, cleared atomic.Int64
+
+	correctionsMutex sync.Mutex
+	corrections      []Correction
 }
 
 // Page returns a page's students by id.
@@ -54,7 +58,7 @@ func (p *Published) Student(page int, id string) *Student {
 	if p.pages[page] == nil {
 		p.pages[page] = map[string]*Student{}
 	}
-	added := &Student{Hazard: math.NaN()}
+	added := &Student{Flag: p.takeHashed(page, id), Hazard: math.NaN()}
 	p.pages[page][strings.Clone(id)] = added
 	return added
 }
@@ -62,8 +66,9 @@ func (p *Published) Student(page int, id string) *Student {
 // Flagged counts the students whose flag is raised.
 func (p *Published) Flagged() int64 { return p.flagged.Load() }
 
-// BeginRun starts the counts of RunChanges afresh.
-func (p *Published) BeginRun() {
+// forgetChanges starts RunChanges and the corrections afresh.
+func (p *Published) forgetChanges() {
+	p.corrections = nil
 	p.raised.Store(0)
 	p.cleared.Store(0)
 }
@@ -85,7 +90,6 @@ func (p *Published) setFlag(s *Student, flag student.Flag) (isNew bool) {
 		p.flagged.Add(1)
 	}
 	s.Flag = flag
-	s.idHashed = false
 	return true
 }
 

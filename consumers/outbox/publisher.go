@@ -21,8 +21,9 @@ type Publisher struct {
 	producer  *producer
 	now       func() time.Time
 
-	runs    map[string]bool // the ids on risk.runs
-	rejects rejectSet
+	runs     map[string]bool // the ids on risk.runs
+	lastTerm string          // of the latest that completed
+	rejects  *publishedRejects
 
 	progress      Progress
 	savedProgress string
@@ -32,6 +33,19 @@ type Publisher struct {
 
 func (p *Publisher) outputTopics() []string {
 	return []string{p.topics.Changes, p.topics.Scores, p.topics.Runs, p.topics.Rejects}
+}
+
+// NewWriter returns a writer for another topic, which sends only while the publisher may.
+func (p *Publisher) NewWriter(partitions []kafkaio.Partition) *kafkaio.Writer {
+	w := p.producer.kafka.NewWriter(partitions)
+	w.Guard = p.producer.guard
+	return w
+}
+
+// BeginRun follows the journalling of a run. No later scorer needs the changes that came before it.
+func (p *Publisher) BeginRun() {
+	p.forgetChanges()
+	p.progress.ChangesFrom = p.producer.endsOf(p.topics.Changes)
 }
 
 // PublishRun dates a run's record and publishes it, unless it is out already.

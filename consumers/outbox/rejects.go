@@ -2,8 +2,10 @@ package outbox
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"sort"
+	"strings"
 
 	"github.com/valyala/fastjson"
 
@@ -42,6 +44,11 @@ func (p *Publisher) publishShardRejects(ctx context.Context, shard int) (count i
 			return err
 		}
 		count++
+		if p.rejects.mayPrecedeCheckpoint(reject) {
+			if err := p.readEarlierRejects(ctx); err != nil {
+				return err
+			}
+		}
 		if p.rejects.add(reject) {
 			w.Add(p.topics.Rejects, m)
 		}
@@ -61,24 +68,62 @@ func (p *Publisher) publishShardRejects(ctx context.Context, shard int) (count i
 	return count, p.producer.fenced.DropRejects(ctx, shard, len(batches), count)
 }
 
-// rejectSet is the input records whose rejects are published.
-type rejectSet map[rejectOrigin]*offsetSet
-
-type rejectOrigin struct {
-	topic, topicID string
-	partition      int
+// readEarlierRejects reads the topic up to the checkpoint, which only a rebuild makes necessary.
+func (p *Publisher) readEarlierRejects(ctx context.Context) error {
+	to := p.rejects.unread.From
+	p.rejects.unread = RejectsCheckpoint{}
+	from, err := p.producer.kafka.Edges(ctx, to.Partitions(), kafkaio.Start)
+	if err != nil {
+		return err
+	}
+	reader := &outputReader{into: p}
+	return p.producer.kafka.NewReader().ReadTo(ctx, from, to, reader.read)
 }
 
-func (s rejectSet) add(reject *fastjson.Value) (added bool) {
-	origin := rejectOrigin{
-		topic:     string(reject.GetStringBytes("topic")),
-		topicID:   string(reject.GetStringBytes("topic_id")),
-		partition: reject.GetInt("partition"),
+// RejectsCheckpoint is a place in risk.rejects, and how far the rejects before it reach in each input partition.
+type RejectsCheckpoint struct {
+	From  kafkaio.Offsets `json:"from"`
+	Below kafkaio.Offsets `json:"below"`
+}
+
+// publishedRejects is the input records whose rejects are published.
+type publishedRejects struct {
+	offsets map[kafkaio.Partition]*offsetSet
+	below   kafkaio.Offsets   // all of them, read or not
+	unread  RejectsCheckpoint // the earlier part of the topic, until it is needed
+}
+
+func newPublishedRejects(unread RejectsCheckpoint) *publishedRejects {
+	r := &publishedRejects{offsets: map[kafkaio.Partition]*offsetSet{}, below: kafkaio.Offsets{}, unread: unread}
+	maps.Copy(r.below, unread.Below)
+	return r
+}
+
+func originOf(reject *fastjson.Value) (p kafkaio.Partition, offset int64) {
+	p.Topic = string(reject.GetStringBytes("topic"))
+	p.TopicID = string(reject.GetStringBytes("topic_id"))
+	p.Index = int32(reject.GetInt("partition"))
+	return p, reject.GetInt64("offset")
+}
+
+func (r *publishedRejects) mayPrecedeCheckpoint(reject *fastjson.Value) bool {
+	if len(r.unread.Below) == 0 {
+		return false
 	}
-	if s[origin] == nil {
-		s[origin] = &offsetSet{}
+	p, offset := originOf(reject)
+	return offset < r.unread.Below[p]
+}
+
+func (r *publishedRejects) add(reject *fastjson.Value) (added bool) {
+	p, offset := originOf(reject)
+	if strings.Contains(p.Topic+p.TopicID, "/") { // it is not ours, and could not be stored
+		return false
 	}
-	return s[origin].add(reject.GetInt64("offset"))
+	if r.offsets[p] == nil {
+		r.offsets[p] = &offsetSet{}
+	}
+	r.below[p] = max(r.below[p], offset+1)
+	return r.offsets[p].add(offset)
 }
 
 // offsetSet holds offsets as sorted ranges, so that a feed of nothing but rejects takes no room.

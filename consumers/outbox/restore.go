@@ -24,7 +24,9 @@ type Options struct {
 	Store     *state.Store
 	Fenced    *state.FencedStore
 	Journal   *journal.Journal
-	Now       func() time.Time
+	// ConfirmClaim fails unless the journal still lets this scorer publish.
+	ConfirmClaim func(context.Context) error
+	Now          func() time.Time
 }
 
 // Restore reads what subscribers were told, and tells them what the last scorer had decided and not
@@ -37,7 +39,7 @@ func Restore(ctx context.Context, o Options) (p *Publisher, lost []journal.Gap, 
 	}
 	p = &Publisher{
 		Published: &Published{}, namespace: o.Namespace, topics: o.Topics, journal: o.Journal, now: o.Now,
-		runs: map[string]bool{}, rejects: rejectSet{},
+		runs: map[string]bool{},
 	}
 	if p.progress, _, err = ReadProgress(ctx, o.Store); err != nil {
 		return nil, nil, err
@@ -48,9 +50,13 @@ func Restore(ctx context.Context, o Options) (p *Publisher, lost []journal.Gap, 
 	if err != nil {
 		return nil, nil, err
 	}
-	reader := newOutputReader(p, view)
-	ends, err := reader.readAll(ctx, o.Kafka, starts)
+	ends, err := o.Kafka.Edges(ctx, starts.Partitions(), kafkaio.End)
 	if err != nil {
+		return nil, nil, err
+	}
+	lost = p.lostChanges(starts, ends)
+	reader := newOutputReader(p, view)
+	if ends, err = reader.readAll(ctx, o.Kafka, p.checkpoint(starts, ends), ends); err != nil {
 		return nil, nil, err
 	}
 	others, err := o.Kafka.Partitions(ctx, o.Topics.Control, o.Topics.Journal)
@@ -58,7 +64,7 @@ func Restore(ctx context.Context, o Options) (p *Publisher, lost []journal.Gap, 
 		return nil, nil, err
 	}
 	p.producer = &producer{
-		kafka: o.Kafka, fenced: o.Fenced, now: o.Now,
+		kafka: o.Kafka, fenced: o.Fenced, confirmClaim: o.ConfirmClaim, now: o.Now,
 		partitions: append(others, ends.Partitions()...), ends: ends, writers: map[int]*kafkaio.Writer{},
 	}
 
@@ -73,14 +79,41 @@ func Restore(ctx context.Context, o Options) (p *Publisher, lost []journal.Gap, 
 	if err := p.producer.store(ctx, state.Write{Flags: flags, Sent: sent}); err != nil {
 		return nil, nil, err
 	}
-	return p, p.expiredChanges(starts), nil
+	return p, lost, nil
 }
 
-func (p *Publisher) expiredChanges(starts kafkaio.Offsets) (gaps []journal.Gap) {
+// checkpoint returns where to read the output topics from. The stored flags stand in for earlier changes.
+// The other two topics are read whole: risk.scores is compacted, and risk.runs has a few records a term.
+func (p *Publisher) checkpoint(starts, ends kafkaio.Offsets) kafkaio.Offsets {
+	from := maps.Clone(starts)
+	skipTo := func(checkpoint kafkaio.Offsets) (isUsable bool) {
+		for partition, offset := range checkpoint {
+			if end, exists := ends[partition]; !exists || offset > end {
+				return false
+			}
+		}
+		for partition, offset := range checkpoint {
+			from[partition] = max(from[partition], offset)
+		}
+		return true
+	}
+	skipTo(p.progress.ChangesFrom)
+	if !skipTo(p.progress.Rejects.From) {
+		p.progress.Rejects = RejectsCheckpoint{}
+	}
+	p.rejects = newPublishedRejects(p.progress.Rejects)
+	return from
+}
+
+// lostChanges finds the changes that expired before their flags were stored, or that Kafka took and no longer has.
+func (p *Publisher) lostChanges(starts, ends kafkaio.Offsets) (gaps []journal.Gap) {
 	for _, partition := range starts.Partitions() {
-		known := p.progress.Changes[partition]
-		if partition.Topic == p.topics.Changes && known < starts[partition] {
+		switch known := p.progress.Changes[partition]; {
+		case partition.Topic != p.topics.Changes:
+		case known < starts[partition]:
 			gaps = append(gaps, journal.Gap{Partition: partition, From: known, To: starts[partition]})
+		case known > ends[partition]:
+			gaps = append(gaps, journal.Gap{Partition: partition, From: ends[partition], To: known, Cause: journal.Truncated})
 		}
 	}
 	return gaps
@@ -114,17 +147,10 @@ func (p *Publisher) mergeStoredFlags(ctx context.Context, store *state.Store, vi
 	if err != nil {
 		return nil, err
 	}
-	erasedByHash := map[string]string{}
-	for _, purge := range view.Purges {
-		erasedByHash[hashID(purge.Student)] = purge.Student
-	}
 	behind := map[int][]byte{}
 	for page := range ledger.Pages {
-		if err := p.adoptFlags(page, stored[page], erasedByHash); err != nil {
+		if err := p.adoptFlags(page, stored[page], view.WasEverErased); err != nil {
 			return nil, fmt.Errorf("reading the stored flags: %w", err)
-		}
-		for id, student := range p.pages[page] {
-			student.idHashed = !student.Flag.IsRaised() && view.WasEverErased(id)
 		}
 		if flags := p.packFlags(page); !bytes.Equal(flags, stored[page]) {
 			behind[page] = flags

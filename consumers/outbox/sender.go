@@ -45,7 +45,7 @@ func (s *Sender) Begin(now time.Time) {
 }
 
 // AddChange dates a change of a student's flag, and adds it.
-func (s *Sender) AddChange(student *Student, change *events.Change) {
+func (s *Sender) AddChange(student *Student, change *events.Change, atBoundary bool) {
 	p := s.publisher
 	change.Time = s.beganText
 	change.Encode(&s.change, p.namespace)
@@ -53,42 +53,44 @@ func (s *Sender) AddChange(student *Student, change *events.Change) {
 	s.writer.Add(p.topics.Changes, &s.change)
 	p.setFlag(student, change.To)
 	p.countRunChange(change.To)
+	if !atBoundary && !IsUrgent(change.Cause, change.Standing) {
+		p.noteCorrection(change.Student, s.began)
+	}
 	s.pageChanged = true
 }
 
-// AddScore adds a student's record for risk.scores if subscribers do not have it, and reports whether it did.
-func (s *Sender) AddScore(student *Student, score scoring.Score, record []byte) (isNew bool) {
-	digest := xxh3.Hash(record)
-	if student.HasScore && digest == student.scoreDigest {
-		return false
-	}
+// digestOf leaves a score's reasons out, so that they need not be worked out to find that nothing is new.
+func digestOf(record []byte) uint64 { return xxh3.Hash(events.WithoutReasons(record)) }
+
+// Has reports whether subscribers have a record of risk.scores already.
+func (s *Student) Has(record []byte) bool { return s.HasScore && digestOf(record) == s.scoreDigest }
+
+// AddScore adds a student's record for risk.scores.
+func (s *Sender) AddScore(student *Student, score scoring.Score, record []byte) {
 	s.score.Key = append(s.score.Key[:0], score.Student...)
 	s.score.Value = record
 	s.writer.Add(s.publisher.topics.Scores, &s.score)
 	student.HasScore = true
 	student.Hazard = score.Hazard
 	student.ScoredAt = s.score.Time
-	student.scoreDigest = digest
+	student.scoreDigest = digestOf(record)
 	if student.Group != score.Group {
 		student.Group = unique.Make(score.Group).Value() // a copy, which does not keep the page alive
 	}
-	return true
 }
 
 // Remove takes back the score of a student who is off the roster and whose flag is cleared. Only their
 // sequence is remembered and, if they were ever erased, it is stored without their id.
 func (s *Sender) Remove(page int, id string, everErased bool) {
-	students := s.publisher.pages[page]
-	student := students[id]
+	student := s.publisher.pages[page][id]
 	if student.HasScore {
 		s.writer.Add(s.publisher.topics.Scores, &kafkaio.Message{Key: []byte(id), Time: s.score.Time})
 	}
-	if !student.Flag.EverRaised() {
-		delete(students, id)
-		return
+	*student = Student{Flag: student.Flag, Hazard: math.NaN()}
+	if everErased || !student.Flag.EverRaised() {
+		s.pageChanged = s.pageChanged || student.Flag.EverRaised()
+		s.publisher.keepOnlySequence(page, id)
 	}
-	*student = Student{Flag: student.Flag, Hazard: math.NaN(), idHashed: everErased}
-	s.pageChanged = s.pageChanged || everErased
 }
 
 // EndPage follows the last addition for a page's students.

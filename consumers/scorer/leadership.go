@@ -7,32 +7,34 @@ import (
 
 	"go.uber.org/zap"
 
+	"termrisk/consumers/archive"
 	"termrisk/consumers/journal"
 	"termrisk/consumers/outbox"
+	"termrisk/consumers/reconcile"
 	"termrisk/consumers/snapshot"
 	"termrisk/internal/kafkaio"
 	"termrisk/internal/loop"
 	"termrisk/source"
 	"termrisk/state"
-	"termrisk/state/codec/roster"
 )
 
 // leadership is the time from one fresh start of the scorer to the next. It decides which of its parts works next.
 type leadership struct {
-	number    int64 // among this replica's
-	journal   *journal.Journal
-	fenced    *state.FencedStore
-	publisher *outbox.Publisher
-	handoff   *handoff
-	wake      func()
-	log       *zap.Logger
-	now       func() time.Time
+	number       int64 // among this replica's
+	changesTopic string
+	journal      *journal.Journal
+	fenced       *state.FencedStore
+	publisher    *outbox.Publisher
+	handoff      *handoff
+	wake         func()
+	log          *zap.Logger
+	now          func() time.Time
 
 	gaps       *gapTracker
 	barriers   *barrierWaiter
 	requests   *requestQueue
 	runner     *runner
-	reconciler *reconciler
+	reconciler *reconcile.Reconciler
 	auditor    *auditor
 	sources    *sourceRecorder
 	people     *peopleMover
@@ -42,27 +44,27 @@ type leadership struct {
 	recovered bool
 }
 
-func (s *Scorer) newLeadership(publisher *outbox.Publisher, lost []journal.Gap) *leadership {
+func (s *Scorer) newLeadership(publisher *outbox.Publisher, history *archive.Archive, lost []journal.Gap) *leadership {
 	rules, inputs := s.Config.Rules, source.TopicsAndControl(s.Config)
 	gaps := &gapTracker{journal: s.Journal, log: s.Log, lost: lost}
 	barriers := &barrierWaiter{inputs: inputs, journal: s.Journal, kafka: s.Kafka, store: s.Store, fenced: s.fenced, gaps: gaps, wakeAll: s.WakeAll}
 	requests := &requestQueue{calendar: rules.Calendar, journal: s.Journal, publisher: publisher, gaps: gaps, log: s.Log, now: s.Now}
-	pages := &pageReader{summarizer: snapshot.NewSummarizer(rules), fenced: s.fenced, journal: s.Journal, gaps: gaps, wake: s.Wake, needsAll: true}
-	reconciler := &reconciler{
-		rules: rules, layout: roster.LayoutOf(rules), changesTopic: s.Config.Topics.Changes, cores: s.Cores,
-		store: s.Store, journal: s.Journal, publisher: publisher, pages: pages, gaps: gaps, log: s.Log, now: s.Now,
-	}
+	reconciler := reconcile.New(reconcile.Options{
+		Rules: rules, Brake: s.Config.Brake, Store: s.Store, Fenced: s.fenced, Journal: s.Journal, Publisher: publisher, Archive: history,
+		AnyGapOpen: gaps.update, Wake: s.Wake, Cores: s.Cores, Log: s.Log, Now: s.Now,
+		SaveProgress: func(ctx context.Context) error { return publisher.SaveProgress(ctx, gaps.lost, len(gaps.open) > 0) },
+	})
 	sources := &sourceRecorder{topics: s.Config.Topics, inputs: inputs, store: s.Store, journal: s.Journal, publisher: publisher, now: s.Now, recordedAt: s.Now()}
-	people := &peopleMover{summarizer: pages.summarizer, journal: s.Journal, fenced: s.fenced, barriers: barriers, wakeAll: s.WakeAll}
+	people := &peopleMover{summarizer: snapshot.NewSummarizer(rules), journal: s.Journal, fenced: s.fenced, barriers: barriers, wakeAll: s.WakeAll}
 	runner := &runner{
 		calendar: rules.Calendar, policy: s.Config.Policy, journal: s.Journal, publisher: publisher,
-		requests: requests, barriers: barriers, pages: pages, reconciler: reconciler, sources: sources,
+		requests: requests, barriers: barriers, reconciler: reconciler, sources: sources,
 		runSeconds: s.runSeconds, log: s.Log, now: s.Now,
 	}
 	auditor := &auditor{inputs: inputs, kafka: s.Kafka, store: s.Store, publisher: publisher, gaps: gaps, log: s.Log, now: s.Now, auditedAt: s.Now()}
 	return &leadership{
 		number: s.handoff.leaderships.Add(1), journal: s.Journal, fenced: s.fenced, publisher: publisher,
-		handoff: &s.handoff, wake: s.Wake, log: s.Log, now: s.Now,
+		changesTopic: s.Config.Topics.Changes, handoff: &s.handoff, wake: s.Wake, log: s.Log, now: s.Now,
 		gaps: gaps, barriers: barriers, requests: requests, runner: runner, reconciler: reconciler, auditor: auditor,
 		sources: sources, people: people,
 	}
@@ -85,7 +87,7 @@ func (l *leadership) step(ctx context.Context) (loop.Pause, error) {
 	if err != nil {
 		return loop.Idle, err
 	}
-	return pause, l.reconciler.saveProgress(ctx)
+	return pause, l.reconciler.SaveProgress(ctx)
 }
 
 // housekeep does the work that goes on even while scoring cannot.
@@ -124,7 +126,7 @@ func (l *leadership) score(ctx context.Context, metas *state.Metas) (loop.Pause,
 	if merging, err := l.people.step(ctx, metas); err != nil {
 		return loop.Idle, err
 	} else if merging {
-		return loop.Soon, l.reconciler.removeErased(ctx)
+		return loop.Soon, l.removeErased(ctx)
 	}
 	if l.journal.View().RunInProgress() {
 		return loop.Soon, l.runner.resume(ctx, metas)
@@ -133,20 +135,31 @@ func (l *leadership) score(ctx context.Context, metas *state.Metas) (loop.Pause,
 		return loop.Now, err
 	}
 	if !l.runner.isImminent() { // or the run will cover the corrections
-		if err := l.reconciler.correct(ctx, metas); err != nil {
+		if err := l.reconciler.Correct(ctx, metas); err != nil {
 			return loop.Idle, err
 		}
 	}
-	if l.runner.isWaiting() || l.requests.retry.waiting {
+	if l.runner.isWaiting() || l.requests.retry.input.IsWaiting() {
 		return loop.Soon, nil
 	}
+	if more, err := l.reconciler.ForgetExpired(ctx, metas); err != nil || more {
+		return loop.Now, err
+	}
 	return loop.Idle, nil
+}
+
+// removeErased needs sequences, so it waits if there is a gap in risk.changes.
+func (l *leadership) removeErased(ctx context.Context) error {
+	if l.gaps.anyOpenIn(l.changesTopic) {
+		return nil
+	}
+	return l.reconciler.RemoveErased(ctx)
 }
 
 func (l *leadership) stopForGaps(ctx context.Context, metas *state.Metas) error {
 	l.recovery, l.recovered = nil, false
 	l.runner.abandon()
-	if err := l.reconciler.removeErased(ctx); err != nil {
+	if err := l.removeErased(ctx); err != nil {
 		return err
 	}
 	return l.requests.holdForGaps(ctx, metas)

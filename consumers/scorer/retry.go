@@ -1,6 +1,10 @@
 package scorer
 
-import "time"
+import (
+	"time"
+
+	"termrisk/internal/loop"
+)
 
 // circumstances is what decides whether a run is held.
 type circumstances struct {
@@ -13,34 +17,22 @@ type circumstances struct {
 // retry says when held runs are tried again: once something has changed and input has paused, so
 // that a roster which is still arriving is not scored the moment that it passes half.
 type retry struct {
-	latest    circumstances
-	changedAt time.Time
-
+	input      loop.Debounce[circumstances]
 	triedUnder circumstances
 	tried      map[string]bool // requests, under triedUnder
-
-	waiting      bool // for input to pause
-	waitingSince time.Time
 }
 
 // due reports whether the held requests that are not in tried should be tried now.
 func (r *retry) due(present circumstances, now time.Time, anyPending bool) bool {
-	const pauseInInput, longestWait = 2 * time.Second, 2 * time.Minute
-	if present != r.latest {
-		r.latest, r.changedAt = present, now
-	}
+	r.input.Observe(present, now)
 	if !anyPending || present == r.triedUnder {
-		r.waiting = false
+		r.input.Stop()
 		return true
 	}
-	if !r.waiting {
-		r.waiting, r.waitingSince = true, now
-	}
-	if now.Sub(r.changedAt) < pauseInInput && now.Sub(r.waitingSince) < longestWait {
+	if !r.input.Wait(now) {
 		return false
 	}
 	r.triedUnder, r.tried = present, nil
-	r.waiting = false
 	return true
 }
 

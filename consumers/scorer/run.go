@@ -9,6 +9,7 @@ import (
 
 	"termrisk/consumers/journal"
 	"termrisk/consumers/outbox"
+	"termrisk/consumers/reconcile"
 	"termrisk/consumers/snapshot"
 	"termrisk/events"
 	"termrisk/internal/kafkaio"
@@ -25,8 +26,7 @@ type runner struct {
 	publisher  *outbox.Publisher
 	requests   *requestQueue
 	barriers   *barrierWaiter
-	pages      *pageReader
-	reconciler *reconciler
+	reconciler *reconcile.Reconciler
 	sources    *sourceRecorder
 	runSeconds prometheus.Histogram
 	log        *zap.Logger
@@ -63,7 +63,7 @@ func (r *runner) tryNext(ctx context.Context, metas *state.Metas) (answered bool
 	if passed, err := r.barriers.passed(ctx, attempt.barrier, metas); err != nil || !passed {
 		return false, err
 	}
-	pages, err := r.pages.takeAll(ctx, metas)
+	pages, err := r.reconciler.TakeAll(ctx, metas)
 	if err != nil || pages == nil || !attempt.barrier.mergedIn(&pages.Metas) {
 		return false, err
 	}
@@ -141,7 +141,7 @@ func (r *runner) termsWithStudents(pages *snapshot.Snapshot, through int) (ids [
 
 // resume finishes a run whose thresholds an earlier leadership fixed.
 func (r *runner) resume(ctx context.Context, metas *state.Metas) error {
-	pages, err := r.pages.takeAll(ctx, metas)
+	pages, err := r.reconciler.TakeAll(ctx, metas)
 	if err != nil || pages == nil {
 		return err
 	}
@@ -156,7 +156,7 @@ func (r *runner) complete(ctx context.Context, pages *snapshot.Snapshot) error {
 		record.Raised, record.Cleared = r.publisher.RunChanges()
 		return r.publisher.PublishRun(ctx, record)
 	}
-	if err := r.reconciler.runBoundary(ctx, pages, announce); err != nil {
+	if err := r.reconciler.RunBoundary(ctx, pages, announce); err != nil {
 		return err
 	}
 	if err := r.requests.answer(ctx, run.Request, record); err != nil {

@@ -10,6 +10,8 @@ import (
 	"go.uber.org/zap"
 
 	"termrisk/config"
+	"termrisk/consumers/archive"
+	"termrisk/consumers/claim"
 	"termrisk/consumers/journal"
 	"termrisk/consumers/outbox"
 	"termrisk/internal/kafkaio"
@@ -24,6 +26,7 @@ type Options struct {
 	Kafka   *kafkaio.Client
 	Store   *state.Store
 	Journal *journal.Journal
+	Claim   *claim.Claim
 	// StartupModel is serve's --model, or nil.
 	StartupModel *scoring.Model
 
@@ -50,6 +53,7 @@ type Scorer struct {
 	fenced     *state.FencedStore // nil until the state is claimed
 	beginAt    time.Time          // when no earlier scorer can still be sending
 	leadership *leadership        // nil until then
+	refused    bool               // another service holds the claim
 	failed     bool               // so a request to Kafka may still be in flight
 }
 
@@ -96,11 +100,14 @@ func (s *Scorer) CanHandOver() bool { return !s.failed && s.leadership != nil }
 
 func (s *Scorer) lead(ctx context.Context) (loop.Pause, error) {
 	if s.fenced == nil {
-		if err := s.claim(ctx); err != nil {
+		if err := s.fence(ctx); err != nil {
 			return loop.Idle, err
 		}
 	}
 	if s.leadership == nil {
+		if pause, isHeld, err := s.acquireClaim(ctx); err != nil || !isHeld {
+			return pause, err
+		}
 		if s.Now().Before(s.beginAt) {
 			return loop.Soon, nil
 		}
@@ -108,11 +115,26 @@ func (s *Scorer) lead(ctx context.Context) (loop.Pause, error) {
 			return loop.Idle, err
 		}
 	}
+	if !s.Claim.IsHeld() {
+		return loop.Idle, claim.ErrLost
+	}
 	return s.leadership.step(ctx)
 }
 
-// claim fences out every earlier scorer.
-func (s *Scorer) claim(ctx context.Context) error {
+func (s *Scorer) acquireClaim(ctx context.Context) (pause loop.Pause, isHeld bool, err error) {
+	progress, err := s.Claim.Acquire(ctx)
+	if err != nil || progress != claim.Refused {
+		return loop.Soon, progress == claim.Held, err
+	}
+	if !s.refused {
+		s.refused = true
+		s.Log.Error(claim.Refusal)
+	}
+	return loop.Idle, false, outbox.SavePaused(ctx, s.Store, s.fenced, claim.Refusal)
+}
+
+// fence shuts every earlier scorer out of Redis.
+func (s *Scorer) fence(ctx context.Context) error {
 	fenced, handedOver, err := s.Store.Claim(ctx, s.Member)
 	if err != nil {
 		return err
@@ -126,7 +148,6 @@ func (s *Scorer) claim(ctx context.Context) error {
 	if !handedOver && view.Deployed != nil {
 		s.beginAt = s.Now().Add(outbox.TakeoverDelay)
 	}
-	s.isScorer.Set(1)
 	return nil
 }
 
@@ -134,12 +155,20 @@ func (s *Scorer) claim(ctx context.Context) error {
 func (s *Scorer) begin(ctx context.Context) error {
 	publisher, lost, err := outbox.Restore(ctx, outbox.Options{
 		Namespace: s.Config.Namespace, Topics: s.Config.Topics,
-		Kafka: s.Kafka, Store: s.Store, Fenced: s.fenced, Journal: s.Journal, Now: s.Now,
+		Kafka: s.Kafka, Store: s.Store, Fenced: s.fenced, Journal: s.Journal, ConfirmClaim: s.Claim.Confirm, Now: s.Now,
 	})
 	if err != nil {
 		return err
 	}
-	s.leadership = s.newLeadership(publisher, lost)
+	history, err := archive.Open(ctx, archive.Options{
+		Topic: s.Config.Topics.History, Kafka: s.Kafka, Store: s.Store, Fenced: s.fenced, NewWriter: publisher.NewWriter, Now: s.Now,
+	})
+	if err != nil {
+		return err
+	}
+	s.leadership = s.newLeadership(publisher, history, lost)
+	s.refused = false
+	s.isScorer.Set(1)
 	return s.register(ctx, publisher)
 }
 

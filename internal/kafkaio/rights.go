@@ -34,7 +34,7 @@ func (c *Client) CheckRights(ctx context.Context, read, write []string) error {
 	}
 	if len(missing) > 0 {
 		slices.Sort(missing)
-		return fmt.Errorf("the Kafka user lacks these rights: %s", strings.Join(missing, ", "))
+		return fmt.Errorf("%w: %s", errNoRights, strings.Join(missing, ", "))
 	}
 	return nil
 }

@@ -24,9 +24,10 @@ var ErrRebuilding = errors.New("the state is being rebuilt from Kafka; the flags
 
 // flagCache finds the flagged students in the score history, and keeps them until the scorer publishes again.
 type flagCache struct {
-	rules   *student.Rules
-	store   *state.Store
-	journal *journal.Journal
+	changesTopic string
+	rules        *student.Rules
+	store        *state.Store
+	journal      *journal.Journal
 
 	mutex sync.Mutex
 	list  *flagList
@@ -63,7 +64,7 @@ func (c *flagCache) current(ctx context.Context) (*flagList, error) {
 	if err != nil {
 		return nil, err
 	}
-	list := &flagList{version: fmt.Sprint(progress.Applied, progress.Changes, progress.Flagged, progress.OpenTerm), counts: map[string]int{}}
+	list := &flagList{version: fmt.Sprint(progress.Applied, progress.Changes, progress.Flagged, progress.OpenTerm, progress.Lost), counts: map[string]int{}}
 	if c.list != nil && c.list.view == view {
 		if c.list.version == list.version {
 			return c.list, nil
@@ -88,11 +89,15 @@ func (c *flagCache) fill(ctx context.Context, list *flagList, progress *outbox.P
 	if list.view, err = c.journal.Sync(ctx); err != nil { // for every run that the history names
 		return err
 	}
+	metas, err := c.store.Metas(ctx)
+	if err != nil {
+		return err
+	}
 	for page := range list.pages {
 		list.flags = append(list.flags, list.pages[page].flags...)
 	}
-	if list.view.CompletedRun != nil && !historyIsWhole(progress, len(list.flags)) {
-		return ErrRebuilding
+	if err := c.checkHistoryIsWhole(list.view, progress, metas, len(list.flags)); err != nil {
+		return err
 	}
 	list.flags = slices.DeleteFunc(list.flags, func(f flagged) bool { return f.stored.isErased(list.view) })
 	slices.SortFunc(list.flags, func(a, b flagged) int { return scoring.ByRank(a.Score, b.Score) })
@@ -102,12 +107,26 @@ func (c *flagCache) fill(ctx context.Context, list *flagList, progress *outbox.P
 	return nil
 }
 
-// historyIsWhole reports whether a history with this many flags can be believed. After a loss of Redis
+// checkHistoryIsWhole fails unless a history with this many flags can be believed. After a loss of Redis
 // it cannot, until the scorer has compared it with Kafka.
-func historyIsWhole(progress *outbox.Progress, flags int) bool {
-	compared := progress.Applied != [ledger.Shards]int64{}
-	survived := progress.OpenTerm != ""
-	return compared || survived && progress.Flagged == int64(flags)
+func (c *flagCache) checkHistoryIsWhole(view *journal.View, progress *outbox.Progress, metas *state.Metas, flags int) error {
+	compared := progress.Applied != [ledger.Shards]int64{} && progress.Paused == ""
+	for shard := range metas {
+		compared = compared && metas[shard].Appended >= progress.Applied[shard]
+	}
+	gaps := view.OpenGaps(nil, progress.Lost)
+	lacksFlags := func(gap journal.Gap) bool {
+		return gap.Cause == journal.LostJournal || gap.Partition.Topic == c.changesTopic
+	}
+	if slices.ContainsFunc(gaps, lacksFlags) {
+		return fmt.Errorf("%w: %s", ErrGaps, gaps.Explain())
+	}
+	survived := progress.OpenTerm != "" && progress.Flagged == int64(flags)
+	hasLostRuns := view.LatestRun == nil && view.Deployed != nil && view.Deployed.HadJournal
+	if hasLostRuns || view.CompletedRun != nil && !compared && !survived {
+		return ErrRebuilding
+	}
+	return nil
 }
 
 // refreshShard reads the history of each page that has changed back to its last boundary, which names

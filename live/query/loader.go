@@ -58,8 +58,8 @@ func (r *Reader) isStoredUnder(ctx context.Context, id string) (bool, error) {
 	if err != nil {
 		return false, err
 	}
-	_, hasScores, err := history.Without(histories[0], func(other []byte, _ int64) bool { return string(other) == id })
-	return hasScores || len(loaded.History.Facts()) > 0, err
+	scored, err := history.Students(histories[0])
+	return slices.Contains(scored, id) || len(loaded.History.Facts()) > 0, err
 }
 
 // loader puts students' facts together from their ledgers and what still waits in the inbox. The inbox

@@ -31,7 +31,7 @@ type Reader struct {
 func NewReader(cfg *config.Config, kafka *kafkaio.Client, store *state.Store, j *journal.Journal) *Reader {
 	return &Reader{
 		cfg: cfg, rules: cfg.Rules, inputs: source.TopicsAndControl(cfg), kafka: kafka, store: store, journal: j,
-		summarizer: snapshot.NewSummarizer(cfg.Rules), flags: &flagCache{rules: cfg.Rules, store: store, journal: j},
+		summarizer: snapshot.NewSummarizer(cfg.Rules), flags: &flagCache{changesTopic: cfg.Topics.Changes, rules: cfg.Rules, store: store, journal: j},
 	}
 }
 

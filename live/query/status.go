@@ -130,7 +130,7 @@ func (r *Reader) Status(ctx context.Context) (*Status, error) {
 	}
 	if run := p.view.CompletedRun; run != nil {
 		s.OpenTerm, s.Model = &run.Term, run.Model
-		if p.progress.OpenTerm == "" {
+		if p.progress.OpenTerm == "" && s.Paused == "" {
 			s.Paused = "Redis has lost its state, so these counts are incomplete until the service has rebuilt it; subscribers' flags stand"
 		}
 	}

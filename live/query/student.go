@@ -102,7 +102,7 @@ func (r *Reader) addScores(s *Student, view *journal.View, chunks [][]byte, audi
 			return err
 		}
 		at := slices.IndexFunc(chunk.Entries, func(e history.Entry) bool { return e.Student == s.ID })
-		if at < 0 {
+		if at < 0 || view.RunOf(chunk.Run) == nil { // its run was lost with an earlier journal
 			continue
 		}
 		stored := storedScore{Entry: &chunk.Entries[at], chunk: chunk}

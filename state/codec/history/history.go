@@ -78,6 +78,9 @@ func Read(stored []byte) (*Chunk, error) {
 	return c, r.Err()
 }
 
+// Name tells the chunk from its page's others, whichever entries it loses.
+func (c *Chunk) Name() string { return fmt.Sprint(c.Run, "/", c.Time.UnixMilli()) }
+
 // Row unpacks an entry's row under today's rules. What they have added since is missing.
 func (c *Chunk) Row(e *Entry, rules *student.Rules) (*student.Row, error) {
 	row := &student.Row{Student: e.Student}
@@ -86,23 +89,36 @@ func (c *Chunk) Row(e *Entry, rules *student.Rules) (*student.Row, error) {
 	return row, err
 }
 
-// Without returns stored chunks less the entries that drop picks by student and time, and whether there were any.
-func Without(chunks [][]byte, drop func(student []byte, unixNanos int64) bool) (kept [][]byte, dropped bool, err error) {
+// Drop takes out the entries that drop picks by student and time, and reports whether there were any.
+func (c *Chunk) Drop(drop func(student []byte, unixNanos int64) bool) (dropped bool) {
+	before := len(c.Entries)
+	c.Entries = slices.DeleteFunc(c.Entries, func(e Entry) bool { return drop([]byte(e.Student), c.Time.UnixNano()) })
+	return len(c.Entries) < before
+}
+
+// Pack returns the chunk's stored form, or nil if it has no entries.
+func (c *Chunk) Pack() []byte {
+	if len(c.Entries) == 0 {
+		return nil
+	}
+	plain := c.AppendHead(nil)
+	for i := range c.Entries {
+		plain = c.Entries[i].Append(plain)
+	}
+	return Pack(plain)
+}
+
+// Students lists whom some stored chunks have entries for, in order.
+func Students(chunks [][]byte) (ids []string, err error) {
 	for _, stored := range chunks {
-		c, err := Read(stored)
+		chunk, err := Read(stored)
 		if err != nil {
-			return nil, false, err
+			return nil, err
 		}
-		before := len(c.Entries)
-		c.Entries = slices.DeleteFunc(c.Entries, func(e Entry) bool { return drop([]byte(e.Student), c.Time.UnixNano()) })
-		dropped = dropped || len(c.Entries) < before
-		if len(c.Entries) > 0 {
-			stored = c.AppendHead(nil)
-			for i := range c.Entries {
-				stored = c.Entries[i].Append(stored)
-			}
-			kept = append(kept, Pack(stored))
+		for i := range chunk.Entries {
+			ids = append(ids, chunk.Entries[i].Student)
 		}
 	}
-	return kept, dropped, nil
+	slices.Sort(ids)
+	return slices.Compact(ids), nil
 }

@@ -20,6 +20,8 @@ type Summary struct {
 	Full []string `json:"full,omitempty"`
 	// PeopleEntries counts the journal's merges and imported erasures that the shard has carried out.
 	PeopleEntries int `json:"people,omitempty"`
+	// Expired grows as retention deletes students, which tells the scorer to forget them too.
+	Expired int `json:"expired,omitempty"`
 }
 
 // NewSummary returns the summary of a shard without students.

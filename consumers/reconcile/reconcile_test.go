@@ -1,4 +1,4 @@
-package scorer_test
+package reconcile_test
 
 import (
 	"fmt"

@@ -1,4 +1,4 @@
-package scorer
+package reconcile
 
 import (
 	"context"
@@ -14,11 +14,12 @@ type pageReader struct {
 	summarizer snapshot.Summarizer
 	fenced     *state.FencedStore
 	journal    *journal.Journal
-	gaps       *gapTracker
+	anyGapOpen func(*state.Metas) bool
 	wake       func()
 
 	versions  [ledger.Shards]string // of the shards as last reconciled
 	firstTerm int                   // of the data at that time
+	unusable  bool                  // the pages are being made again
 	needsAll  bool                  // the dirty marks cannot be trusted
 }
 
@@ -27,12 +28,7 @@ func (r *pageReader) takeChanged(ctx context.Context, metas *state.Metas) (*snap
 	if r.needsAll {
 		return r.takeAll(ctx, metas)
 	}
-	var changed []int
-	for shard := range metas {
-		if metas[shard].Version != r.versions[shard] {
-			changed = append(changed, shard)
-		}
-	}
+	changed := r.changedShards(metas)
 	if len(changed) == 0 {
 		return nil, nil
 	}
@@ -43,6 +39,15 @@ func (r *pageReader) takeChanged(ctx context.Context, metas *state.Metas) (*snap
 		return nil, nil
 	}
 	return pages, err
+}
+
+func (r *pageReader) changedShards(metas *state.Metas) (changed []int) {
+	for shard := range metas {
+		if metas[shard].Version != r.versions[shard] {
+			changed = append(changed, shard)
+		}
+	}
+	return changed
 }
 
 // takeAll returns every page, or nil if they cannot be used yet.
@@ -67,7 +72,7 @@ func (r *pageReader) take(ctx context.Context, metas *state.Metas, shards []int,
 	if usable, err := r.summarize(pages); !usable {
 		return nil, err
 	}
-	if r.gaps.update(&pages.Metas) {
+	if r.anyGapOpen(&pages.Metas) {
 		r.wake()
 		return nil, nil
 	}
@@ -76,15 +81,16 @@ func (r *pageReader) take(ctx context.Context, metas *state.Metas, shards []int,
 
 func (r *pageReader) summarize(pages *snapshot.Snapshot) (usable bool, err error) {
 	pages.Summary, err = r.summarizer.Sum(r.journal.View(), &pages.Metas)
-	if snapshot.IsPassing(err) {
+	r.unusable = snapshot.IsPassing(err)
+	if r.unusable {
 		return false, nil
 	}
 	return err == nil, err
 }
 
-// markReconciled notes that subscribers have heard all that a snapshot implies.
-func (r *pageReader) markReconciled(pages *snapshot.Snapshot) {
-	r.needsAll = false
+// markSeen notes that a snapshot has been looked at and, if isDone, that subscribers have heard all that it implies.
+func (r *pageReader) markSeen(pages *snapshot.Snapshot, isDone bool) {
+	r.needsAll = !isDone
 	r.firstTerm = pages.Summary.FirstTerm()
 	for shard := range pages.Metas {
 		r.versions[shard] = pages.Metas[shard].Version
