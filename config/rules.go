@@ -65,7 +65,8 @@ func (f *file) calendar() (*student.Calendar, error) {
 	for i, t := range f.Terms {
 		id := t.ID.value
 		line := max(t.ID.line, t.Starts.line)
-		starts, err := time.ParseInLocation(time.DateOnly, t.Starts.value, zone)
+		date, err := time.Parse(time.DateOnly, t.Starts.value)
+		starts := student.OnWallClock(date, zone)
 		switch {
 		case id == "":
 			return nil, errorAt(line, "term %d has no id", i+1)

@@ -53,18 +53,7 @@ func (nz *normalizer) time(r *rule, text []byte) (time.Time, *events.Problem) {
 	if _, month, day := t.Date(); !ok || int(month) != date.month || day != date.day {
 		return t, notADate()
 	}
-	return onWallClock(t, zone), nil
-}
-
-// onWallClock gives the moment at which clocks in zone show what t shows.
-func onWallClock(t time.Time, zone *time.Location) time.Time {
-	year, month, day := t.Date()
-	hour, minute, second := t.Clock()
-	moved := time.Date(year, month, day, hour, minute, second, t.Nanosecond(), zone)
-	if moved.Day() != day {
-		return moved.Add(time.Hour) // where summer time starts at midnight, a day has no 00:00
-	}
-	return moved
+	return student.OnWallClock(t, zone), nil
 }
 
 // counted reads a time given as a number. Since 1973, each unit has had its own number of digits.
@@ -85,12 +74,12 @@ func (nz *normalizer) counted(text, whole string) (time.Time, *events.Problem) {
 				return t, notADate()
 			}
 		}
-		return onWallClock(time.Unix(int64(math.Round(x*day)), 0).UTC(), zone), nil
+		return student.OnWallClock(time.Unix(int64(math.Round(x*day)), 0).UTC(), zone), nil
 	case 8:
 		if t, err = time.Parse("20060102", text); err != nil {
 			return t, notADate()
 		}
-		return onWallClock(t, zone), nil
+		return student.OnWallClock(t, zone), nil
 	case 9, 10:
 		return time.UnixMicro(int64(math.Round(x * 1e6))).In(zone), nil
 	case 12, 13:
@@ -103,7 +92,7 @@ func (nz *normalizer) counted(text, whole string) (time.Time, *events.Problem) {
 		return t, notADate()
 	}
 	if nz.wallClock {
-		return onWallClock(t.UTC(), zone), nil
+		return student.OnWallClock(t.UTC(), zone), nil
 	}
 	return t.In(zone), nil
 }

@@ -45,7 +45,7 @@ func NewCalendar(terms []Term, zone *time.Location, censusDays int) *Calendar {
 			required++
 		}
 		// Starts drift from year to year, so an anniversary within a month is the last term's own.
-		if anniversary := term.Starts.AddDate(1, 0, 0); c.ends.IsZero() && anniversary.After(terms[len(terms)-1].Starts.AddDate(0, 1, 0)) {
+		if anniversary := c.afterStart(i, 12, 0); c.ends.IsZero() && anniversary.After(c.afterStart(len(terms)-1, 1, 0)) {
 			c.ends = anniversary
 		}
 	}
@@ -98,13 +98,13 @@ func (c *Calendar) Steps(from, to int) int { return c.ordinals[to] - c.ordinals[
 
 // Census is the moment after which a term's roster is final.
 func (c *Calendar) Census(term int) time.Time {
-	return c.Terms[term].Starts.AddDate(0, 0, c.CensusDays)
+	return c.afterStart(term, 0, c.CensusDays)
 }
 
 // TermOn returns the term that a date falls in, or NoTerm. A term lasts until the next one starts.
 // The last lasts until an earlier one's anniversary, so that dates in an undeclared term are refused.
 func (c *Calendar) TermOn(year int, month time.Month, day int) int {
-	date := time.Date(year, month, day, 0, 0, 0, 0, c.Zone)
+	date := c.midnight(year, month, day)
 	if !date.Before(c.ends) {
 		return NoTerm
 	}

@@ -25,9 +25,8 @@ func (m Moment) Compare(other Moment) int {
 
 // TimeOf returns the midnight at which a moment falls.
 func (c *Calendar) TimeOf(m Moment) time.Time {
-	starts := c.Terms[m.Term].Starts
-	if m.IsBoundary() { // every row asks, and AddDate is slow
-		return starts
+	if m.IsBoundary() { // every row asks, and working out a date is slow
+		return c.Terms[m.Term].Starts
 	}
-	return starts.AddDate(0, 0, 7*m.Week)
+	return c.afterStart(m.Term, 0, 7*m.Week)
 }
