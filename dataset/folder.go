@@ -14,6 +14,7 @@ import (
 	"termrisk/config"
 	"termrisk/source"
 	"termrisk/state/codec/ledger"
+	"termrisk/state/codec/roster"
 	"termrisk/student"
 )
 
@@ -59,23 +60,36 @@ func collectCareers(careers *[ledger.Shards][]student.Career) func(int, string, 
 
 // Roster builds the rows that a boundary would score, from the latest version of each fact.
 func (f *Folder) Roster(ctx context.Context, term int) ([]*student.Row, error) {
-	var rows [ledger.Shards][]*student.Row
-	firstTerms := slices.Repeat([]int{term}, ledger.Shards)
+	rows, _, err := f.Boundary(ctx, term)
+	return rows, err
+}
+
+// Boundary gives all that the service has at a boundary: the term's Roster, and the summary of every student.
+func (f *Folder) Boundary(ctx context.Context, term int) ([]*student.Row, *roster.Summary, error) {
+	var byShard [ledger.Shards][]*student.Row
+	var summaries [ledger.Shards]*roster.Summary
+	for shard := range summaries {
+		summaries[shard] = roster.NewSummary(f.Config.Rules, "")
+	}
 	err := f.Histories(ctx, func(shard int, id string, history *student.History) {
+		summaries[shard].Count(id, history, 1)
 		for i, period := range history.Periods() {
-			firstTerms[shard] = min(firstTerms[shard], period.Term)
 			if period.Term == term && period.OnRoster {
 				row := history.Row(id, i, student.Latest)
-				rows[shard] = append(rows[shard], &row)
+				byShard[shard] = append(byShard[shard], &row)
 			}
 		}
 	})
-	roster := slices.Concat(rows[:]...)
-	firstTerm := slices.Min(firstTerms)
-	for _, row := range roster {
+	sum := roster.NewSummary(f.Config.Rules, "")
+	for _, summary := range summaries {
+		sum.Add(summary)
+	}
+	rows := slices.Concat(byShard[:]...)
+	firstTerm := sum.FirstTerm()
+	for _, row := range rows {
 		row.Index = row.IndexGiven(firstTerm)
 	}
-	return roster, err
+	return rows, sum, err
 }
 
 // Check reads every record, and returns the first fault.

@@ -9,6 +9,8 @@ import (
 type TermCounts struct {
 	calendar *Calendar
 	rows     []int
+	// firstBeforeExpiry is as for FirstTerm.
+	firstBeforeExpiry int
 	// departures counts, for each term, the rows that would be departures if every term were settled.
 	// They are kept by Period.dueBack, since a leave is no departure while it is still running.
 	departures []map[int]int
@@ -16,7 +18,7 @@ type TermCounts struct {
 
 // NewTermCounts returns the counts of a college without students.
 func NewTermCounts(calendar *Calendar) *TermCounts {
-	c := &TermCounts{calendar: calendar, rows: make([]int, len(calendar.Terms))}
+	c := &TermCounts{calendar: calendar, rows: make([]int, len(calendar.Terms)), firstBeforeExpiry: NoTerm}
 	for range calendar.Terms {
 		c.departures = append(c.departures, map[int]int{})
 	}
@@ -34,7 +36,7 @@ func (c *TermCounts) Add(p *Period) {
 // Settlement says which terms are settled, which means that their rosters are final. A row's outcome
 // is known only once the term after it is settled.
 type Settlement struct {
-	// FirstTerm is the first term with a row and LastSettled the newest settled one, or NoTerm.
+	// FirstTerm is the data's first term and LastSettled the newest settled one, or NoTerm.
 	FirstTerm, LastSettled int
 	// HalfRegistered is the first of the newest terms that was left unsettled for its small roster, or NoTerm.
 	HalfRegistered int
@@ -46,7 +48,7 @@ type Settlement struct {
 // Settle settles each term that has rows and is past its census, unless it looks half registered.
 func (c *TermCounts) Settle(today time.Time) Settlement {
 	s := Settlement{calendar: c.calendar, settled: make([]bool, len(c.rows)+1)}
-	s.FirstTerm = slices.IndexFunc(c.rows, func(n int) bool { return n > 0 })
+	s.FirstTerm = FirstTerm(c.rows, c.firstBeforeExpiry)
 	for term, rows := range c.rows {
 		s.settled[term] = rows > 0 && today.After(c.calendar.Census(term))
 	}
@@ -90,6 +92,7 @@ func (c *TermCounts) halfRegistered(s *Settlement) int {
 		return NoTerm
 	}
 	rates := c.departureRates(s)
+	clear(rates[:s.FirstTerm]) // one stray who never came back is a rate of 100%
 
 	// A few early registrations for the term after must not make that one the yardstick.
 	const enoughRows = 100

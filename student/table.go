@@ -34,6 +34,11 @@ type Table struct {
 
 // NewTable settles the terms as of today, and gives each row its term_index and outcome.
 func NewTable(rules *Rules, careers []Career, today time.Time) *Table {
+	return NewTableAfterExpiry(rules, careers, today, NoTerm)
+}
+
+// NewTableAfterExpiry is NewTable for the students whom retention has left, given the data's first term before it.
+func NewTableAfterExpiry(rules *Rules, careers []Career, today time.Time, firstTerm int) *Table {
 	careers = slices.DeleteFunc(careers, func(c Career) bool { return len(c.Rows) == 0 })
 	slices.SortFunc(careers, func(a, b Career) int { return strings.Compare(a.Rows[0].Student, b.Rows[0].Student) })
 	size := 0
@@ -45,16 +50,21 @@ func NewTable(rules *Rules, careers []Career, today time.Time) *Table {
 		t.Rows = append(t.Rows, c.Rows...)
 		t.Visibility = append(t.Visibility, c.Visibility...)
 	}
-	t.settle(today)
+	t.settle(today, firstTerm)
 	return t
 }
 
-func (t *Table) settle(today time.Time) {
-	t.Settlement = t.counts().Settle(today)
+func (t *Table) settle(today time.Time, firstBeforeExpiry int) {
+	counts := t.counts()
+	counts.firstBeforeExpiry = firstBeforeExpiry
+	t.Settlement = counts.Settle(today)
 	for i := range t.Rows {
 		row := &t.Rows[i]
 		row.Index = row.IndexGiven(t.FirstTerm)
 		row.Outcome = t.Outcome(&row.Period)
+		if row.Term < t.FirstTerm {
+			row.Outcome = Censored // strays are no sample of their term
+		}
 	}
 }
 
@@ -100,7 +110,7 @@ func (t *Table) Uncensored(through int) []*Row {
 // CheckGraduates fails if graduations seem to be missing, since graduates would count as leavers.
 func (t *Table) CheckGraduates() error {
 	const termsToGraduate = 8
-	terms := len(slices.DeleteFunc(t.counts().rows, func(n int) bool { return n == 0 }))
+	terms := len(slices.DeleteFunc(t.counts().rows[max(t.FirstTerm, 0):], func(n int) bool { return n == 0 }))
 	if t.Rules.NoGraduates || terms < termsToGraduate {
 		return nil
 	}

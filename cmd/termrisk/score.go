@@ -42,7 +42,7 @@ ranks them by hazard, flags as the configuration says, and gives each student's 
 		if err := folder.Config.Policy.Check(model); err != nil {
 			return fmt.Errorf("%s: %w", *modelPath, err)
 		}
-		roster, err := folder.Roster(cmd.Context(), term)
+		roster, summary, err := folder.Boundary(cmd.Context(), term)
 		if err != nil {
 			return err
 		}
@@ -50,6 +50,7 @@ ranks them by hazard, flags as the configuration says, and gives each student's 
 			return fmt.Errorf("the roster is empty: nobody is enrolled in %s", *termID)
 		}
 		scored := model.ScoreRoster(student.BoundaryOf(term), roster)
+		scored.SizeBefore = summary.RosterBefore(rules.Calendar, term)
 		plan := model.Plan(folder.Config.Policy, scored, folder.Now)
 		for _, doubt := range model.Doubts(plan, roster) {
 			cmd.PrintErrln("Warning:", doubt)

@@ -49,7 +49,7 @@ func (s Summarizer) Sum(view *journal.View, metas *state.Metas) (*roster.Summary
 	}
 	// The data's first term stays first when its students expire, or the next term's entrants would lose their term_index.
 	if first := view.FirstTermBeforeExpiry(); first != student.NoTerm {
-		sum.Rows[first] = max(sum.Rows[first], 1)
+		sum.KeepFirstTerm(first)
 	}
 	return sum, nil
 }

@@ -33,15 +33,7 @@ func (r *Reader) Table(ctx context.Context, now time.Time) (table *student.Table
 	if err != nil {
 		return nil, 0, err
 	}
-	careers := slices.Concat(byShard[:]...)
-	for _, career := range careers {
-		for i := range career.Rows {
-			if row := &career.Rows[i]; retained.CouldHideIndex(&row.Period) {
-				row.CountedFrom = student.NoTerm
-			}
-		}
-	}
-	table = student.NewTable(r.rules, careers, now)
+	table = student.NewTableAfterExpiry(r.rules, slices.Concat(byShard[:]...), now, retained.FirstTerm)
 	if len(table.Rows) == 0 {
 		return nil, 0, errors.New("the deployment has no enrolment records yet; to read a folder, add --data DIR")
 	}

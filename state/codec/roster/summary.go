@@ -18,6 +18,8 @@ type Summary struct {
 	Rosters []int `json:"rosters"`
 	// Full lists the students who have more than student.MaxFacts.
 	Full []string `json:"full,omitempty"`
+
+	firstBeforeExpiry *int // nil if nobody has expired
 }
 
 // NewSummary returns the summary of a shard without students.
@@ -64,8 +66,27 @@ func (s *Summary) Add(other *Summary) {
 	}
 }
 
-// FirstTerm is the first term with a row, or student.NoTerm.
-func (s *Summary) FirstTerm() int { return slices.IndexFunc(s.Rows, func(n int) bool { return n > 0 }) }
+// KeepFirstTerm notes which term was the data's first before its students expired. It still counts as having rows.
+func (s *Summary) KeepFirstTerm(term int) {
+	s.firstBeforeExpiry = &term
+	s.Rows[term] = max(s.Rows[term], 1)
+}
+
+// FirstTerm is the data's first term, or student.NoTerm.
+func (s *Summary) FirstTerm() int {
+	if s.firstBeforeExpiry != nil {
+		return student.FirstTerm(s.Rows, *s.firstBeforeExpiry)
+	}
+	return student.FirstTerm(s.Rows, student.NoTerm)
+}
+
+// RosterBefore is the size of the roster of the required term before one, or 0 if there is none.
+func (s *Summary) RosterBefore(calendar *student.Calendar, term int) int {
+	if before := calendar.Previous(term); before != student.NoTerm {
+		return s.Rosters[before]
+	}
+	return 0
+}
 
 // Serves reports whether the shard's pages were made under these rules, and still hold the open term's rows.
 func (s *Summary) Serves(rulesHash string, openTerm int) bool {
