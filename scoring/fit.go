@@ -78,7 +78,7 @@ func (m *Model) Data(rows []*student.Row) *model.Data {
 }
 
 func summarise(rules *student.Rules, rows []*student.Row) Training {
-	t := Training{Rows: len(rows), Coverage: map[string]float64{}}
+	t := Training{Rows: len(rows), Coverage: map[string]float64{}, Loads: usualLoads(rules, rows)}
 	first := rows[0].Term
 	last := rows[0].Term
 	coverage := Coverage{}

@@ -12,12 +12,13 @@ import (
 // HoldRule names a kind of hold. The names are published, in the id of a held run.
 type HoldRule string
 
-// The rules, besides ShortFeed's.
+// The rules, besides ShortFeed's and PartialFeed's.
 const (
-	EmptyRoster  HoldRule = "empty_roster"
-	SmallRoster  HoldRule = "small_roster"
-	TooEarly     HoldRule = "too_early"
-	AbsencesOnly HoldRule = "absences_only"
+	EmptyRoster   HoldRule = "empty_roster"
+	SmallRoster   HoldRule = "small_roster"
+	TooEarly      HoldRule = "too_early"
+	AbsencesOnly  HoldRule = "absences_only"
+	PresencesOnly HoldRule = "presences_only"
 	// These two leave nothing to score with, so they cannot be forced.
 	NoModel  HoldRule = "model"
 	InputGap HoldRule = "gap"
@@ -25,6 +26,12 @@ const (
 
 // ShortFeed is the rule that a feed covers far fewer students than it did in training.
 func ShortFeed(feed student.Feed) HoldRule { return HoldRule("short_" + feed.String()) }
+
+// PartialFeed is the rule that a feed has far less for each student than is usual.
+func PartialFeed(feed student.Feed) HoldRule { return HoldRule("partial_" + feed.String()) }
+
+// enoughStudents is how many must show a pattern before it is taken for the feed's and not for theirs.
+const enoughStudents = 10
 
 // Hold is a reason not to run a boundary yet.
 type Hold struct {
@@ -59,7 +66,7 @@ func (h Holds) Detail() string {
 
 // holds lists the reasons to doubt that a roster's data is all there.
 func (m *Model) holds(r *Roster, now time.Time) Holds {
-	return slices.Concat(m.holdThinRoster(r), m.holdEarlyTerm(r, now), m.holdShortFeeds(r), m.holdAbsencesOnly(r))
+	return slices.Concat(m.holdThinRoster(r), m.holdEarlyTerm(r, now), m.holdShortFeeds(r), m.holdOneSidedAttendance(r), m.holdPartialFeeds(r))
 }
 
 func (m *Model) holdThinRoster(r *Roster) Holds {
@@ -99,15 +106,39 @@ func (m *Model) holdShortFeeds(r *Roster) (holds Holds) {
 	return holds
 }
 
-// One student's facts cannot show that a feed leaves out who was there. A roster's can.
-func (m *Model) holdAbsencesOnly(r *Roster) Holds {
-	const enoughStudents, nearlyAll = 10, 0.8 // not all, as such feeds often have late arrivals too
-	marked, never := r.Coverage.WithFeed[student.Attendance], r.Coverage.NeverAttended
-	if m.rules.Attendance.Records != "" || marked < enoughStudents || float64(never) <= nearlyAll*float64(marked) {
+func (m *Model) holdPartialFeeds(r *Roster) (holds Holds) {
+	for _, g := range gaugesOf(m.rules) {
+		if g.name == meetingsGauge.name && oneSidedAttendance(r) != nil {
+			continue // rates of 0% and 100% do not tell how many meetings there were
+		}
+		holds = append(holds, m.holdPartialFeed(g, r)...)
+	}
+	return holds
+}
+
+func (m *Model) holdOneSidedAttendance(r *Roster) Holds {
+	if m.rules.Attendance.Records != "" {
 		return nil
 	}
-	return HeldBy(AbsencesOnly, fmt.Sprintf("%d of the %d students with attendance records never attended, so the feed seems to send absences only: "+
-		"set attendance.records to absences, or to all if it does send every meeting", never, marked))
+	return oneSidedAttendance(r)
+}
+
+// One student's facts cannot show that a feed leaves out who was there, or who was not. A roster's can.
+func oneSidedAttendance(r *Roster) Holds {
+	const (
+		mostNever  = 0.80 // not all, as such feeds often have late arrivals too
+		mostAlways = 0.95 // higher, as with few meetings nine in ten really do attend them all
+		advice     = "so the feed seems to send %[3]s only: set attendance.records to %[3]s, or to all if it does send every meeting"
+	)
+	marked, never := r.Coverage.WithFeed[student.Attendance], r.Coverage.NeverAttended
+	if marked >= enoughStudents && float64(never) > mostNever*float64(marked) {
+		return HeldBy(AbsencesOnly, fmt.Sprintf("%d of the %d students with attendance records never attended, "+advice, never, marked, student.AbsencesOnly))
+	}
+	rated, always := len(r.Loads.attendance), r.Loads.attendedAll()
+	if rated >= enoughStudents && float64(always) > mostAlways*float64(rated) {
+		return HeldBy(PresencesOnly, fmt.Sprintf("%d of the %d students with attendance last term were never absent, "+advice, always, rated, student.PresencesOnly))
+	}
+	return nil
 }
 
 // Doubts lists what suggests that the rows of a plan are incomplete: whatever would hold its run, and

@@ -41,6 +41,8 @@ type Training struct {
 	Through      string `json:"through"`
 	// Coverage is the share of continuing students' rows that had each feed.
 	Coverage map[string]float64 `json:"coverage"`
+	// Loads is left out where it is empty, so that a file without it keeps its id.
+	Loads UsualLoads `json:"loads,omitempty"`
 }
 
 func (m *Model) bind(rules *student.Rules) {

@@ -13,6 +13,7 @@ type Roster struct {
 	Moment   student.Moment
 	Scores   []Score
 	Coverage Coverage
+	Loads    Loads
 	// SizeBefore is the size of the previous term's roster, or 0 if it is not known.
 	SizeBefore int
 }
@@ -46,6 +47,7 @@ func (m *Model) ScoreRoster(moment student.Moment, rows []*student.Row) Roster {
 	for i, hazard := range m.Hazards(rows) {
 		roster.Scores[i] = ScoreOf(rows[i], hazard)
 		roster.Coverage.Add(rows[i])
+		roster.Loads.Add(rows[i])
 	}
 	return roster
 }

@@ -25,9 +25,10 @@ func (s *Snapshot) Plan(model *scoring.Model, policy scoring.Policy, moment stud
 // scoreRoster works out the hazard of everyone on a roster, on all cores.
 func (s *Snapshot) scoreRoster(model *scoring.Model, moment student.Moment) (scoring.Roster, error) {
 	coverages := make([]scoring.Coverage, len(s.Pages))
+	loads := make([]scoring.Loads, len(s.Pages))
 	err := parallel.Try(len(s.Pages), func() func(int) error {
 		scorer := &pageScorer{scorer: model.NewScorer(), moment: moment, firstTerm: s.Summary.FirstTerm()}
-		return func(i int) error { return scorer.score(&s.Pages[i], &coverages[i]) }
+		return func(i int) error { return scorer.score(&s.Pages[i], &coverages[i], &loads[i]) }
 	})
 	r := scoring.Roster{Moment: moment, Scores: make([]scoring.Score, 0, s.Summary.Rosters[moment.Term])}
 	for i := range s.Pages {
@@ -35,10 +36,9 @@ func (s *Snapshot) scoreRoster(model *scoring.Model, moment student.Moment) (sco
 		r.Scores = append(r.Scores, page.Scores...)
 		page.Scores = r.Scores[from:] // so that each score is held once
 		r.Coverage.Merge(coverages[i])
+		r.Loads.Merge(&loads[i])
 	}
-	if before := model.Rules().Calendar.Previous(moment.Term); before >= 0 {
-		r.SizeBefore = s.Summary.Rosters[before]
-	}
+	r.SizeBefore = s.Summary.RosterBefore(model.Rules().Calendar, moment.Term)
 	return r, err
 }
 
@@ -51,7 +51,7 @@ type pageScorer struct {
 	row       student.Row
 }
 
-func (p *pageScorer) score(page *Page, coverage *scoring.Coverage) (err error) {
+func (p *pageScorer) score(page *Page, coverage *scoring.Coverage, loads *scoring.Loads) (err error) {
 	if p.entries, err = roster.ReadMoment(p.entries[:0], page.Content, p.moment); err != nil {
 		return err
 	}
@@ -61,6 +61,7 @@ func (p *pageScorer) score(page *Page, coverage *scoring.Coverage) (err error) {
 			return err
 		}
 		coverage.Add(&p.row)
+		loads.Add(&p.row)
 		page.Scores[n] = scoring.ScoreOf(&p.row, p.scorer.Hazard(&p.row))
 	}
 	return nil
