@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"time"
 )
 
 // Fees is the feed of invoices, or of a figure for each term's months in arrears.
@@ -141,19 +142,19 @@ func (h *History) monthsInArrears(row rowSpec) float64 {
 	}
 	// Invoices are read as of the row's moment in every view. An undated one is today's balance, which
 	// would give the outcome away to a fit.
-	return h.monthsOverdue(h.periods[row.period].Term, asOf{cutoff: row.time, datedOnly: row.view == AtStart})
+	return h.monthsOverdue(row.overdueOn, asOf{cutoff: row.time, datedOnly: row.view == AtStart})
 }
 
-// monthsOverdue is how long the student had been in arrears at the term's start: 0 if they were
+// monthsOverdue is how long the student had been in arrears on a day: 0 if they were
 // not, and NaN if they had no invoice. Arrears date from the invoice with which the overdue balance,
 // added up from the oldest, reaches the floor.
-func (h *History) monthsOverdue(term int, known asOf) float64 {
+func (h *History) monthsOverdue(day time.Time, known asOf) float64 {
 	invoices := h.termless.of(KindInvoice)
 	if len(invoices) == 0 {
 		return math.NaN()
 	}
 	rules := h.rules.Fees
-	today := DayNumber(h.rules.Calendar.Terms[term].Starts)
+	today := DayNumber(day)
 	overdue := make([]*Fact, 0, 16)
 	balance := 0.0
 	billed := false

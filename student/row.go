@@ -1,6 +1,9 @@
 package student
 
-import "math"
+import (
+	"math"
+	"time"
+)
 
 // View chooses which version of each fact a row is built from.
 type View uint8
@@ -30,8 +33,10 @@ type Row struct {
 type rowSpec struct {
 	period int   // in History.periods
 	time   int64 // of the row's moment, in Unix nanoseconds
-	view   View
-	known  asOf // the versions that the view may use
+	// overdueOn is the day that invoices are aged to.
+	overdueOn time.Time
+	view      View
+	known     asOf // the versions that the view may use
 }
 
 var missingCovariates = func() (values covariateValues) {
@@ -44,8 +49,22 @@ var missingCovariates = func() (values covariateValues) {
 // Row builds the row of Periods()[period]. Index and Outcome are left for whoever knows the whole
 // college: see Period.
 func (h *History) Row(id string, period int, view View) Row {
+	return h.row(id, period, view, h.rules.Calendar.Terms[h.periods[period].Term].Starts)
+}
+
+// EarlyRow is the Latest row for a look ahead. If its term has not started, invoices are aged to today
+// and not to the start: nobody is in arrears with what they still have time to pay.
+func (h *History) EarlyRow(id string, period int, now time.Time) Row {
+	calendar := h.rules.Calendar
+	if now.Before(calendar.Terms[h.periods[period].Term].Starts) {
+		return h.row(id, period, Latest, now.In(calendar.Zone))
+	}
+	return h.Row(id, period, Latest)
+}
+
+func (h *History) row(id string, period int, view View, overdueOn time.Time) Row {
 	row := Row{Student: id, Period: h.periods[period], Continuing: period > 0}
-	spec := rowSpec{period: period, time: h.rules.Calendar.TimeOf(row.Moment).UnixNano(), view: view, known: latest}
+	spec := rowSpec{period: period, time: h.rules.Calendar.TimeOf(row.Moment).UnixNano(), overdueOn: overdueOn, view: view, known: latest}
 	if view == AtStart {
 		spec.known = asOf{cutoff: spec.time}
 	}

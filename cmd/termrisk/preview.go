@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"termrisk/app"
+	"termrisk/events"
 	"termrisk/internal/output"
 	"termrisk/live/query"
 	"termrisk/student"
@@ -22,7 +23,8 @@ func previewCommand() *cobra.Command {
 		Long: `Shows what open-term would do now: how many would be raised and cleared and who, which feeds are short,
 and whether the run would be held. It publishes and stores nothing.
 
-In mid-term, preview the next term with --assume-enrolled for an early look at this term's grades and attendance.`,
+In mid-term, preview the next term with --assume-enrolled for an early look at this term's grades and attendance.
+Arrears are then as they stand today.`,
 		Example: `  termrisk preview 2025-FA --config termrisk.yaml
   termrisk preview 2025-FA --config termrisk.yaml --assume-enrolled --show changes
   termrisk preview 2025-FA --config termrisk.yaml --candidate new.json --show disagreements`,
@@ -57,6 +59,9 @@ In mid-term, preview the next term with --assume-enrolled for an early look at t
 			cmd.PrintErrf("%d students who have not registered are counted as enrolled, so this is not what a run would do now.\n", preview.Assumed)
 		case preview.RosterIsThin:
 			cmd.PrintErrln("Registration seems unfinished. For an early look at everyone who may continue, add --assume-enrolled.")
+		}
+		if preview.Run.Status == events.Held { // which only one of the tables shows
+			cmd.PrintErrf("Warning: %s, so the service would hold this run.\n", preview.Run.Detail)
 		}
 		if preview.AlreadyOpen {
 			cmd.PrintErrf("%s is open already, so this is what open-term --force would do.\n", preview.Run.Term)

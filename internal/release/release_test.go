@@ -36,7 +36,8 @@ func TestAStoredDeploymentCarriesOn(t *testing.T) {
 	d.answers("status.json", "status", "--json")
 	d.answers("flags.csv", "flags")
 	d.answers("table.csv.gz", "table")
-	d.answers("preview.json", "preview", heldTerm, "--assume-enrolled", "--json")
+	preview := d.maskNewTimes(d.run("preview", heldTerm, "--assume-enrolled", "--json"))
+	sameAsRelease(t, "deployment/answers/preview.json", previousHazardOfRaised.ReplaceAllString(preview, "$1"))
 	for _, id := range watchedStudents {
 		d.answers("student-"+id+".json.gz", "student", id, "--json")
 	}
@@ -92,6 +93,9 @@ func (d *deployment) answers(name string, args ...string) {
 	d.t.Helper()
 	sameAsRelease(d.t, "deployment/answers/"+name, d.maskNewTimes(d.run(args...)))
 }
+
+// previousHazardOfRaised is the field that the release's preview left out by mistake.
+var previousHazardOfRaised = regexp.MustCompile(`("change": "raised",\s+"group": "[^"]*",\s+"hazard": [^,\s]+),\s+"previous_hazard": [^,\s]+`)
 
 var timeInJSON = regexp.MustCompile(`"\d{4}-[^"]+Z"`)
 

@@ -3,6 +3,7 @@ package query
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"termrisk/consumers/journal"
 	"termrisk/consumers/snapshot"
@@ -11,33 +12,39 @@ import (
 	"termrisk/student"
 )
 
-// assumeEnrolled adds to a snapshot the rows that continuing students would have if they registered
-// for a term now, and counts them.
-func (r *Reader) assumeEnrolled(ctx context.Context, view *journal.View, pages *snapshot.Snapshot, moment student.Moment) (count int, err error) {
-	var added [ledger.Pages][]roster.Entry
-	enrolled := student.Fact{Kind: student.KindStatus, Code: student.Enrolled, Term: student.TermName(moment.Term), Undated: true}
+// assumeEnrolled replaces a snapshot's pages with an early look at a term, in which continuing students
+// count as registered, and counts those. The rows of those who have registered are made again too, or
+// their invoices alone would be aged to the term's start.
+func (r *Reader) assumeEnrolled(ctx context.Context, view *journal.View, pages *snapshot.Snapshot, options PreviewOptions) (count int, err error) {
+	var entries [ledger.Pages][]roster.Entry
+	var assumed atomic.Int64
+	term := options.Moment.Term
+	enrolled := student.Fact{Kind: student.KindStatus, Code: student.Enrolled, Term: student.TermName(term), Undated: true}
 	err = r.EachStudent(ctx, view, func(l *Loaded) error {
-		if !r.mayContinue(l, moment.Term) {
+		if r.mayContinue(l, term) {
+			l.Add(enrolled)
+			assumed.Add(1)
+		}
+		if !l.isOnRoster(term) {
 			return nil
 		}
-		l.Add(enrolled)
-		row := l.History.Row(l.ID, l.periodIn(moment.Term), student.Latest)
+		row := l.History.EarlyRow(l.ID, l.periodIn(term), options.Now)
 		page := ledger.PageOf(l.ID)
-		added[page] = append(added[page], roster.Entry{Student: l.ID, Moment: row.Moment, Packed: roster.Pack(nil, &row)})
+		entries[page] = append(entries[page], roster.Entry{Student: l.ID, Moment: row.Moment, Packed: roster.Pack(nil, &row)})
 		return nil
 	})
 	if err != nil {
 		return 0, err
 	}
-	for number, entries := range added {
-		count += len(entries)
-		page := &pages.Pages[number]
-		if entries, err = roster.ReadMoment(entries, page.Content, moment); err != nil {
-			return 0, err
-		}
-		page.Content = roster.AppendPage(nil, entries)
+	for number := range entries {
+		pages.Pages[number].Content = roster.AppendPage(nil, entries[number])
 	}
-	return count, nil
+	return int(assumed.Load()), nil
+}
+
+func (l *Loaded) isOnRoster(term int) bool {
+	at := l.periodIn(term)
+	return at >= 0 && l.History.Periods()[at].OnRoster
 }
 
 // mayContinue reports whether a student was on the roster of the term before one, and nothing has been decided since.
@@ -48,6 +55,5 @@ func (r *Reader) mayContinue(l *Loaded, term int) bool {
 		exitsInBetween := of > before && of < term && f.Code > student.OnLeave && f.Code != student.Retracted
 		return f.Kind == student.KindStatus && (of == term || exitsInBetween)
 	}
-	at := l.periodIn(before)
-	return at >= 0 && l.History.Periods()[at].OnRoster && !slices.ContainsFunc(l.History.Facts(), decides)
+	return l.isOnRoster(before) && !slices.ContainsFunc(l.History.Facts(), decides)
 }

@@ -1,13 +1,18 @@
 package query
 
 import (
+	"context"
 	"math"
 	"slices"
 	"strings"
 
+	"termrisk/consumers/journal"
 	"termrisk/consumers/snapshot"
 	"termrisk/events"
+	"termrisk/internal/parallel"
 	"termrisk/scoring"
+	"termrisk/state/codec/history"
+	"termrisk/state/codec/ledger"
 	"termrisk/state/codec/roster"
 	"termrisk/student"
 )
@@ -48,7 +53,7 @@ func (p *previewer) dryRun(model *scoring.Model) (*DryRun, error) {
 	for _, feed := range student.FeedsBesideEnrolment() {
 		run.Feeds = append(run.Feeds, FeedCoverage{
 			Feed: feed.String(), Share: plan.Coverage.Share(feed), Training: model.Training.Coverage[feed.String()],
-			Short: plan.Holds.Has(scoring.ShortFeed(feed)),
+			Short: plan.Holds.Has(scoring.ShortFeed(feed)) || plan.Holds.Has(scoring.PartialFeed(feed)),
 		})
 	}
 	return run, p.findChanges(run, model.NewScorer())
@@ -105,6 +110,52 @@ func (d *DryRun) addChange(change Change, was *flagged, situation scoring.Situat
 		d.Cleared++
 	}
 	return transition.To.IsRaised()
+}
+
+// addPreviousHazards gives the students who would be raised their last published hazard, which the list
+// of flags does not have. A run may be nil.
+func (r *Reader) addPreviousHazards(ctx context.Context, view *journal.View, runs ...*DryRun) error {
+	var raised [ledger.Pages][]*Change
+	for _, run := range runs {
+		for i := 0; run != nil && i < len(run.Changes); i++ {
+			if change := &run.Changes[i]; change.PreviousHazard == nil {
+				page := ledger.PageOf(change.Student)
+				raised[page] = append(raised[page], change)
+			}
+		}
+	}
+	fill := func(page int, tail [][]byte, isWhole bool) (done bool, err error) {
+		chunks, err := sinceBoundary(tail)
+		if err != nil || !isWhole && !chunks[len(chunks)-1].Boundary {
+			return false, err
+		}
+		for _, change := range raised[page] {
+			change.PreviousHazard = lastHazard(view, chunks, change.Student)
+		}
+		return true, nil
+	}
+	return parallel.Try(ledger.Shards, func() func(int) error {
+		return func(shard int) error {
+			pages := slices.DeleteFunc(slices.Clone(ledger.PagesOf(shard)), func(page int) bool { return len(raised[page]) == 0 })
+			return readHistoryBack(ctx, r.store, pages, fill)
+		}
+	})
+}
+
+// lastHazard is the hazard that subscribers hold for a student, or nil.
+func lastHazard(view *journal.View, newestFirst []*history.Chunk, id string) *float64 {
+	for _, chunk := range newestFirst {
+		at := slices.IndexFunc(chunk.Entries, func(e history.Entry) bool { return e.Student == id })
+		if at < 0 {
+			continue
+		}
+		stored := storedScore{Entry: &chunk.Entries[at], chunk: chunk}
+		if len(stored.Packed) == 0 || stored.isErased(view) {
+			return nil
+		}
+		return new(stored.Hazard)
+	}
+	return nil
 }
 
 func (c *Change) rank() scoring.Score {

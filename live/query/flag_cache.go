@@ -113,15 +113,21 @@ func historyIsWhole(progress *outbox.Progress, flags int) bool {
 // refreshShard reads the history of each page that has changed back to its last boundary, which names
 // everyone on the roster.
 func (c *flagCache) refreshShard(ctx context.Context, list *flagList, shard int) error {
-	pages := ledger.PagesOf(shard)
+	return readHistoryBack(ctx, c.store, ledger.PagesOf(shard), func(page int, tail [][]byte, isWhole bool) (bool, error) {
+		return c.refreshPage(&list.pages[page], tail, isWhole)
+	})
+}
+
+// readHistoryBack hands use ever longer tails of the history of some pages of one shard, until it is done with each.
+func readHistoryBack(ctx context.Context, store *state.Store, pages []int, use func(page int, tail [][]byte, isWhole bool) (done bool, err error)) error {
 	for depth := 1; len(pages) > 0; depth *= 2 {
-		tails, err := c.store.HistoryTails(ctx, pages, depth)
+		tails, err := store.HistoryTails(ctx, pages, depth)
 		if err != nil {
 			return err
 		}
 		var deeper []int
 		for i, tail := range tails {
-			done, err := c.refreshPage(&list.pages[pages[i]], tail, len(tail) < depth)
+			done, err := use(pages[i], tail, len(tail) < depth)
 			if err != nil {
 				return err
 			}

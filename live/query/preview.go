@@ -17,6 +17,7 @@ type PreviewOptions struct {
 	Moment    student.Moment
 	Candidate *scoring.Model // may be nil
 	// AssumeEnrolled adds to the roster everyone enrolled in the term before who has no status since.
+	// Everyone's invoices are then aged to Now, if the term has not started.
 	AssumeEnrolled bool
 	Now            time.Time
 }
@@ -95,7 +96,7 @@ func (r *Reader) Preview(ctx context.Context, options PreviewOptions) (*Preview,
 		return nil, err
 	}
 	if options.AssumeEnrolled {
-		if result.Assumed, err = r.assumeEnrolled(ctx, view, p.pages, options.Moment); err != nil {
+		if result.Assumed, err = r.assumeEnrolled(ctx, view, p.pages, options); err != nil {
 			return nil, err
 		}
 	}
@@ -112,7 +113,7 @@ func (r *Reader) Preview(ctx context.Context, options PreviewOptions) (*Preview,
 		result.RosterIsThin = result.RosterIsThin || result.Candidate.rosterIsThin()
 		result.Disagreements = disagreements(result.Run.plan, result.Candidate.plan)
 	}
-	return result, nil
+	return result, r.addPreviousHazards(ctx, p.flags.view, result.Run, result.Candidate)
 }
 
 func (d *DryRun) rosterIsThin() bool {
