@@ -22,6 +22,8 @@ type Summary struct {
 	PeopleEntries int `json:"people,omitempty"`
 	// Expired grows as retention deletes students, which tells the scorer to forget them too.
 	Expired int `json:"expired,omitempty"`
+
+	firstBeforeExpiry *int // nil if nobody has expired
 }
 
 // NewSummary returns the summary of a shard without students.
@@ -68,8 +70,27 @@ func (s *Summary) Add(other *Summary) {
 	}
 }
 
-// FirstTerm is the first term with a row, or student.NoTerm.
-func (s *Summary) FirstTerm() int { return slices.IndexFunc(s.Rows, func(n int) bool { return n > 0 }) }
+// KeepFirstTerm notes which term was the data's first before its students expired. It still counts as having rows.
+func (s *Summary) KeepFirstTerm(term int) {
+	s.firstBeforeExpiry = &term
+	s.Rows[term] = max(s.Rows[term], 1)
+}
+
+// FirstTerm is the data's first term, or student.NoTerm.
+func (s *Summary) FirstTerm() int {
+	if s.firstBeforeExpiry != nil {
+		return student.FirstTerm(s.Rows, *s.firstBeforeExpiry)
+	}
+	return student.FirstTerm(s.Rows, student.NoTerm)
+}
+
+// RosterBefore is the size of the roster of the required term before one, or 0 if there is none.
+func (s *Summary) RosterBefore(calendar *student.Calendar, term int) int {
+	if before := calendar.Previous(term); before != student.NoTerm {
+		return s.Rosters[before]
+	}
+	return 0
+}
 
 // Serves reports whether the shard's pages were made under these rules, and still hold a term's rows.
 func (s *Summary) Serves(rulesHash string, term int) bool {
