@@ -15,9 +15,7 @@ import (
 
 func allTopics(cfg *config.Config) []kafkaio.Topic {
 	t := cfg.Topics
-	return append(admin.FeedTopics(cfg),
-		kafkaio.Topic{Name: t.Control, Partitions: 1, Settings: kafkaio.KeepAll},
-		kafkaio.Topic{Name: t.Journal, Partitions: 1, Settings: kafkaio.KeepAll},
+	return append(slices.Concat(admin.FeedTopics(cfg), admin.JournalTopics(cfg)),
 		kafkaio.Topic{Name: t.Runs, Partitions: 1, Settings: kafkaio.KeepAll},
 		kafkaio.Topic{Name: t.Rejects, Partitions: 1, Settings: kafkaio.KeepAll},
 		kafkaio.Topic{Name: t.Changes, Settings: kafkaio.KeepAll},

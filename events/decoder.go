@@ -37,7 +37,7 @@ func (d *NativeDecoder) Decode(_ context.Context, message *kafkaio.Message, emit
 	if problem := d.parser.Parse(message.Value, d.Reader.Fields, d.Record); problem != nil {
 		return problem
 	}
-	facts, problem := d.Reader.Facts(d.Record, Arrival{Time: message.Time})
+	facts, problem := d.Reader.Facts(d.Record, Arrival{Time: sentAt(message, d.Record)})
 	if problem != nil {
 		return problem
 	}

@@ -16,6 +16,7 @@ import (
 	"termrisk/app"
 	"termrisk/config"
 	"termrisk/dataset"
+	"termrisk/events"
 	"termrisk/internal/embedded"
 	"termrisk/live/admin"
 	"termrisk/scoring"
@@ -170,7 +171,7 @@ func (d *demo) boundary(ctx context.Context, position int) error {
 	if len(during) > 0 {
 		d.say("  On the way, late records and exits changed %d of last term's flags.", len(during))
 	}
-	run, _, err := d.deployment.Admin.OpenTerm(ctx, term.ID, false)
+	run, _, err := d.deployment.Admin.OpenTerm(ctx, events.Control{Term: term.ID})
 	if err != nil {
 		return err
 	}

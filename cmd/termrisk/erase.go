@@ -12,7 +12,8 @@ func eraseCommand() *cobra.Command {
 		Use:   "erase ID --config FILE",
 		Short: "Erase a student, or lift their erasure",
 		Long: `Deletes a student's facts and scores from Redis, clears their flag, and ignores whatever is sent or
-replayed about them. Kafka cannot delete single records, so it then lists what each topic still holds.
+replayed about them, under any id that they have or are given later.
+Kafka cannot delete single records, so it then lists what each topic still holds.
 
 --lift lets records that are sent from then on in again. It brings nothing back.`,
 		Example: "  termrisk erase S001234 --config termrisk.yaml\n  termrisk erase S001234 --config termrisk.yaml --lift",
@@ -26,7 +27,7 @@ replayed about them. Kafka cannot delete single records, so it then lists what e
 		}
 		cmd.PrintErrln(message, "Kafka may still hold:")
 		out := output.NewTable(cmd.OutOrStdout(), "topic", "holds", "kept")
-		for _, remnant := range d.Admin.Remnants(cmd.Context()) {
+		for _, remnant := range d.Admin.Remnants(cmd.Context(), args[0]) {
 			out.Text(remnant.Topic).Text(remnant.Holds).Text(remnant.Kept).End()
 		}
 		return out.Close()

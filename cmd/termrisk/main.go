@@ -14,7 +14,7 @@ import (
 )
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	ctx, stop := signal.NotifyContext(context.Background(), stopSignals()...)
 	context.AfterFunc(ctx, stop) // a second signal ends the process at once
 	if err := newRoot().ExecuteContext(ctx); err != nil {
 		if errors.Is(err, context.Canceled) {
@@ -23,6 +23,14 @@ func main() {
 		fmt.Fprintln(os.Stderr, "termrisk:", err)
 		os.Exit(1)
 	}
+}
+
+// stopSignals end a command in good order, so that it leaves no half-written student records behind.
+func stopSignals() []os.Signal {
+	if signal.Ignored(syscall.SIGHUP) { // as under nohup
+		return []os.Signal{os.Interrupt, syscall.SIGTERM}
+	}
+	return []os.Signal{os.Interrupt, syscall.SIGTERM, syscall.SIGHUP}
 }
 
 // The groups of commands in the help.
@@ -54,10 +62,10 @@ The same work runs on a folder of files. To see it all, run: termrisk demo`,
 		&cobra.Group{ID: groupResearch, Title: "For researchers:"},
 	)
 	root.AddCommand(
-		acceptGapsCommand(), checkCommand(), compareCommand(), demoCommand(), eraseCommand(), evaluateCommand(), exportCommand(),
-		fitCommand(), flagsCommand(), forecastCommand(), initCommand(), lifetableCommand(), modelCommand(), openTermCommand(),
+		acceptGapsCommand(), checkCommand(), compareCommand(), demoCommand(), discardCommand(), eraseCommand(), evaluateCommand(), exportCommand(),
+		fitCommand(), flagsCommand(), forecastCommand(), initCommand(), lifetableCommand(), mergeCommand(), modelCommand(), openTermCommand(),
 		planCommand(), predictCommand(), previewCommand(), publishCommand(), rejectsCommand(), reportCommand(), reproduceCommand(),
-		scoreCommand(), serveCommand(), simulateCommand(), statusCommand(), studentCommand(), tableCommand(),
+		resumeCommand(), scoreCommand(), serveCommand(), simulateCommand(), statusCommand(), studentCommand(), tableCommand(),
 	)
 	return root
 }

@@ -1,10 +1,13 @@
 package main
 
 import (
+	"time"
+
 	"github.com/spf13/cobra"
 
 	"termrisk/internal/output"
 	"termrisk/live/admin"
+	"termrisk/student"
 )
 
 func publishCommand() *cobra.Command {
@@ -12,12 +15,14 @@ func publishCommand() *cobra.Command {
 		Use:   "publish --data DIR",
 		Short: "Send a data folder to the input topics",
 		Long: `Checks every record of the folder and, if all are good, sends them to the input topics, keyed by
-student. Sending the same folder again changes nothing.`,
+student. Sending the same folder again changes nothing: its undated rows keep the time of their first
+sending, so they never beat a record that has come since. An export's merges and erasures are sent too.`,
 		Example: "  termrisk publish --data college",
 		GroupID: groupService,
 		Args:    cobra.NoArgs,
 	}
 	data := addDataFlags(cmd)
+	asNew := cmd.Flags().Bool("as-new", false, "let undated rows count from now, even if these files were sent before")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		folder, err := data.open(cmd)
 		if err != nil {
@@ -27,15 +32,28 @@ student. Sending the same folder again changes nothing.`,
 			return err
 		}
 		folder.Progress = output.Progress(cmd.ErrOrStderr(), "publishing")
-		counts, err := admin.Publish(cmd.Context(), folder.Config, folder.Messages)
+		published, err := admin.PublishFolder(cmd.Context(), folder, *asNew)
 		if err != nil {
 			return err
 		}
+		explainPublished(cmd, published)
 		out := output.NewTable(cmd.OutOrStdout(), "topic", "records")
 		for feed, topic := range folder.Config.Topics.Feeds() {
-			out.Text(topic).Int(counts[feed]).End()
+			out.Text(topic).Int(published.Records[feed]).End()
 		}
 		return out.Close()
 	}
 	return cmd
+}
+
+func explainPublished(cmd *cobra.Command, published *admin.Published) {
+	for feed := range student.FeedCount {
+		if first := published.FirstSent[feed]; !first.IsZero() {
+			cmd.PrintErrf("The same %s records were sent at %s, so their undated rows count from then; --as-new overrides that.\n",
+				feed, first.Format(time.RFC3339))
+		}
+	}
+	if published.Merged+published.Erased > 0 {
+		cmd.PrintErrf("From the export, %d merged and %d erased ids now hold here too.\n", published.Merged, published.Erased)
+	}
 }

@@ -107,3 +107,12 @@ func (e *Erasures) HashedErasures() []HashedID {
 	maps.DeleteFunc(erased, func(_ HashedID, isErased bool) bool { return !isErased })
 	return slices.SortedFunc(maps.Keys(erased), func(a, b HashedID) int { return strings.Compare(a.SHA256, b.SHA256) })
 }
+
+// UnknownErasures returns those of some ids that have never been erased here. One that was lifted stays so.
+func (e *Erasures) UnknownErasures(ids []HashedID) []HashedID {
+	known := maps.Clone(e.hashed)
+	for id := range e.until {
+		known[hashID(id)] = true
+	}
+	return slices.DeleteFunc(slices.Clone(ids), func(id HashedID) bool { return known[id] })
+}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"time"
 
 	"termrisk/internal/kafkaio"
 )
@@ -112,6 +113,7 @@ func (v *View) accepts(gap Gap) bool {
 
 // noteLostEntries makes a gap of a journal that starts late, or that has taken an earlier one's place.
 func (v *View) noteLostEntries(journal kafkaio.Partition, start int64) {
+	v.partition, v.start = journal, start
 	if start > 0 {
 		v.lostEntries = []Gap{{Partition: journal, To: start, Cause: LostJournal}}
 	} else if v.Deployed != nil && v.Deployed.HadJournal {
@@ -144,4 +146,30 @@ func (v *View) NoLongerRead(applied func(key string) int64, input kafkaio.Offset
 		gaps = append(gaps, gap)
 	}
 	return gaps
+}
+
+// Bookmark names an entry, so that its loss shows even once another has taken its offset.
+type Bookmark struct {
+	Place
+	Time time.Time `json:"time"`
+}
+
+// LastDecision names the newest entry that is more than a step of a claim. It is zero if there is none.
+func (v *View) LastDecision() Bookmark {
+	for _, e := range slices.Backward(v.Entries) {
+		if e.Claim == nil {
+			return Bookmark{Place: e.place, Time: e.Time}
+		}
+	}
+	return Bookmark{}
+}
+
+// Lacks returns a gap if the journal has been cut back to before an entry. One that has expired, or whose
+// topic was deleted, is a gap in the view already.
+func (v *View) Lacks(b Bookmark) []Gap {
+	isIt := func(e Entry) bool { return e.place == b.Place && e.Time.Equal(b.Time) }
+	if b.Partition != v.partition || b.Offset < v.start || slices.ContainsFunc(v.Entries, isIt) {
+		return nil
+	}
+	return []Gap{{Partition: b.Partition, From: b.Offset, To: b.Offset + 1, Cause: LostJournal}}
 }

@@ -3,6 +3,7 @@ package journal
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"maps"
 	"slices"
@@ -95,6 +96,10 @@ func (j *Journal) Sync(ctx context.Context) (*View, error) {
 	defer j.mutex.Unlock()
 	for {
 		moved, err := j.reader.Advance(ctx, j.positions, j.read)
+		if errors.Is(err, kafkaio.ErrTruncated) {
+			j.startOver()
+			continue
+		}
 		if err != nil {
 			j.changed = true // some records may have been read
 			return nil, err
@@ -109,6 +114,16 @@ func (j *Journal) Sync(ctx context.Context) (*View, error) {
 		j.changed = false
 	}
 	return j.View(), nil
+}
+
+// startOver forgets everything, since some of it is no longer in Kafka. The scorer tells what was lost.
+func (j *Journal) startOver() {
+	j.reader = j.kafka.NewReader()
+	j.positions = maps.Clone(j.starts)
+	j.entries, j.commands = nil, nil
+	clear(j.parts)
+	clear(j.latest)
+	j.changed = true
 }
 
 func (j *Journal) newView() *View {

@@ -24,7 +24,7 @@ type View struct {
 	Accepted   []Gap
 	// Read is how far the state has been known to reach in each input partition, past and present.
 	Read kafkaio.Offsets
-	// FirstPublished is when each of the files that publish has sent was first sent, by digest.
+	// FirstPublished is when each of the files that publish has sent was first sent, or sent as new, by digest.
 	FirstPublished map[string]time.Time
 
 	Claimants Claimants
@@ -60,6 +60,8 @@ type View struct {
 	peopleEntries      []*Entry
 	withdrawnAt        map[string]time.Time // by term
 	wentBackAt         time.Time
+	partition          kafkaio.Partition // the journal's
+	start              int64
 	lostEntries        []Gap
 }
 
@@ -130,7 +132,7 @@ func (v *View) applyEntry(e *Entry) {
 		v.Brake.apply(e.Brake, e.Time)
 	case e.Read != nil:
 		maps.Copy(v.Read, e.Read)
-	case e.Published != "" && v.FirstPublished[e.Published].IsZero():
+	case e.Published != "":
 		v.FirstPublished[e.Published] = e.Time
 	case e.Withdrawn != nil:
 		v.applyWithdrawal(e.Withdrawn, e.Time)

@@ -21,13 +21,15 @@ import (
 
 // outputReader reads the records of the output topics back into a Publisher.
 type outputReader struct {
-	into   *Publisher
-	view   *journal.View
-	parser fastjson.Parser
+	into           *Publisher
+	view           *journal.View
+	strays         map[strayScore]bool // true until their tombstone
+	strayRemovedAt map[*Student]int64
+	parser         fastjson.Parser
 }
 
 func newOutputReader(into *Publisher, view *journal.View) *outputReader {
-	return &outputReader{into: into, view: view}
+	return &outputReader{into: into, view: view, strays: map[strayScore]bool{}, strayRemovedAt: map[*Student]int64{}}
 }
 
 // readAll reads the partitions between two sets of offsets, and returns where it stopped.
@@ -101,7 +103,11 @@ func (r *outputReader) isAfterBoundary(cause scoring.ChangeCause, at time.Time) 
 
 func (r *outputReader) readScore(partition int32, m *kafkaio.Message) {
 	s := r.studentOf(m)
-	if s.scorePartition != partition && m.Time < s.ScoredAt { // from before partitions were added
+	isStray := partition != r.into.producer.writer(0).PartitionOf(r.into.topics.Scores, m.Key)
+	if isStray {
+		r.noteStray(s, partition, m)
+	}
+	if s.scorePartition != partition && (m.Time < s.ScoredAt || isStray && m.Value == nil) {
 		return
 	}
 	s.HasScore = m.Value != nil

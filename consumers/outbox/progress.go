@@ -21,6 +21,10 @@ type Progress struct {
 	Applied [ledger.Shards]int64 `json:"applied"`
 	// PeopleEntries counts the merges whose effects are.
 	PeopleEntries int `json:"people,omitempty"`
+	// Discards counts those that the state has been read afresh for.
+	Discards int `json:"discards,omitempty"`
+	// Decided is the last of the journal's entries that has been acted on.
+	Decided journal.Bookmark `json:"decided,omitzero"`
 	// Changes is how far into risk.changes the stored flags reach.
 	Changes kafkaio.Offsets `json:"changes"`
 	// ChangesFrom and Rejects are checkpoints: the next scorer reads those two topics only from there on.
@@ -80,8 +84,14 @@ func (p *Publisher) SetApplied(metas *state.Metas, peopleEntries int) {
 	}
 }
 
+// SetDiscards notes how many discards the state has been read afresh for.
+func (p *Publisher) SetDiscards(count int) { p.progress.Discards = count }
+
 // SetPaused notes why corrections are not being published. The empty text means that they are.
 func (p *Publisher) SetPaused(why string) { p.progress.Paused = why }
+
+// LostDecisions returns a gap if the journal no longer has the last entry that was acted on.
+func (p *Publisher) LostDecisions() []journal.Gap { return p.journal.View().Lacks(p.progress.Decided) }
 
 // SaveProgress stores the progress if it has changed, and takes the batches that were sent out of the outbox.
 func (p *Publisher) SaveProgress(ctx context.Context, lost []journal.Gap, anyGapOpen bool) error {
@@ -91,7 +101,8 @@ func (p *Publisher) SaveProgress(ctx context.Context, lost []journal.Gap, anyGap
 	p.progress.Flagged = p.Flagged()
 	p.progress.Lost = lost
 	p.progress.Rejects = RejectsCheckpoint{From: p.producer.endsOf(p.topics.Rejects), Below: p.rejects.below}
-	if !anyGapOpen { // or the next scorer would not see that changes are missing
+	if !anyGapOpen { // or the next scorer would not see that changes or decisions are missing
+		p.progress.Decided = p.journal.View().LastDecision()
 		p.progress.Changes = p.producer.endsOf(p.topics.Changes)
 	}
 	stored, err := json.Marshal(p.progress)

@@ -55,19 +55,22 @@ func Restore(ctx context.Context, o Options) (p *Publisher, lost []journal.Gap, 
 		return nil, nil, err
 	}
 	lost = p.lostChanges(starts, ends)
-	reader := newOutputReader(p, view)
-	if ends, err = reader.readAll(ctx, o.Kafka, p.checkpoint(starts, ends), ends); err != nil {
-		return nil, nil, err
-	}
 	others, err := o.Kafka.Partitions(ctx, o.Topics.Control, o.Topics.Journal)
 	if err != nil {
 		return nil, nil, err
 	}
 	p.producer = &producer{
 		kafka: o.Kafka, fenced: o.Fenced, confirmClaim: o.ConfirmClaim, now: o.Now,
-		partitions: append(others, ends.Partitions()...), ends: ends, writers: map[int]*kafkaio.Writer{},
+		partitions: append(others, ends.Partitions()...), writers: map[int]*kafkaio.Writer{},
 	}
 
+	reader := newOutputReader(p, view)
+	if p.producer.ends, err = reader.readAll(ctx, o.Kafka, p.checkpoint(starts, ends), ends); err != nil {
+		return nil, nil, err
+	}
+	if err := p.removeStrays(ctx, reader); err != nil {
+		return nil, nil, err
+	}
 	sent, err := p.sendOutbox(ctx, o.Store, reader)
 	if err != nil {
 		return nil, nil, err

@@ -11,8 +11,8 @@ import (
 // barrier is a line across the input topics. It is passed when every record before it is in the pages.
 type barrier struct {
 	ends kafkaio.Offsets
-	// peopleVersion is that of the merges and erasures that every record after the line will meet.
-	peopleVersion int64
+	// view has instructions that every shard meets before the line, and every record after it.
+	view *journal.View
 	// marked is where the shards stood once they had all the records, which must then be merged.
 	marked *state.Metas
 }
@@ -55,7 +55,7 @@ func (w *barrierWaiter) set(ctx context.Context, edge kafkaio.Edge) (*barrier, e
 	if err != nil {
 		return nil, err
 	}
-	return &barrier{ends: view.WithInstructions(ends), peopleVersion: view.PeopleVersion()}, nil
+	return &barrier{ends: view.WithInstructions(ends), view: view}, nil
 }
 
 // passed moves the waiting on as far as it can without blocking.

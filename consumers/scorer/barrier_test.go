@@ -33,7 +33,7 @@ func TestAbortedRecordsNeverCountAndABoundaryWaitsForAnOpenTransaction(t *testin
 
 	impatient, cancel := context.WithTimeout(t.Context(), 2*time.Second)
 	defer cancel()
-	_, _, err := bed.Deployment().Admin.OpenTerm(impatient, "T1", false)
+	_, _, err := bed.Deployment().Admin.OpenTerm(impatient, events.Control{Term: "T1"})
 	require.ErrorIs(t, impatient.Err(), context.DeadlineExceeded, err)
 	end(kgo.TryAbort)
 	require.Equal(t, "T1", *bed.Settle().OpenTerm)

@@ -114,6 +114,7 @@ func (l *leadership) housekeep(ctx context.Context, metas *state.Metas) error {
 // score does the most pressing of: stopping for a gap, recovering, merging ids, finishing a run,
 // starting one, and correcting.
 func (l *leadership) score(ctx context.Context, metas *state.Metas) (loop.Pause, error) {
+	l.gaps.note(l.publisher.LostDecisions()...)
 	if l.gaps.update(metas) {
 		return loop.Idle, l.stopForGaps(ctx, metas)
 	}
@@ -177,6 +178,7 @@ func (l *leadership) recover(ctx context.Context, metas *state.Metas) (recovered
 	}
 	l.recovered, err = l.barriers.passed(ctx, l.recovery, metas)
 	if l.recovered {
+		l.publisher.SetDiscards(len(l.recovery.view.Discards))
 		l.log.Info("caught up and scoring", zap.Int64("flagged", l.publisher.Flagged()))
 	}
 	return l.recovered, err

@@ -41,7 +41,7 @@ func (m *peopleMover) step(ctx context.Context, metas *state.Metas) (merging boo
 	if passed, err := m.barriers.passed(ctx, m.barrier, metas); err != nil || !passed {
 		return true, err
 	}
-	version := m.barrier.peopleVersion
+	version := m.barrier.view.PeopleVersion()
 	m.barrier = nil
 	if err := m.fenced.SetMovable(ctx, version); err != nil {
 		return true, err

@@ -86,7 +86,7 @@ func (s *Scorer) Step(ctx context.Context) (loop.Pause, error) {
 	pause, err := s.lead(work)
 	s.failed = err != nil
 	if errors.Is(err, state.ErrConflict) {
-		s.Log.Warn("another scorer has been at work, or Redis has lost writes; recovering from Kafka", zap.Error(err))
+		s.Log.Warn("another scorer has been at work, Redis has lost writes, or records were discarded; recovering from Kafka", zap.Error(err))
 	}
 	if err != nil {
 		s.end()

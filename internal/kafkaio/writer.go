@@ -72,9 +72,16 @@ func (c *Client) TopicWriter(ctx context.Context, topics ...string) (*Writer, er
 }
 
 // Add copies a message into the queue of the partition that Kafka's Java client would choose for its key.
-func (w *Writer) Add(topic string, m *Message) {
-	t := w.topics[topic]
-	queue := &t.queues[kafka.Murmur2Balancer{Consistent: true}.Balance(kafka.Message{Key: m.Key}, t.numbers...)]
+func (w *Writer) Add(topic string, m *Message) { w.AddTo(topic, w.PartitionOf(topic, m.Key), m) }
+
+// PartitionOf returns the index of the partition that Add chooses for a key.
+func (w *Writer) PartitionOf(topic string, key []byte) int32 {
+	return int32(kafka.Murmur2Balancer{Consistent: true}.Balance(kafka.Message{Key: key}, w.topics[topic].numbers...))
+}
+
+// AddTo is Add for a given partition.
+func (w *Writer) AddTo(topic string, partition int32, m *Message) {
+	queue := &w.topics[topic].queues[partition]
 	millis := m.Time / int64(time.Millisecond)
 	size := len(m.Key) + len(m.Value)
 	if len(*queue) == 0 || len((*queue)[len(*queue)-1].records)+size > batchBytes {

@@ -21,6 +21,7 @@ const (
 	configFile   = "deployment/termrisk.yaml"
 	snapshotFile = "deployment/snapshot.json.gz"
 	consoleToken = "a-token-that-is-long-enough"
+	historyTopic = "campus.risk.history"
 	changesTopic = "campus.risk.changes"
 )
 

@@ -127,8 +127,11 @@ func (d *deployment) state() string {
 	return text.String()
 }
 
-// added returns the records that have come since an earlier reading, by topic.
+// added returns the records that have come since an earlier reading, by topic. It leaves out what
+// no subscriber reads and the release did not keep: the copy of the score history, claims, and how far input was read.
 func added(t *testing.T, before, after []topic) map[string][]record {
+	isHistory := func(t topic) bool { return t.Name == historyTopic }
+	before, after = slices.DeleteFunc(slices.Clone(before), isHistory), slices.DeleteFunc(slices.Clone(after), isHistory)
 	require.Len(t, after, len(before), "a topic was created")
 	news := map[string][]record{}
 	for i, topic := range after {
@@ -137,12 +140,18 @@ func added(t *testing.T, before, after []topic) map[string][]record {
 			ends[r.Partition] = r.Offset + 1
 		}
 		for _, r := range topic.Records {
-			if r.Offset >= ends[r.Partition] {
+			if r.Offset >= ends[r.Partition] && !isBookkeeping(topic.Name, r) {
 				news[topic.Name] = append(news[topic.Name], r)
 			}
 		}
 	}
 	return news
+}
+
+var bookkeeping = regexp.MustCompile(`^{"termrisk_journal":1,"time":"[^"]+","(claim|read)":`)
+
+func isBookkeeping(topic string, r record) bool {
+	return topic == "campus.risk.journal" && bookkeeping.Match(r.Value)
 }
 
 // requireOutboxSent checks that each change that waited in the outbox was sent once, with the bytes that it had there.

@@ -26,6 +26,7 @@ import (
 	"termrisk/config"
 	"termrisk/events"
 	"termrisk/internal/embedded"
+	"termrisk/live/admin"
 	"termrisk/live/query"
 	"termrisk/scoring"
 	"termrisk/state"
@@ -195,19 +196,29 @@ func (b *Bed) Settle() *query.Status {
 // OpenTerm asks for a boundary and returns the answer.
 func (b *Bed) OpenTerm(term string, force bool) *events.Run {
 	b.t.Helper()
-	ctx, admin := b.patient(), b.Deployment().Admin
-	var run *events.Run
-	answered := make(chan error, 1)
-	go func() {
-		var err error
-		run, _, err = admin.OpenTerm(ctx, term, force)
-		answered <- err
-	}()
-	if len(b.stepped) > 0 {
-		b.Until(func() bool { return len(answered) > 0 })
-	}
-	require.NoError(b.t, <-answered)
+	return b.Request(events.Control{Term: term, Force: force})
+}
+
+// Request is OpenTerm with all its options.
+func (b *Bed) Request(request events.Control) (run *events.Run) {
+	b.t.Helper()
+	b.Do(func(ctx context.Context, operator *admin.Admin) (err error) {
+		run, _, err = operator.OpenTerm(ctx, request)
+		return err
+	})
 	return run
+}
+
+// Do runs an operator's action, which must succeed, and keeps the stepped replicas working meanwhile.
+func (b *Bed) Do(action func(context.Context, *admin.Admin) error) {
+	b.t.Helper()
+	ctx, operator := b.patient(), b.Deployment().Admin
+	done := make(chan error, 1)
+	go func() { done <- action(ctx, operator) }()
+	if len(b.stepped) > 0 {
+		b.Until(func() bool { return len(done) > 0 })
+	}
+	require.NoError(b.t, <-done)
 }
 
 // Await waits until the status is as wanted, through failures to read it.

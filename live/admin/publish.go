@@ -21,6 +21,14 @@ func FeedTopics(cfg *config.Config) (topics []kafkaio.Topic) {
 	return topics
 }
 
+// JournalTopics describes the two topics that the journal is read from.
+func JournalTopics(cfg *config.Config) []kafkaio.Topic {
+	return []kafkaio.Topic{
+		{Name: cfg.Topics.Control, Partitions: 1, Settings: kafkaio.KeepAll},
+		{Name: cfg.Topics.Journal, Partitions: 1, Settings: kafkaio.KeepAll},
+	}
+}
+
 // Records passes emit each record of some source, in the native format.
 type Records func(ctx context.Context, emit func(feed student.Feed, id, value []byte) error) error
 
@@ -31,6 +39,13 @@ func Publish(ctx context.Context, cfg *config.Config, records Records) (counts [
 		return counts, err
 	}
 	defer kafka.Close()
+	return send(ctx, cfg, kafka, records, func(student.Feed, []byte) ([]kafkaio.Header, error) { return nil, nil })
+}
+
+// headersFor gives the headers of a record.
+type headersFor func(feed student.Feed, value []byte) ([]kafkaio.Header, error)
+
+func send(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, records Records, headers headersFor) (counts [student.FeedCount]int, err error) {
 	if err := kafka.Create(ctx, FeedTopics(cfg)); err != nil {
 		return counts, err
 	}
@@ -41,7 +56,10 @@ func Publish(ctx context.Context, cfg *config.Config, records Records) (counts [
 	}
 	m := kafkaio.Message{Time: time.Now().UnixNano()}
 	last := student.FeedCount
-	err = records(ctx, func(feed student.Feed, id, value []byte) error {
+	err = records(ctx, func(feed student.Feed, id, value []byte) (err error) {
+		if m.Headers, err = headers(feed, value); err != nil {
+			return err
+		}
 		if feed != last || w.Pending() > flushAtBytes { // feeds reach Kafka in the order given
 			if err := w.Flush(ctx); err != nil {
 				return err

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"termrisk/config"
+	"termrisk/consumers/journal"
 	"termrisk/events"
 	"termrisk/internal/kafkaio"
 	"termrisk/live/inspect"
@@ -21,6 +22,10 @@ import (
 // They go to the native topics. A source's topic is another system's: its other consumers must not
 // see an old change again, nor compaction keep it in place of the newest.
 func Replay(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, groups []*inspect.Group) error {
+	decisions, err := journal.Open(ctx, cfg, kafka)
+	if err != nil {
+		return err
+	}
 	feeds := cfg.Topics.Feeds()
 	writer, err := kafka.TopicWriter(ctx, feeds[:]...)
 	if err != nil {
@@ -38,7 +43,7 @@ func Replay(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, grou
 			wanted[origin.Partition][origin.Offset] = append(wanted[origin.Partition][origin.Offset], group)
 		}
 	}
-	r := replay{config: cfg, fetcher: kafka.NewReader(), writer: writer, names: student.NewNames(cfg.Rules)}
+	r := replay{config: cfg, view: decisions.View(), fetcher: kafka.NewReader(), writer: writer, names: student.NewNames(cfg.Rules)}
 	for _, topic := range source.Topics(cfg) {
 		if !slices.ContainsFunc(groups, func(group *inspect.Group) bool { return group.Topic == topic }) {
 			continue
@@ -59,6 +64,7 @@ func Replay(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, grou
 
 type replay struct {
 	config  *config.Config
+	view    *journal.View
 	fetcher *kafkaio.Reader
 	writer  *kafkaio.Writer
 	names   *student.Names
@@ -78,11 +84,14 @@ func (r *replay) partition(ctx context.Context, p kafkaio.Partition, end int64, 
 			if wanted[m.Offset] == nil {
 				return nil
 			}
-			sent, err := r.send(ctx, p.Topic, m)
+			if r.view.IsDiscarded(p, m) {
+				return nil
+			}
+			sent, isBad, err := r.send(ctx, p.Topic, m)
 			for _, group := range wanted[m.Offset] {
 				if sent {
 					group.Replayed++
-				} else {
+				} else if isBad {
 					group.StillBad++
 				}
 			}
@@ -96,23 +105,29 @@ func (r *replay) partition(ctx context.Context, p kafkaio.Partition, end int64, 
 	return nil
 }
 
-func (r *replay) send(ctx context.Context, topic string, m *kafkaio.Message) (sent bool, err error) {
+// send makes no fresh copy of what an erased student's record says.
+func (r *replay) send(ctx context.Context, topic string, m *kafkaio.Message) (sent, isBad bool, err error) {
 	readings, err := r.reader.Read(ctx, m)
-	if _, bad := errors.AsType[*events.Problem](err); bad {
-		return false, nil
+	if _, isBad := errors.AsType[*events.Problem](err); isBad {
+		return false, true, nil
 	} else if err != nil {
-		return false, err
+		return false, false, err
 	}
+	sent = len(readings) == 0 // a source's filter passes over it
 	for _, reading := range readings {
+		if r.view.IsErasedAt(reading.Record[student.FieldStudentID], m.Time) {
+			continue
+		}
 		again := *m
 		if source.IsMapped(r.config, topic) {
 			r.value = reading.Native(r.value[:0])
 			again.Value = r.value
 		}
 		r.writer.Add(r.config.Topics.Feeds()[reading.Reader.Fields.Feed], &again)
+		sent = true
 	}
 	if r.writer.Pending() > flushAtBytes {
 		err = r.writer.Flush(ctx)
 	}
-	return true, err
+	return sent, false, err
 }

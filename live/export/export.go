@@ -49,11 +49,12 @@ func (e *Exporter) Export(ctx context.Context, dir string, configuration []byte)
 	if err := os.MkdirAll(filepath.Dir(dir), 0o700); err != nil {
 		return nil, err
 	}
-	draft, err := os.MkdirTemp(filepath.Dir(dir), ".exporting-")
+	draft, lock, err := newDraft(filepath.Dir(dir))
 	if err != nil {
 		return nil, err
 	}
 	defer os.RemoveAll(draft)
+	defer lock.Close()
 	exported, err := e.writeFeeds(ctx, view, draft)
 	if err == nil {
 		err = e.writeSettings(ctx, view, draft, configuration)

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,6 +26,9 @@ func (e *Exporter) writeSettings(ctx context.Context, began *journal.View, dir s
 	if view.Expired != nil && (began.Expired == nil || *view.Expired != *began.Expired) {
 		return errors.New("retention expired students during the export; run it again")
 	}
+	if view.PeopleVersion() != began.PeopleVersion() || len(view.Discards) != len(began.Discards) {
+		return errors.New("students were merged or erased, or records discarded, during the export; run it again")
+	}
 	var firstWholeTerm string
 	if retained.FirstWholeTerm > 0 {
 		firstWholeTerm = e.Rules.Calendar.Terms[retained.FirstWholeTerm].ID
@@ -36,7 +40,7 @@ func (e *Exporter) writeSettings(ctx context.Context, began *journal.View, dir s
 	if err := os.WriteFile(filepath.Join(dir, "termrisk.yaml"), text, 0o600); err != nil {
 		return err
 	}
-	return writeModel(view, dir)
+	return cmp.Or(writePeople(view, dir), writeModel(view, dir))
 }
 
 // writeModel writes the open term's model or, before the first run, the next one.

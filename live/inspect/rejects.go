@@ -19,7 +19,7 @@ type Group struct {
 	Error string
 	// Records are by partition and offset.
 	Records []Origin
-	// After a Replay: how many were read this time, and how many were not. Kafka no longer has the rest.
+	// After a Replay: how many were read this time, and how many were not. The rest are erased, discarded, or no longer in Kafka.
 	Replayed, StillBad int
 }
 

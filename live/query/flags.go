@@ -67,3 +67,15 @@ func (r *Reader) Flags(ctx context.Context, q FlagQuery) (*Flags, error) {
 		}
 	})
 }
+
+// Flagged lists the ids of the flagged students.
+func (r *Reader) Flagged(ctx context.Context) (ids []string, err error) {
+	list, err := r.flags.current(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for i := range list.flags {
+		ids = append(ids, list.flags[i].Student)
+	}
+	return ids, nil
+}

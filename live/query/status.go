@@ -98,7 +98,7 @@ func (p *positions) undone(journalTopic string) (count int64) {
 	if p.view.RunInProgress() || p.view.Brake.IsResumed {
 		count++
 	}
-	if p.differ.Merging > 0 || p.view.PeopleEntries != p.progress.PeopleEntries {
+	if p.differ.Merging > 0 || p.view.PeopleEntries != p.progress.PeopleEntries || len(p.view.Discards) != p.progress.Discards {
 		count++
 	}
 	return count

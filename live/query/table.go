@@ -29,6 +29,9 @@ func (r *Reader) Table(ctx context.Context, now time.Time) (table *student.Table
 	if view, err = r.journal.Sync(ctx); err != nil { // students may have expired meanwhile
 		return nil, 0, err
 	}
+	if err := r.checkStateIsWhole(ctx); err != nil {
+		return nil, 0, err
+	}
 	retained, err := r.journal.Retained(view)
 	if err != nil {
 		return nil, 0, err

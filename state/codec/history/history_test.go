@@ -108,8 +108,16 @@ func TestEntriesAreDroppedByStudentAndTime(t *testing.T) {
 		{"a student", func(id []byte, _ int64) bool { return string(id) == "S2" }, [][]history.Entry{earlier.Entries[:1], later.Entries[:1]}, true},
 		{"a whole chunk", func(_ []byte, at int64) bool { return at == earlier.Time.UnixNano() }, [][]history.Entry{later.Entries}, true},
 	} {
-		kept, dropped, err := history.Without(stored, c.drop)
-		require.NoError(t, err)
+		var kept [][]byte
+		dropped := false
+		for _, packed := range stored {
+			chunk, err := history.Read(packed)
+			require.NoError(t, err)
+			dropped = chunk.Drop(c.drop) || dropped
+			if packed = chunk.Pack(); packed != nil {
+				kept = append(kept, packed)
+			}
+		}
 		var got [][]history.Entry
 		for _, packed := range kept {
 			chunk, err := history.Read(packed)
