@@ -93,6 +93,7 @@ func assemble(d *Deployment, o Options) *Replica {
 	failures := promauto.With(r.metrics).NewCounter(prometheus.CounterOpts{Name: "termrisk_failures_total", Help: "Steps that failed and were tried again."})
 	r.loops = &loop.Runner{Log: o.Log, Wakeup: wakeup, Health: &loop.Health{}, IsContention: isContention, CountFailure: failures.Inc}
 	r.member = membership.New(membership.Options{Name: o.Name, Store: d.Store, Wakeup: wakeup, Log: o.Log, Now: o.Now})
+	d.Kafka.Throttled = r.member.NoteKafkaAnswered
 
 	r.compactor = compact.New(compact.Options{
 		Rules: cfg.Rules, Store: d.Store, Journal: d.Journal, Metrics: r.metrics, Cores: o.Cores,

@@ -35,6 +35,8 @@ var OpProduce = kmsg.Produce.Name()
 type Client struct {
 	// Intercept, if set before use, wraps every request. Simulations inject faults with it.
 	Intercept func(operation string, call func() error) error
+	// Throttled, if set before use, is told of each throttle. A caller may then wait long on a cluster that is well.
+	Throttled func()
 
 	settings   connection.Kafka
 	seeds      net.Addr

@@ -62,6 +62,9 @@ func call[Response kmsg.Response](ctx context.Context, c *Client, e *exchange) (
 			return response, err
 		}
 	}
+	if c.Throttled != nil && throttleOf(e.response) > 0 {
+		c.Throttled()
+	}
 	return e.response.(Response), nil
 }
 
