@@ -1,8 +1,8 @@
 package kafkaio
 
 import (
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -59,13 +59,11 @@ func (p Position) lastEpoch() int32 {
 	return p.epochs[len(p.epochs)-1].epoch
 }
 
-const epochFormat = "%d@%d"
-
 // Epochs returns the stored form of what the position has beside its offset, such as "0@0 3@120".
 func (p Position) Epochs() string {
 	words := make([]string, len(p.epochs))
 	for i, start := range p.epochs {
-		words[i] = fmt.Sprintf(epochFormat, start.epoch, start.offset)
+		words[i] = strconv.Itoa(int(start.epoch)) + "@" + strconv.FormatInt(start.offset, 10)
 	}
 	return strings.Join(words, " ")
 }
@@ -74,11 +72,13 @@ func (p Position) Epochs() string {
 func NewPosition(offset int64, epochs string) Position {
 	p := Position{Offset: offset}
 	for word := range strings.FieldsSeq(epochs) {
-		var start epochStart
-		if _, err := fmt.Sscanf(word, epochFormat, &start.epoch, &start.offset); err != nil {
+		before, after, _ := strings.Cut(word, "@")
+		epoch, badEpoch := strconv.ParseInt(before, 10, 32)
+		start, badStart := strconv.ParseInt(after, 10, 64)
+		if badEpoch != nil || badStart != nil {
 			return Position{Offset: offset}
 		}
-		p.epochs = append(p.epochs, start)
+		p.epochs = append(p.epochs, epochStart{int32(epoch), start})
 	}
 	return p
 }
