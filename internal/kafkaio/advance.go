@@ -71,6 +71,9 @@ func (r *Reader) Advance(ctx context.Context, from Offsets, visit func(Partition
 	return moved, nil
 }
 
+// Positions returns where Advance has got to in each partition.
+func (r *Reader) Positions() map[Partition]Position { return maps.Clone(r.positions) }
+
 // position is where a fetch began, with the epochs before it if this reader is what got there.
 func (r *Reader) position(f *Fetched) Position {
 	return r.positions[f.Partition].MovedTo(f.From)

@@ -54,6 +54,15 @@ func (c *Client) Intact(ctx context.Context, f *Fetched, at Position) (upTo int6
 	return at.Offset, nil
 }
 
+// IntactNow is Intact for a partition that the caller does not fetch itself, under the leader last heard of.
+func (c *Client) IntactNow(ctx context.Context, p Partition, at Position) (upTo int64, err error) {
+	err = c.rerouting(ctx, []Partition{p}, func() error {
+		upTo, err = c.Intact(ctx, &Fetched{Partition: p, leaderEpoch: c.ByLeader([]Partition{p})[0].epochs[p]}, at)
+		return err
+	})
+	return upTo, err
+}
+
 // endOfEpoch asks the leader that served a fetch where an earlier epoch ends. That cannot change while it leads.
 func (c *Client) endOfEpoch(ctx context.Context, f *Fetched, epoch int32) (end epochEnd, err error) {
 	c.mutex.Lock()
