@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os/exec"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kadm"
@@ -57,6 +58,18 @@ func (q *quota) useUp() {
 	}
 }
 
+// squeeze makes the quota so small for a while that every fetch is throttled, and not only some.
+func (q *quota) squeeze(length time.Duration) (eased <-chan struct{}) {
+	q.alter(kadm.AlterClientQuotaOp{Key: "request_percentage", Value: 0.001})
+	q.useUp()
+	done := make(chan struct{})
+	time.AfterFunc(length, func() {
+		defer close(done)
+		q.alter(kadm.AlterClientQuotaOp{Key: "request_percentage", Value: 1})
+	})
+	return done
+}
+
 // run runs a command of the binary to its end.
 func (c *college) run(args ...string) []byte {
 	ctx, cancel := context.WithTimeout(c.t.Context(), testbed.Patience)
@@ -80,9 +93,10 @@ func TestUnderAQuotaNoPastTermIsOpenedAndStatusShowsTheOpenOne(t *testing.T) {
 	defer cancel()
 	require.NoError(t, runs.PollFetches(ctx).Err())
 
-	q.useUp()
+	eased := q.squeeze(10 * time.Second)
 	var status query.Status
 	require.NoError(t, json.Unmarshal(c.run("status", "--json"), &status))
+	<-eased
 	require.Equal(t, new("T2"), status.OpenTerm)
 
 	require.NotContains(t, service.Output(), "standing aside")
