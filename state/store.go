@@ -33,8 +33,11 @@ type Store struct {
 	namespace string
 }
 
+// Tag is the part of its keys that keeps a shard on one node of a cluster.
+func Tag(shard int) string { return "{" + tags[shard] + "}" }
+
 func (s *Store) key(shard int, name string) string {
-	return s.namespace + ":{" + tags[shard] + "}:" + name
+	return s.namespace + ":" + Tag(shard) + ":" + name
 }
 
 func (s *Store) keys(shard int, names ...string) []string {

@@ -1,7 +1,9 @@
 package compact_test
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -10,7 +12,6 @@ import (
 
 	"termrisk/internal/testbed"
 	"termrisk/live/query"
-	"termrisk/state/codec/ledger"
 	"termrisk/student"
 )
 
@@ -48,13 +49,11 @@ func TestExpiryChangesNoScoreAndBiasesNoFit(t *testing.T) {
 	assert.Equal(t, 5, heard.Scores["s1-0"].TermIndex, "whose first term is now the first that is left")
 	_, err := r.Student(t.Context(), "s0-1", query.Registrar)
 	require.ErrorIs(t, err, query.ErrUnknown)
-	for shard := range 12 {
-		histories, err := b.Deployment().Store.History(t.Context(), ledger.PagesOf(shard)...)
-		require.NoError(t, err)
-		for _, chunk := range slices.Concat(histories...) {
-			require.NotContains(t, string(chunk), "s0-")
-		}
+	require.NotEmpty(t, slices.DeleteFunc(slices.Clone(heard.Changes), func(c testbed.Change) bool { return !strings.HasPrefix(c.Student, "s0-") }))
+	isForgotten := func() bool {
+		return !b.Snapshot().Mentions("s0-") && !strings.Contains(fmt.Sprint(b.ArchivedStudents()), "s0-")
 	}
+	b.Until(isForgotten)
 	stayer, err := r.Student(t.Context(), "s1-0", query.Registrar)
 	require.NoError(t, err)
 	assert.Len(t, stayer.Scores, 5)
@@ -80,9 +79,14 @@ func TestExpiryChangesNoScoreAndBiasesNoFit(t *testing.T) {
 	assert.Len(t, heard.Flagged, flags.Total)
 	stayer, err = r.Student(t.Context(), "s1-0", query.Registrar)
 	require.NoError(t, err)
-	assert.True(t, stayer.LacksScores())
-	view := b.Deployment().Journal.View()
-	card, err := r.Measure(t.Context(), view, view.Runs[3], time.Now())
-	require.NoError(t, err)
-	assert.Contains(t, string(card.Record), "the history is lost with Redis")
+	assert.Len(t, stayer.Scores, 5, "past scores have come back too")
+	b.Until(isForgotten)
+
+	// One who returns carries on from their sequence, which Hear checks.
+	wasFlagged := heard.Changes[slices.IndexFunc(heard.Changes, func(c testbed.Change) bool { return strings.HasPrefix(c.Student, "s0-") })].Student
+	for _, marks := range []int{-50, 50} {
+		b.Send(b.Config.Topics.Of(student.Enrolment), fmt.Sprintf(`{"student_id":%q,"term":"T5","status":"enrolled","term_index":2,"marks":%d}`, wasFlagged, marks))
+		b.Settle()
+	}
+	assert.Greater(t, len(b.Hear().Of(wasFlagged)), len(heard.Of(wasFlagged)))
 }

@@ -127,7 +127,7 @@ func (j *Journal) startOver() {
 }
 
 func (j *Journal) newView() *View {
-	view := newView(j.cfg.Rules.Calendar, slices.Clip(j.entries), j.commands)
+	view := NewView(j.cfg.Rules.Calendar, slices.Clip(j.entries), j.commands)
 	for p, position := range j.positions {
 		if p.Topic == j.cfg.Topics.Control {
 			view.Instructions[p] = position

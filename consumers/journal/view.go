@@ -65,7 +65,8 @@ type View struct {
 	lostEntries        []Gap
 }
 
-func newView(calendar *student.Calendar, entries []Entry, commands []*Command) *View {
+// NewView works out where things stand after some entries and control records.
+func NewView(calendar *student.Calendar, entries []Entry, commands []*Command) *View {
 	v := &View{
 		Entries: entries, Models: map[string]*Model{}, OpenTerm: student.NoTerm, Answers: map[string]*Answer{},
 		Instructions: kafkaio.Offsets{}, ControlStart: kafkaio.Offsets{}, Read: kafkaio.Offsets{},

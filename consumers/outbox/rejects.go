@@ -3,8 +3,6 @@ package outbox
 import (
 	"context"
 	"maps"
-	"slices"
-	"sort"
 	"strings"
 
 	"github.com/valyala/fastjson"
@@ -88,13 +86,13 @@ type RejectsCheckpoint struct {
 
 // publishedRejects is the input records whose rejects are published.
 type publishedRejects struct {
-	offsets map[kafkaio.Partition]*offsetSet
+	offsets map[kafkaio.Partition]*kafkaio.OffsetSet
 	below   kafkaio.Offsets   // all of them, read or not
 	unread  RejectsCheckpoint // the earlier part of the topic, until it is needed
 }
 
 func newPublishedRejects(unread RejectsCheckpoint) *publishedRejects {
-	r := &publishedRejects{offsets: map[kafkaio.Partition]*offsetSet{}, below: kafkaio.Offsets{}, unread: unread}
+	r := &publishedRejects{offsets: map[kafkaio.Partition]*kafkaio.OffsetSet{}, below: kafkaio.Offsets{}, unread: unread}
 	maps.Copy(r.below, unread.Below)
 	return r
 }
@@ -120,27 +118,8 @@ func (r *publishedRejects) add(reject *fastjson.Value) (added bool) {
 		return false
 	}
 	if r.offsets[p] == nil {
-		r.offsets[p] = &offsetSet{}
+		r.offsets[p] = &kafkaio.OffsetSet{}
 	}
 	r.below[p] = max(r.below[p], offset+1)
-	return r.offsets[p].add(offset)
-}
-
-// offsetSet holds offsets as sorted ranges, so that a feed of nothing but rejects takes no room.
-type offsetSet []offsetRange
-
-type offsetRange struct{ from, to int64 }
-
-func (s *offsetSet) add(offset int64) (added bool) {
-	ranges := *s
-	at := sort.Search(len(ranges), func(i int) bool { return ranges[i].from > offset })
-	switch {
-	case at > 0 && offset < ranges[at-1].to:
-		return false
-	case at > 0 && offset == ranges[at-1].to:
-		ranges[at-1].to++
-	default:
-		*s = slices.Insert(ranges, at, offsetRange{from: offset, to: offset + 1})
-	}
-	return true
+	return r.offsets[p].Add(offset)
 }

@@ -4,6 +4,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kadm"
 
+	"termrisk/internal/kafkaio"
 	"termrisk/live/query"
 )
 
@@ -30,4 +31,13 @@ func (b *Bed) AcceptGaps() {
 	gaps, err := b.Deployment().Admin.AcceptGaps(b.t.Context())
 	require.NoError(b.t, err)
 	require.NotEmpty(b.t, gaps)
+}
+
+// CreateTopic makes a topic before any replica does, and waits until it takes records.
+func (b *Bed) CreateTopic(topic kafkaio.Topic) {
+	b.t.Helper()
+	kafka, err := kafkaio.Connect(b.t.Context(), b.Config.Kafka)
+	require.NoError(b.t, err)
+	defer kafka.Close()
+	require.NoError(b.t, kafka.Create(b.t.Context(), []kafkaio.Topic{topic}))
 }

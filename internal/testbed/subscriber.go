@@ -56,6 +56,8 @@ type Change struct {
 	Student        string `json:"student_id"`
 	Sequence       int
 	Change, Cause  string
+	Status         string
+	MergedInto     string `json:"merged_into"`
 	Term, Group    string
 	Hazard         *float64
 	PreviousHazard *float64 `json:"previous_hazard"`
@@ -76,6 +78,7 @@ type Score struct {
 	Hazard     float64
 	Flagged    bool
 	Covariates map[string]any
+	Reasons    []struct{ Name, Sentence string }
 	Model      string
 }
 

@@ -44,11 +44,11 @@ type Bed struct {
 	// Embedded is nil on real servers.
 	Embedded *embedded.Servers
 
-	t           testing.TB
-	connections string
-	deployment  *app.Deployment
-	clock       atomic.Int64 // the fake one, in Unix nanoseconds
-	stepped     []*steppedReplica
+	t                 testing.TB
+	yaml, connections string
+	deployment        *app.Deployment
+	clock             atomic.Int64 // the fake one, in Unix nanoseconds
+	stepped           []*steppedReplica
 }
 
 // New returns a bed whose configuration is the given YAML, which must have no connection settings.
@@ -104,6 +104,7 @@ func (b *Bed) Configure(yaml string) {
 	var err error
 	b.Config, err = config.Load(b.ConfigPath)
 	require.NoError(b.t, err)
+	b.yaml = yaml
 	b.deployment = nil
 }
 
@@ -233,4 +234,15 @@ func (b *Bed) Await(wanted func(*query.Status) bool) *query.Status {
 	})
 	require.True(b.t, reached, "status: %+v, %v", status, err)
 	return status
+}
+
+// Timed returns two times between which lie the Kafka timestamps of what send sends, and of nothing else.
+func (b *Bed) Timed(send func()) (from, to time.Time) {
+	const tick = 2 * time.Millisecond // timestamps are whole milliseconds
+	time.Sleep(tick)
+	from = time.Now().Truncate(time.Millisecond)
+	send()
+	to = time.Now()
+	time.Sleep(tick)
+	return from, to
 }

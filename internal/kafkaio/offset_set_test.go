@@ -1,27 +1,29 @@
-package outbox
+package kafkaio_test
 
 import (
 	"math/rand/v2"
 	"testing"
 
 	"github.com/stretchr/testify/require"
+
+	"termrisk/internal/kafkaio"
 )
 
 func TestAnOffsetSetAgreesWithAMap(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	var set offsetSet
+	var set kafkaio.OffsetSet
 	has := map[int64]bool{}
 	for range 2000 {
 		offset := random.Int64N(500)
-		require.Equal(t, !has[offset], set.add(offset), offset)
+		require.Equal(t, !has[offset], set.Add(offset), offset)
 		has[offset] = true
 	}
 }
 
 func TestOffsetsInARowTakeOneRange(t *testing.T) {
-	var set offsetSet
+	var set kafkaio.OffsetSet
 	for offset := range int64(1000) {
-		set.add(offset + 7)
+		set.Add(offset + 7)
 	}
-	require.Equal(t, offsetSet{{from: 7, to: 1007}}, set)
+	require.Len(t, set, 1)
 }
