@@ -33,6 +33,8 @@ const (
 type Move struct {
 	Source   string
 	From, To int64
+	// Epochs says which Kafka leaders wrote the records before To. It is empty if that is not known.
+	Epochs string
 }
 
 // Append is one shard's part of a batch.
@@ -73,7 +75,7 @@ func (s *Store) Append(ctx context.Context, parts *[ledger.Shards]Append) error 
 			maxInboxBytes, maxRejectsWaiting, len(part.Moves),
 		}
 		for _, move := range part.Moves {
-			args = append(args, move.Source, move.From, move.To)
+			args = append(args, move.Source, move.From, move.To, move.Epochs)
 		}
 		args = append(args, 2*len(part.Gaps))
 		for _, gap := range part.Gaps {

@@ -3,6 +3,7 @@ package state
 import (
 	"context"
 	"strconv"
+	"strings"
 
 	"termrisk/state/codec/ledger"
 )
@@ -21,15 +22,16 @@ func (o *Offsets) Applied(source string) int64 {
 
 // Offsets reads every shard's offsets.
 func (s *Store) Offsets(ctx context.Context) (*Offsets, error) {
-	offsets := &Offsets{}
-	err := s.everyShard(ctx, OpReadOffsets, "offsets", func(shard int, hash map[string]string) { offsets[shard] = parseOffsets(hash) })
+	offsets, _, err := s.Positions(ctx)
 	return offsets, err
 }
 
 func parseOffsets(hash map[string]string) map[string]int64 {
 	offsets := make(map[string]int64, len(hash))
 	for source, offset := range hash {
-		offsets[source], _ = strconv.ParseInt(offset, 10, 64)
+		if !strings.HasPrefix(source, epochsPrefix) {
+			offsets[source], _ = strconv.ParseInt(offset, 10, 64)
+		}
 	}
 	return offsets
 }

@@ -26,6 +26,7 @@ type batch struct {
 
 	view      *journal.View
 	offsets   *state.Offsets
+	epochs    *state.Epochs
 	overLimit map[string]bool
 
 	recordCount, rejectCount int
@@ -48,7 +49,7 @@ func newBatch(names *student.Names) *batch {
 }
 
 // reset empties the batch, and keeps its memory.
-func (b *batch) reset(view *journal.View, offsets *state.Offsets, overLimit map[string]bool) {
+func (b *batch) reset(view *journal.View, offsets *state.Offsets, epochs *state.Epochs, overLimit map[string]bool) {
 	const namesWorthKeeping = 50_000
 	for shard := range b.parts {
 		part := &b.parts[shard]
@@ -59,7 +60,7 @@ func (b *batch) reset(view *journal.View, offsets *state.Offsets, overLimit map[
 	if b.names.Len() > namesWorthKeeping {
 		b.names.Reset()
 	}
-	b.view, b.offsets, b.overLimit = view, offsets, overLimit
+	b.view, b.offsets, b.epochs, b.overLimit = view, offsets, epochs, overLimit
 	b.recordCount, b.rejectCount, b.unread = 0, 0, 0
 	clear(b.recordsByTopic)
 	clear(b.rejectsByCause)
@@ -76,7 +77,7 @@ func (b *batch) addInstructions() {
 		}
 		for shard, start := range b.starts {
 			b.noteGap(shard, start, b.view.ControlStart[p])
-			b.move(shard, end) // even if it stays, so that a consumer which has not seen an erasure is refused
+			b.move(shard, b.view.Positions[p].MovedTo(end)) // even if it stays, so that a consumer which has not seen an erasure is refused
 		}
 	}
 }
@@ -186,11 +187,11 @@ func (b *batch) reject(offset int64, problem *events.Problem) {
 }
 
 // endPartition moves every shard past what was read.
-func (b *batch) endPartition(next, stable int64) {
-	for shard, start := range b.starts {
-		b.move(shard, max(start, next))
+func (b *batch) endPartition(f *kafkaio.Fetched, next int64) {
+	for shard := range b.starts {
+		b.move(shard, b.position(shard).After(f, next))
 	}
-	b.unread += max(0, stable-next)
+	b.unread += max(0, f.Stable-next)
 	b.recordsByTopic[b.partition.Topic] += b.partitionRecords
 }
 
@@ -198,9 +199,11 @@ func (b *batch) endPartition(next, stable int64) {
 // the log was cut. The scorer stops until an operator accepts the gap.
 func (b *batch) skipTo(to int64, back bool) {
 	for shard, start := range b.starts {
-		if back || start < to {
-			b.noteGap(shard, min(start, to), max(start, to))
-			b.move(shard, to)
+		if back {
+			rewind(&b.parts[shard], b.partition, b.position(shard), to)
+		} else if start < to {
+			b.noteGap(shard, start, to)
+			b.move(shard, kafkaio.Position{Offset: to})
 		}
 	}
 }
@@ -212,8 +215,14 @@ func (b *batch) noteGap(shard int, from, to int64) {
 	}
 }
 
-func (b *batch) move(shard int, to int64) {
-	b.parts[shard].Moves = append(b.parts[shard].Moves, state.Move{Source: b.partition.Key(), From: b.starts[shard], To: to})
+// position is where a shard stands in the partition whose records are being added.
+func (b *batch) position(shard int) kafkaio.Position {
+	return kafkaio.NewPosition(b.starts[shard], b.epochs[shard][b.partition.Key()])
+}
+
+func (b *batch) move(shard int, to kafkaio.Position) {
+	move := state.Move{Source: b.partition.Key(), From: b.starts[shard], To: to.Offset, Epochs: to.Epochs()}
+	b.parts[shard].Moves = append(b.parts[shard].Moves, move)
 }
 
 // finish returns each shard's part, ready to be appended.
@@ -235,6 +244,7 @@ func (b *batch) advanceOffsets() {
 	for shard := range b.parts {
 		for _, move := range b.parts[shard].Moves {
 			b.offsets[shard][move.Source] = move.To
+			b.epochs[shard][move.Source] = move.Epochs
 		}
 	}
 }

@@ -41,6 +41,7 @@ type PartitionConsumer struct {
 	batch      *batch
 
 	offsets       *state.Offsets // nil when they must be read again
+	epochs        *state.Epochs
 	offsetsReadAt time.Time
 }
 
@@ -82,6 +83,10 @@ func (c *PartitionConsumer) consume(ctx context.Context) (gotRecords bool, err e
 	if err != nil {
 		return false, err
 	}
+	if rewound, err := c.rewindDiverged(ctx, fetched); rewound || err != nil {
+		return false, err
+	}
+	fetched = slices.DeleteFunc(fetched, func(f kafkaio.Fetched) bool { return f.Empty() })
 	gotRecords = len(fetched) > 0
 	view := c.Journal.View()
 	if gotRecords { // whatever was asked before these records were sent applies to them
@@ -108,7 +113,7 @@ func (c *PartitionConsumer) refreshOffsets(ctx context.Context) (err error) {
 	if c.offsets != nil && c.Now().Sub(c.offsetsReadAt) <= 2*time.Second {
 		return nil
 	}
-	c.offsets, err = c.Store.Offsets(ctx)
+	c.offsets, c.epochs, err = c.Store.Positions(ctx)
 	c.offsetsReadAt = c.Now()
 	return err
 }
@@ -118,8 +123,7 @@ func (c *PartitionConsumer) fetch(ctx context.Context) ([]kafkaio.Fetched, error
 	for _, p := range c.partitions {
 		from[p] = c.offsets.Applied(p.Key())
 	}
-	fetched, err := c.reader.Fetch(ctx, from, c.FetchWait)
-	return slices.DeleteFunc(fetched, func(f kafkaio.Fetched) bool { return f.Empty() }), err
+	return c.reader.Fetch(ctx, from, c.FetchWait)
 }
 
 // hasAllInstructions reports whether every shard has had all of the view's instructions, and no more.
@@ -137,7 +141,7 @@ func (c *PartitionConsumer) hasAllInstructions(view *journal.View) bool {
 
 // catchUpWithInstructions learns how far other consumers have carried the instructions, and reads at least as far.
 func (c *PartitionConsumer) catchUpWithInstructions(ctx context.Context) (*journal.View, error) {
-	latest, err := c.Store.Offsets(ctx)
+	latest, epochs, err := c.Store.Positions(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -148,13 +152,14 @@ func (c *PartitionConsumer) catchUpWithInstructions(ctx context.Context) (*journ
 	for p := range view.Instructions {
 		for shard := range latest {
 			c.offsets[shard][p.Key()] = latest[shard][p.Key()]
+			c.epochs[shard][p.Key()] = epochs[shard][p.Key()]
 		}
 	}
 	return view, nil
 }
 
 func (c *PartitionConsumer) store(ctx context.Context, view *journal.View, fetched []kafkaio.Fetched) error {
-	c.batch.reset(view, c.offsets, c.OverLimit())
+	c.batch.reset(view, c.offsets, c.epochs, c.OverLimit())
 	c.batch.addInstructions()
 	for i := range fetched {
 		if err := c.addToBatch(ctx, &fetched[i]); err != nil {
@@ -188,6 +193,6 @@ func (c *PartitionConsumer) addToBatch(ctx context.Context, f *kafkaio.Fetched) 
 	} else if err != nil {
 		return err
 	}
-	b.endPartition(next, f.Stable)
+	b.endPartition(f, next)
 	return nil
 }

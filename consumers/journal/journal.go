@@ -128,6 +128,7 @@ func (j *Journal) startOver() {
 
 func (j *Journal) newView() *View {
 	view := NewView(j.cfg.Rules.Calendar, slices.Clip(j.entries), j.commands)
+	view.Positions = j.reader.Positions()
 	for p, position := range j.positions {
 		if p.Topic == j.cfg.Topics.Control {
 			view.Instructions[p] = position

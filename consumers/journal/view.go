@@ -18,6 +18,8 @@ type View struct {
 	// Instructions is how far the shards must follow the control topic and the journal, for their erasures
 	// and discards. ControlStart is where the reading of the control topic began.
 	Instructions, ControlStart kafkaio.Offsets
+	// Positions has the leader epochs of what was read, for the shards to store beside their offsets.
+	Positions map[kafkaio.Partition]kafkaio.Position
 
 	Deployed   *Deployment
 	DeployedAt time.Time

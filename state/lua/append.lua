@@ -3,16 +3,17 @@ local offsets, meta, inbox, inboxIDs, rejects = KEYS[1], KEYS[2], KEYS[3], KEYS[
 local block, records, urgency, behind, rejectBatch, rejected = ARGV[1], ARGV[2], ARGV[3], ARGV[4], ARGV[5], ARGV[6]
 local maxInbox, maxRejects, moves, idBytes = tonumber(ARGV[7]), tonumber(ARGV[8]), tonumber(ARGV[9]), 8
 
-local gapsAt = 10 + 3 * moves
-for i = 10, gapsAt - 1, 3 do
+local gapsAt = 10 + 4 * moves
+for i = 10, gapsAt - 1, 4 do
   if (redis.call('HGET', offsets, ARGV[i]) or '0') ~= ARGV[i + 1] then return conflict() end
 end
 if block ~= '' and count(meta, 'inbox_bytes') > maxInbox or rejectBatch ~= '' and count(meta, 'rejects_waiting') > maxRejects then
   return redis.error_reply('BACKLOG too much is waiting')
 end
 
-for i = 10, gapsAt - 1, 3 do
-  if ARGV[i + 1] ~= ARGV[i + 2] then redis.call('HSET', offsets, ARGV[i], ARGV[i + 2]) end
+for i = 10, gapsAt - 1, 4 do
+  local source, from, to, epochs = ARGV[i], ARGV[i + 1], ARGV[i + 2], ARGV[i + 3]
+  if from ~= to then redis.call('HSET', offsets, source, to, 'epochs:' .. source, to .. ' ' .. epochs) end
 end
 onList('HSET', meta, gapsAt)
 if block ~= '' then
