@@ -11,6 +11,7 @@ import (
 	"termrisk/consumers/snapshot"
 	"termrisk/state"
 	"termrisk/state/codec/history"
+	"termrisk/student"
 )
 
 // Recorder collects the score history of one worker's pages. When it repairs, as in a leadership's
@@ -86,6 +87,14 @@ func (r *Recorder) Offer(entry *history.Entry, isNew bool) {
 	}
 	r.chunk = entry.Append(r.chunk)
 }
+
+// LacksChange reports whether a repair finds a student's stored history behind their flag.
+func (r *Recorder) LacksChange(id string, flag student.Flag) bool {
+	return r.repairs && r.latest[id].Flag.Sequence < flag.Sequence
+}
+
+// Leave has a repair pass over a student, whose stored history stays as it is.
+func (r *Recorder) Leave(id string) { delete(r.latest, id) }
 
 // EndPage closes the history of those whom it shows on the roster, and who were not offered.
 func (r *Recorder) EndPage(page int, published map[string]*outbox.Student) {

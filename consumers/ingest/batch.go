@@ -38,6 +38,7 @@ type batch struct {
 	partition        kafkaio.Partition
 	starts           [ledger.Shards]int64
 	partitionRecords int
+	compacted        compacted
 	message          *kafkaio.Message
 	rejectMessage    kafkaio.Message
 }
@@ -105,6 +106,7 @@ func (b *batch) addPurges() {
 func (b *batch) beginPartition(p kafkaio.Partition) {
 	b.partition = p
 	b.partitionRecords = 0
+	b.compacted = compacted{}
 	key := p.Key()
 	for shard := range b.starts {
 		b.starts[shard] = b.offsets[shard][key]
@@ -142,6 +144,9 @@ var tooManyFacts = &events.Problem{Cause: student.OverLimit, What: fmt.Sprintf("
 // addFacts keeps a record under the id that it was sent with and, if that is an old id, under the present
 // one too. Each shard can then lose its writes by itself, and the move of the facts is simply made again.
 func (b *batch) addFacts(id []byte, facts []student.Fact) {
+	if b.message.Missing > 0 {
+		b.compacted.note(b.message, id)
+	}
 	if len(facts) == 0 || b.view.IsErasedAt(id, b.message.Time) {
 		return
 	}
@@ -188,7 +193,11 @@ func (b *batch) reject(offset int64, problem *events.Problem) {
 
 // endPartition moves every shard past what was read.
 func (b *batch) endPartition(f *kafkaio.Fetched, next int64) {
-	for shard := range b.starts {
+	for shard, start := range b.starts {
+		if b.compacted.hasLostFacts() && start < next {
+			gap := journal.Gap{Partition: b.partition, From: f.From, To: next, Cause: journal.Compacted, Missing: b.compacted.byStudent}
+			b.parts[shard].Gaps = append(b.parts[shard].Gaps, gap.Encode())
+		}
 		b.move(shard, b.position(shard).After(f, next))
 	}
 	b.unread += max(0, f.Stable-next)

@@ -35,7 +35,7 @@ const (
 
 var gapExplanations = map[GapCause]string{
 	Retired:     " (the state was built from this topic, and the configuration no longer reads it)",
-	Compacted:   " (compaction has removed some, and their keys do not tell one fact from another)",
+	Compacted:   " (compaction has removed some, and they were keyed by student)",
 	Truncated:   " (the log was cut back)",
 	LostJournal: " (the journal has lost runs, merges and erasures)",
 }
@@ -75,7 +75,7 @@ func (gaps Gaps) Explain() string {
 	if len(gaps) > most {
 		names = append(names, "and more")
 	}
-	return "Kafka no longer has records that the state lacks: " + strings.Join(names, "; ") +
+	return "Kafka has lost records that the state needs: " + strings.Join(names, "; ") +
 		". Send them again if you can, then run termrisk accept-gaps"
 }
 

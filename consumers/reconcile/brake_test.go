@@ -134,6 +134,7 @@ func TestAClearedFlagSaysWhyItsStudentIsGone(t *testing.T) {
 	for n, status := range []string{"withdrawn", "transferred", "graduated", "leave"} {
 		c.Send(enrolment, testbed.Status(testbed.ID(n), "T1", status))
 	}
+	c.Settle()
 	c.Send(enrolment, testbed.Status(testbed.ID(4), "T3", "deceased"), testbed.Status(testbed.ID(5), "T2", "leave"))
 	c.OpenTerm("T2", true)
 

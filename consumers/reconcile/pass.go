@@ -29,15 +29,16 @@ func (r *Reconciler) findChanging(ctx context.Context, rec *reconciliation, page
 }
 
 // publish tells subscribers what differs on some pages, and then stores the score history. A leadership's
-// first full pass also fills in whatever the history lacks.
+// first pass over every page also fills in whatever the history lacks, and so does its first that may speak of everyone.
 func (r *Reconciler) publish(ctx context.Context, rec *reconciliation, pages []snapshot.Page) error {
-	repairs := !r.historyRepaired && rec.scope == everyone
+	repairs := rec.scope < r.repairedFor
 	header := history.Chunk{Run: rec.run.Request, Time: r.Archive.NewChunkTime(), Boundary: rec.atBoundary, Layout: r.layout}
 	workers := r.newWorkers(rec, pages)
 	recorders := make([]*archive.Recorder, len(workers))
 	for n, w := range workers {
 		recorders[n] = r.Archive.NewRecorder(header, repairs)
 		w.history = recorders[n]
+		w.repairs = repairs
 		w.sender = r.Publisher.NewSender(n)
 	}
 	if err := runWorkers(ctx, workers, pages, (*worker).publish); err != nil {
@@ -51,7 +52,7 @@ func (r *Reconciler) publish(ctx context.Context, rec *reconciliation, pages []s
 	if err := r.Archive.Append(ctx, recorders...); err != nil {
 		return err
 	}
-	r.historyRepaired = r.historyRepaired || repairs
+	r.repairedFor = min(r.repairedFor, rec.scope)
 	return r.dropErasedHistory(ctx, rec.view, pages)
 }
 

@@ -25,7 +25,7 @@ func (w *worker) publish(ctx context.Context, pages []snapshot.Page) error {
 		if err := w.history.BeginPage(i); err != nil {
 			return err
 		}
-		if err := w.eachUndecided(page, &w.batch[i], w.publishDecision); err != nil {
+		if err := w.publishRoster(page, &w.batch[i]); err != nil {
 			return err
 		}
 		for _, id := range w.batch[i].offRoster {
@@ -37,13 +37,45 @@ func (w *worker) publish(ctx context.Context, pages []snapshot.Page) error {
 	return w.sender.Commit(ctx)
 }
 
+func (w *worker) publishRoster(page *snapshot.Page, students *pageStudents) error {
+	switch {
+	case w.rec.scope == everyone:
+		return w.eachUndecided(page, students, w.publishDecision)
+	case w.repairs:
+		return w.eachUndecided(page, students, w.repairHistory)
+	}
+	return nil
+}
+
+// repairHistory is for a student whose changes must wait. Their row shows what was published if it gives
+// the same score, or if it gives the flag of a change that went out without its score.
+func (w *worker) repairHistory(d *decision) {
+	_, changes := scoring.NextFlag(d.published.Flag, d.situation)
+	switch {
+	case d.published.Has(w.encodeScore(d)):
+		w.history.Offer(historyEntry(d), false)
+	case !changes && w.rec.canScore && w.history.LacksChange(d.entry.Student, d.published.Flag):
+		w.publishDecision(d)
+	default:
+		w.history.Leave(d.entry.Student)
+	}
+}
+
+func (w *worker) encodeScore(d *decision) []byte {
+	w.record = w.rec.scores.Append(w.record[:0], events.Score{Row: &w.row, Hazard: d.score.Hazard, Flagged: d.situation.Verdict.Flagged})
+	return w.record
+}
+
+func historyEntry(d *decision) *history.Entry {
+	return &history.Entry{Student: d.score.Student, Flag: d.published.Flag, Index: d.score.Index, Hazard: d.score.Hazard, Packed: d.entry.Packed}
+}
+
 // publishDecision publishes what is new about a student on the roster.
 func (w *worker) publishDecision(d *decision) {
 	published, verdict := d.published, d.situation.Verdict
 	published.DecidedFrom = d.inputs
 	transition, changes := scoring.NextFlag(published.Flag, d.situation)
-	w.record = w.rec.scores.Append(w.record[:0], events.Score{Row: &w.row, Hazard: d.score.Hazard, Flagged: verdict.Flagged})
-	isNew := !published.Has(w.record)
+	isNew := !published.Has(w.encodeScore(d))
 
 	var explanation scoring.Explanation
 	if changes || isNew && verdict.Flagged {
@@ -60,15 +92,16 @@ func (w *worker) publishDecision(d *decision) {
 	if isNew {
 		w.sender.AddScore(published, d.score, w.record)
 	}
-	kept := history.Entry{Student: d.score.Student, Flag: published.Flag, Index: d.score.Index, Hazard: d.score.Hazard, Packed: d.entry.Packed}
-	w.history.Offer(&kept, isNew || w.rec.atBoundary)
+	w.history.Offer(historyEntry(d), isNew || w.rec.atBoundary)
 }
 
 // remove takes flag and score from a student who is off the roster.
 func (w *worker) remove(page int, id string) {
 	published := w.published.Student(page, id)
 	situation := w.situationOffRoster(id, published)
-	if w.rec.scope == deadAndErasedOnly && !situation.Erased && w.standing[id] != student.HasDied {
+	isHalfDone := !published.Flag.IsRaised() && w.history.LacksChange(id, published.Flag)
+	if w.rec.scope == deadAndErasedOnly && !situation.Erased && w.standing[id] != student.HasDied && !isHalfDone {
+		w.history.Leave(id)
 		return
 	}
 	if transition, changes := scoring.NextFlag(published.Flag, situation); changes {

@@ -48,16 +48,16 @@ type Reconciler struct {
 	pages  *pageReader
 	brake  *brake
 
-	count           int // of passes over pages
-	historyRepaired bool
-	pausedFor       string        // as last logged
-	erasedAsOf      *journal.View // of the last RemoveErased
+	count       int           // of passes over pages
+	repairedFor scope         // the widest in which the history has been repaired
+	pausedFor   string        // as last logged
+	erasedAsOf  *journal.View // of the last RemoveErased
 }
 
 // New returns a reconciler whose first work covers every page.
 func New(o Options) *Reconciler {
 	return &Reconciler{
-		Options: o, layout: roster.LayoutOf(o.Rules),
+		Options: o, repairedFor: erasedOnly, layout: roster.LayoutOf(o.Rules),
 		pages: &pageReader{summarizer: snapshot.NewSummarizer(o.Rules), fenced: o.Fenced, journal: o.Journal, anyGapOpen: o.AnyGapOpen, wake: o.Wake, needsAll: true},
 		brake: &brake{settings: o.Brake, published: o.Publisher.Published, now: o.Now},
 	}
@@ -74,11 +74,12 @@ type reconciliation struct {
 	salt      uint64 // differs whenever the same row could be decided differently
 
 	scope      scope
+	canScore   bool // the run's model fits the rules
 	atBoundary bool
 	announce   func() error // of a boundary
 }
 
-// scope is whom a reconciliation may speak of.
+// scope is whom a reconciliation may speak of, from the widest to the narrowest.
 type scope int
 
 const (
@@ -139,7 +140,9 @@ func (r *Reconciler) correct(ctx context.Context, pages *snapshot.Snapshot) erro
 		return err
 	}
 	var paused string
-	if mismatch := rec.model.MatchScale(); mismatch != nil {
+	mismatch := rec.model.MatchScale()
+	rec.canScore = mismatch == nil
+	if !rec.canScore {
 		rec.scope = offRosterOnly // exits and erasures need no model
 		paused = fmt.Sprintf("corrections are paused, as %s: push a model that matches, and open %s again with --force", mismatch, rec.run.Term)
 	}

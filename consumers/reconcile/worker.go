@@ -27,6 +27,7 @@ type worker struct {
 	// For publishing.
 	sender  *outbox.Sender
 	history *archive.Recorder
+	repairs bool // the history, which must then be offered everyone
 	// For finding what would change.
 	changing []string
 
@@ -79,7 +80,8 @@ func (w *worker) loadPage(s *pageStudents, page *snapshot.Page) (err error) {
 		return nil
 	}
 	for id, published := range known {
-		if published.LastSeenIn == w.pass || w.rec.scope == erasedOnly && !w.isErased(id, published) {
+		// Without pages, a student whose erasure is lifted may well be on the roster again.
+		if published.LastSeenIn == w.pass || w.rec.scope == erasedOnly && !w.rec.view.IsErased(id) {
 			continue
 		}
 		if published.NeedsRemoval(w.rec.view.WasEverErased(id)) {
@@ -106,14 +108,11 @@ type decision struct {
 
 // eachUndecided scores the students of a page whose flag was not last decided from this very row and run.
 func (w *worker) eachUndecided(page *snapshot.Page, students *pageStudents, visit func(*decision)) error {
-	if w.rec.scope != everyone {
-		return nil
-	}
 	var d decision
 	for n, published := range students.published {
 		entry := &students.entries[n]
 		d = decision{published: published, entry: entry, inputs: xxh3.HashSeed(entry.Packed, w.rec.salt)}
-		if published.DecidedFrom == d.inputs {
+		if published.DecidedFrom == d.inputs && !w.repairs {
 			continue
 		}
 		if err := entry.Unpack(&w.row, w.rec.firstTerm); err != nil {
@@ -146,8 +145,10 @@ func (w *worker) findChanging(ctx context.Context, pages []snapshot.Page) error 
 		}
 	}
 	for i := range pages {
-		if err := w.eachUndecided(&pages[i], &w.batch[i], func(d *decision) { note(d.entry.Student, d.published, d.situation) }); err != nil {
-			return err
+		if w.rec.scope == everyone {
+			if err := w.eachUndecided(&pages[i], &w.batch[i], func(d *decision) { note(d.entry.Student, d.published, d.situation) }); err != nil {
+				return err
+			}
 		}
 		for _, id := range w.batch[i].offRoster {
 			published := w.published.Student(pages[i].Number, id)

@@ -9,6 +9,7 @@ import (
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"termrisk/events"
 	"termrisk/internal/testbed"
 	"termrisk/live/query"
 	"termrisk/student"

@@ -124,10 +124,8 @@ func (l *leadership) score(ctx context.Context, metas *state.Metas) (loop.Pause,
 	if err := l.sources.recordIfDue(ctx); err != nil {
 		return loop.Idle, err
 	}
-	if merging, err := l.people.step(ctx, metas); err != nil {
-		return loop.Idle, err
-	} else if merging {
-		return loop.Soon, l.removeErased(ctx)
+	if merging, err := l.people.step(ctx, metas); err != nil || merging {
+		return loop.Soon, err
 	}
 	if l.journal.View().RunInProgress() {
 		return loop.Soon, l.runner.resume(ctx, metas)

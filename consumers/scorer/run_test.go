@@ -6,6 +6,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"termrisk/events"
 	"termrisk/internal/testbed"
 	"termrisk/scoring"
 	"termrisk/simulate"
@@ -69,7 +70,7 @@ func TestOpeningATermAgainChangesNothingUnlessForced(t *testing.T) {
 	bed.Send(bed.Config.Topics.Of(student.Grades), testbed.Grade(testbed.ID(9), "T0", 0.1))
 	bed.Settle()
 	for _, term := range []string{"T1", "T0"} {
-		_, fresh, err := bed.Deployment().Admin.OpenTerm(t.Context(), term, term == "T0")
+		_, fresh, err := bed.Deployment().Admin.OpenTerm(t.Context(), events.Control{Term: term, Force: term == "T0"})
 		require.NoError(t, err)
 		require.False(t, fresh)
 	}

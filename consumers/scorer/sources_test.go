@@ -1,6 +1,7 @@
 package scorer_test
 
 import (
+	"encoding/json"
 	"fmt"
 	"strings"
 	"testing"
@@ -58,7 +59,8 @@ func TestCompactionByStudentIsAGapAndByFactIsNot(t *testing.T) {
 			t.Parallel()
 			bed := testbed.NewEmbedded(t, testbed.SmallCollege)
 			grades := bed.Config.Topics.Of(student.Grades)
-			bed.CreateTopic(kafkaio.Topic{Name: grades, Settings: kafkaio.KeepLatest})
+			bed.CreateTopic(kafkaio.Topic{Name: grades, Partitions: 1, Settings: kafkaio.KeepLatest})
+			bed.Send(grades, testbed.Grade("first", "T0", 1)) // or kfake would move the log's start, as Kafka does not
 			bed.ServeStepped(app.Options{Model: testbed.SmallModel(t, bed.Config.Rules, 0), NoMaintenance: true})
 			for n := range 16 {
 				id := testbed.ID(n)
@@ -195,7 +197,12 @@ func TestPastScoresSurviveTheLossOfRedis(t *testing.T) {
 	bed.Settle()
 	got, err := reader.Student(t.Context(), "s1-0", query.Registrar)
 	require.NoError(t, err)
-	assert.Equal(t, want, got)
+	asJSON := func(s *query.Student) string {
+		text, err := json.Marshal(s)
+		require.NoError(t, err)
+		return string(text)
+	}
+	assert.Equal(t, asJSON(want), asJSON(got))
 	view := bed.Deployment().Journal.View()
 	card, err := reader.Measure(t.Context(), view, view.Runs[3], time.Now())
 	require.NoError(t, err)

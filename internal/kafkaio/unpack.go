@@ -136,6 +136,8 @@ func (u *unpacker) records(batch *kmsg.RecordBatch, from int64, visit func(*Mess
 			return kbin.ErrNotEnoughData
 		}
 		if m.Offset >= from {
+			m.Missing = m.Offset - from
+			from = m.Offset + 1
 			if err := visit(m); err != nil {
 				return err
 			}
