@@ -37,6 +37,9 @@ var badConfigurations = [][2]string{
 	{"kafka:\n  topics: {grade: x}", `line 3: unknown key "grade"`},
 	{"kafka:\n  topics: {grades: [x]}", "line 3"},
 	{"kafka:\n  topics:\n    fees: x\n    fees: y", "line 5"},
+	{"flags: {brake: soon}", "line 2: flags.brake must be off, or have a share"},
+	{"flags: {brake: {changes: 0}}", "line 2: flags.brake's changes must be a whole number"},
+	{"flags: {brake: {count: 5}}", `line 2: unknown key "count"`},
 	{"kafka:\n  broker: x", `line 3: unknown key "broker"`},
 	{"grades:\n  numeric: {min: 0, max: 4, pas: 1}", `line 3: unknown key "pas"`},
 	{"grades:\n  letters:\n    A: {point: 4}", `line 4: unknown key "point"`},
@@ -173,4 +176,20 @@ func FuzzParse(f *testing.F) {
 			require.NotEmpty(t, cfg.Rules.Calendar.Terms)
 		}
 	})
+}
+
+func TestTheBrakesLimitIsTheLargerOfACountAndAShare(t *testing.T) {
+	for text, limits := range map[string][2]int{
+		"":                    {50, 300},
+		"flags: {brake: on}":  {50, 300},
+		"flags: {brake: 80}":  {80, 300},
+		"flags: {brake: 10%}": {50, 100},
+		"flags: {brake: {changes: 5, share: 1%}}": {5, 10},
+	} {
+		brake := parse(t, text).Brake
+		assert.False(t, brake.Off, text)
+		assert.Equal(t, limits, [2]int{brake.Limit(100), brake.Limit(1000)}, text)
+	}
+	assert.True(t, parse(t, "flags: {brake: off}").Brake.Off)
+	assert.True(t, parse(t, "flags: {brake: false}").Brake.Off)
 }

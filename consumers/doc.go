@@ -6,8 +6,9 @@
 //	scorer    on the leader alone: runs boundaries, and rescores pages that have changed
 //	outbox    knows what subscribers were told, and tells them what differs
 //
-// Beside them, journal is the record of requests and decisions, membership shares the work among
-// replicas, snapshot scores a set of pages, and maintenance runs slow jobs while input is quiet.
+// The scorer works through snapshot, which scores a set of pages, reconcile, which finds what differs, and
+// archive, which keeps the score history. Beside them, journal is the record of requests and decisions,
+// membership and claim share the work among replicas, and maintenance runs slow jobs while input is quiet.
 //
 // No stage knows how the others are put together. Package app does that.
 package consumers

@@ -164,6 +164,14 @@ func (v *View) LastDecision() Bookmark {
 	return Bookmark{}
 }
 
+// HasRunOrBrakedSince reports whether a run has opened, or the brake moved, after an entry.
+func (v *View) HasRunOrBrakedSince(b Bookmark) bool {
+	isLater := func(e Entry) bool {
+		return e.place.Offset > b.Offset && (e.Opened != nil || e.Brake == BrakeOn || e.Brake == BrakeOff)
+	}
+	return b.Partition == v.partition && slices.ContainsFunc(v.Entries, isLater)
+}
+
 // Lacks returns a gap if the journal has been cut back to before an entry. One that has expired, or whose
 // topic was deleted, is a gap in the view already.
 func (v *View) Lacks(b Bookmark) []Gap {

@@ -34,11 +34,12 @@ type deployment struct {
 	kafka    *kgo.Client
 	redis    *redis.Client
 	env      []string
+	config   string
 	url      string // of the latest replica
 }
 
 func newDeployment(t *testing.T) *deployment {
-	d := &deployment{t: t, started: time.Now()}
+	d := &deployment{t: t, config: stored(configFile), started: time.Now()}
 	var err error
 	d.broker, err = kfake.NewCluster(kfake.NumBrokers(1), kfake.ListenFn(d.topicIDs.listen))
 	require.NoError(t, err)
@@ -63,12 +64,12 @@ func newDeployment(t *testing.T) *deployment {
 
 func (d *deployment) run(args ...string) string {
 	d.t.Helper()
-	return run(d.t, d.env, append(args, "--config", stored(configFile))...)
+	return run(d.t, d.env, append(args, "--config", d.config)...)
 }
 
 // serve starts a replica, and waits until it is the scorer and has dealt with everything.
 func (d *deployment) serve(args ...string) *servers.Process {
-	args = append([]string{program, "serve", "--config", stored(configFile)}, args...)
+	args = append([]string{program, "serve", "--config", d.config}, args...)
 	replica := servers.Start(d.t, d.env, args...)
 	d.url = replica.AwaitURL()
 	d.settle()

@@ -95,7 +95,8 @@ func (p *positions) undone(journalTopic string) (count int64) {
 			count += min(p.unread(partition), 1)
 		}
 	}
-	if p.view.RunInProgress() || p.view.Brake.IsResumed {
+	progressIsOld := p.view.HasRunOrBrakedSince(p.progress.Decided) // as after Redis has gone back
+	if p.view.RunInProgress() || p.view.Brake.IsResumed || progressIsOld {
 		count++
 	}
 	if p.differ.Merging > 0 || p.view.PeopleEntries != p.progress.PeopleEntries || len(p.view.Discards) != p.progress.Discards {

@@ -20,6 +20,12 @@ groups:
         labels: {severity: critical}
         annotations:
           summary: Kafka has lost records, and scoring has stopped. termrisk status names them.
+      - alert: TermriskPaused
+        expr: max by (job, namespace) (termrisk_paused{job="termrisk"}) > 0
+        for: 5m
+        labels: {severity: critical}
+        annotations:
+          summary: Flag changes are waiting, most likely behind the brake after a bad load. termrisk status says why.
       - alert: TermriskOutboxStuck
         expr: max by (job, namespace) (termrisk_outbox_age_seconds{job="termrisk"}) > 300
         labels: {severity: critical}
