@@ -9,7 +9,7 @@ import (
 
 // Decoder reads the messages of one input topic. It is not safe for concurrent use.
 type Decoder interface {
-	// Decode passes what a message says to emit, which must not keep its arguments. A *Problem
+	// Decode passes what a message says to emit, which may change the facts, and must not keep its arguments. A *Problem
 	// rejects the message, and nothing was emitted; any other error is passing, and it is tried again.
 	Decode(ctx context.Context, message *kafkaio.Message, emit func(id []byte, facts []student.Fact)) error
 }

@@ -13,7 +13,7 @@ type Kind uint8
 const KindErasure Kind = 9
 
 // maxKinds is as many as the stored form has room for.
-const maxKinds = 16
+const maxKinds = 15
 
 type declaredKind struct {
 	kindSpec
@@ -61,6 +61,7 @@ type Fact struct {
 	Subject       Name
 	Meeting       Name
 	Text          Name
+	SentAs        Name // the old id that it was sent under, if it was
 	Kind          Kind
 	Code          Code
 	Undated       bool

@@ -9,12 +9,14 @@ type History struct {
 	rules *Rules
 	names *Names
 
-	order    []int32
-	facts    []Fact
-	terms    []termFacts // declared terms that have facts, in order
-	termless termFacts   // the facts that belong to no term
-	periods  []Period
-	deceased bool
+	order     []int32
+	stored    []Fact
+	facts     []Fact // the same, unless hasOldIDs
+	hasOldIDs bool
+	terms     []termFacts // declared terms that have facts, in order
+	termless  termFacts   // the facts that belong to no term
+	periods   []Period
+	deceased  bool
 
 	covariates covariateValues // of the row being built; handing feeds the Row's own would move it to the heap
 }
@@ -74,7 +76,10 @@ func (h *History) place(head *Fact, where span) {
 // termOf returns the facts of a period's term.
 func (h *History) termOf(period int) *termFacts { return &h.terms[h.periods[period].at] }
 
-// Facts returns the versions worth storing, in canonical order. They are valid until the next Load.
+// Stored returns the versions worth storing, in canonical order. They are valid until the next Load.
+func (h *History) Stored() []Fact { return h.stored }
+
+// Facts returns those of Stored that count, with each thing's versions in order of time.
 func (h *History) Facts() []Fact { return h.facts }
 
 // Periods returns the terms in which the student has a row. They are valid until the next Load.

@@ -62,7 +62,7 @@ func (t *Table) settle(today time.Time, firstBeforeExpiry int) {
 		row := &t.Rows[i]
 		row.Index = row.IndexGiven(t.FirstTerm)
 		row.Outcome = t.Outcome(&row.Period)
-		if row.Term < t.FirstTerm {
+		if row.Term < t.FirstTerm && counts.rows[row.Term] < rowsOfAnIntake {
 			row.Outcome = Censored // strays are no sample of their term
 		}
 	}

@@ -18,18 +18,27 @@ func (h *History) resolve(arrived []Fact) {
 	}
 	slices.SortStableFunc(h.order, func(i, j int32) int { return h.compare(&arrived[i], &arrived[j]) })
 
-	h.facts = h.facts[:0]
+	h.facts = h.stored[:0]
+	h.hasOldIDs = false
 	for rest := h.order; len(rest) > 0; {
 		from := len(h.facts)
 		h.facts = append(h.facts, arrived[rest[0]])
-		for rest = rest[1:]; len(rest) > 0 && arrived[rest[0]].IsVersionOf(&h.facts[from]); rest = rest[1:] {
+		for rest = rest[1:]; len(rest) > 0 && arrived[rest[0]].continues(&h.facts[from]); rest = rest[1:] {
 			h.facts = append(h.facts, arrived[rest[0]])
 		}
+		h.hasOldIDs = h.hasOldIDs || h.facts[from].SentAs != 0
 		if len(h.facts) > from+1 {
 			h.facts = h.facts[:from+h.prune(h.facts[from:])]
 		}
 	}
+	h.stored = h.facts
+	if h.hasOldIDs {
+		h.facts = joinIDs(h.stored)
+	}
 }
+
+// continues reports whether two facts are versions of one thing under one id.
+func (f *Fact) continues(g *Fact) bool { return f.IsVersionOf(g) && f.SentAs == g.SentAs }
 
 // compare orders by text and not by Name, so that sums add up in one order everywhere. Meetings go
 // before courses because feeds mostly arrive that way, which makes the sort nearly free.
@@ -43,6 +52,8 @@ func (h *History) compare(f, g *Fact) int {
 		return h.names.compare(f.Meeting, g.Meeting)
 	case f.Subject != g.Subject:
 		return h.names.compare(f.Subject, g.Subject)
+	case f.SentAs != g.SentAs:
+		return h.names.compare(g.SentAs, f.SentAs) // the present id last, so that it wins a tie in time
 	}
 	return cmp.Compare(f.Time, g.Time)
 }

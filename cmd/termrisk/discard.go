@@ -23,7 +23,8 @@ func discardCommand() *cobra.Command {
 scores, from training data, and from any rebuild. It first shows how many records, students and flags that
 touches, and asks. The service then reads Kafka afresh. A discard cannot be undone, but records can be sent again.
 
-A time is as in 2025-03-04T09:30:00Z, or 2025-03-04 09:30 in the college's time zone. A date is its whole day.`,
+A time is as in 2025-03-04T09:30:00Z, or 2025-03-04 09:30 in the college's time zone. It covers its whole second,
+minute or, for a date, day.`,
 		Example: `  termrisk discard --config termrisk.yaml --topic campus.grades --from "2025-03-04 02:00" --to "2025-03-04 03:00"`,
 		Args:    cobra.NoArgs,
 	}
@@ -85,23 +86,19 @@ func parseSpan(from, to string, zone *time.Location) (first, last time.Time, err
 	return first, last, nil
 }
 
-// parseTime returns the first and last instants that a text stands for. They differ only for a date.
+// parseTime returns the first and last instants that a text stands for: 09:30 lasts until 09:31.
 func parseTime(text string, zone *time.Location) (first, last time.Time, err error) {
 	text = strings.Replace(strings.ToUpper(strings.TrimSpace(text)), " ", "T", 1)
-	for _, layout := range []string{time.RFC3339, "2006-01-02T15:04Z07:00"} {
+	for layout, length := range map[string]time.Duration{"2006-01-02T15:04:05": time.Second, "2006-01-02T15:04": time.Minute, time.DateOnly: 24 * time.Hour} {
+		if strings.Contains(text, ".") {
+			length = time.Nanosecond
+		}
+		if t, err := time.Parse(layout+"Z07:00", text); err == nil {
+			return t, t.Add(length - time.Nanosecond), nil
+		}
 		if t, err := time.Parse(layout, text); err == nil {
-			return t, t, nil
+			return student.OnWallClock(t, zone), student.OnWallClock(t.Add(length), zone).Add(-time.Nanosecond), nil
 		}
 	}
-	for _, layout := range []string{"2006-01-02T15:04:05", "2006-01-02T15:04"} {
-		if t, err := time.Parse(layout, text); err == nil {
-			t = student.OnWallClock(t, zone)
-			return t, t, nil
-		}
-	}
-	day, err := time.Parse(time.DateOnly, text)
-	if err != nil {
-		return first, last, errors.New("must be a time, such as 2025-03-04T09:30:00Z or 2025-03-04 09:30, or a date")
-	}
-	return student.OnWallClock(day, zone), student.OnWallClock(day.AddDate(0, 0, 1), zone).Add(-time.Nanosecond), nil
+	return first, last, errors.New("must be a time, such as 2025-03-04T09:30:00Z or 2025-03-04 09:30, or a date")
 }

@@ -72,3 +72,18 @@ func TestAnExportDeletesWhatAKilledOneLeft(t *testing.T) {
 	assert.NoDirExists(t, abandoned)
 	assert.FileExists(t, filepath.Join(parent, "out", "grades.csv"))
 }
+
+func TestATimeCoversItsWholeUnit(t *testing.T) {
+	zone, err := time.LoadLocation("America/New_York")
+	require.NoError(t, err)
+	for text, want := range map[string][2]string{
+		"2025-03-04T09:30:00.25Z":   {"04 09:30:00.25", "04 09:30:00.25"},
+		"2025-03-04t09:30:07+01:00": {"04 08:30:07", "04 08:30:07.999"},
+		" 2025-03-04 09:30":         {"04 14:30:00", "04 14:30:59.999"},
+		"2025-03-09":                {"09 05:00:00", "10 03:59:59.999"}, // a day of 23 hours
+	} {
+		first, last, err := parseTime(text, zone)
+		require.NoError(t, err)
+		assert.Equal(t, want, [2]string{first.UTC().Format("02 15:04:05.999"), last.UTC().Format("02 15:04:05.999")})
+	}
+}

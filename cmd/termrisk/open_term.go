@@ -57,6 +57,9 @@ If the wrong term was opened, open the right one with --back.`,
 		} else if err != nil {
 			return err
 		}
+		if view := d.Journal.View(); !fresh && position > view.OpenTerm && view.Deployed.Floor == "" {
+			return fmt.Errorf("the request for %s was withdrawn", term)
+		}
 		if !fresh {
 			cmd.PrintErrln(whyNothingChanged(d.Journal.View(), position, term))
 		}
@@ -82,7 +85,7 @@ func whyNothingChanged(view *journal.View, position int, term string) string {
 	case position == view.OpenTerm:
 		return fmt.Sprintf("Nothing changed: %s is already open. To rank it afresh, add --force.", term)
 	}
-	return "Nothing changed: the request was withdrawn, or a later term was open before."
+	return "Nothing changed: a later term was open before the journal was lost."
 }
 
 func printRun(w io.Writer, runs ...*events.Run) error {

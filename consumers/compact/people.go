@@ -41,9 +41,14 @@ func (w *worker) movePeople(ctx context.Context, shard int, meta state.Meta) err
 	return err
 }
 
+type oldLedger struct {
+	id     string
+	stored []byte
+}
+
 // readOldLedgers returns the ledgers of some old ids, by the id that their student has now.
-func (w *worker) readOldLedgers(ctx context.Context, byShard *[ledger.Shards][]string) (map[string][][]byte, error) {
-	moved := map[string][][]byte{}
+func (w *worker) readOldLedgers(ctx context.Context, byShard *[ledger.Shards][]string) (map[string][]oldLedger, error) {
+	moved := map[string][]oldLedger{}
 	for shard, ids := range byShard {
 		for some := range slices.Chunk(ids, studentsInWrite) {
 			ledgers, err := w.store.ReadMovable(ctx, shard, some, w.view.PeopleVersion())
@@ -52,7 +57,7 @@ func (w *worker) readOldLedgers(ctx context.Context, byShard *[ledger.Shards][]s
 			}
 			for i, stored := range ledgers {
 				if present := w.view.Canonical(some[i]); len(stored) > 0 {
-					moved[present] = append(moved[present], stored)
+					moved[present] = append(moved[present], oldLedger{id: some[i], stored: stored})
 				}
 			}
 		}

@@ -12,7 +12,7 @@ import (
 
 // remakePages builds a shard's pages and summary afresh from its ledgers, in one write. On the way it gives
 // students the ledgers that are moved to them, and deletes those of erased students.
-func (w *worker) remakePages(ctx context.Context, shard int, meta state.Meta, moved map[string][][]byte) error {
+func (w *worker) remakePages(ctx context.Context, shard int, meta state.Meta, moved map[string][]oldLedger) error {
 	before := w.summary
 	w.summary = roster.NewSummary(w.rules, w.rulesHash)
 	w.summary.Floor = w.view.EarliestScorable()
@@ -30,9 +30,13 @@ func (w *worker) remakePages(ctx context.Context, shard int, meta state.Meta, mo
 			write.PutLedger(id, nil)
 			return nil
 		}
-		// The student's own facts come last, so that they win a tie in time.
-		if err := w.loader.LoadAll(append(others, stored)); err != nil {
+		if err := w.loader.Load(stored, nil); err != nil {
 			return err
+		}
+		for _, old := range others {
+			if err := w.loader.AddFrom(w.names.Intern([]byte(old.id)), old.stored); err != nil {
+				return err
+			}
 		}
 		if len(others) > 0 {
 			write.PutLedger(id, w.loader.AppendLedger(nil))

@@ -27,8 +27,8 @@ func command(offset int64, control events.Control) *journal.Command {
 func TestARequestGoesFromUntriedToHeldToOvertakenToDone(t *testing.T) {
 	early := command(1, events.Control{Action: events.OpenTerm, Term: "T1"})
 	timely := command(2, events.Control{Action: events.OpenTerm, Term: "T0"})
-	var entries []Entry
-	after := func(more ...Entry) *journal.View {
+	var entries []journal.Entry
+	after := func(more ...journal.Entry) *journal.View {
 		entries = append(entries, more...)
 		return journal.NewView(calendar, entries, []*journal.Command{timely, early})
 	}

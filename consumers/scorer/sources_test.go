@@ -44,7 +44,7 @@ func TestARetiredTopicIsAGapOnceRedisIsLost(t *testing.T) {
 	bed.Restore(nil, "")
 	requireStopped(t, bed, "the configuration no longer reads it")
 	_, err := bed.Deployment().Reader.Student(t.Context(), testbed.ID(0), query.Registrar)
-	require.ErrorIs(t, err, query.ErrRebuilding)
+	require.ErrorIs(t, err, query.ErrGaps)
 	bed.AcceptGaps()
 	bed.Settle()
 	assert.Nil(t, bed.Hear().Scores[testbed.ID(0)].Covariates["gpa"])

@@ -25,14 +25,14 @@ func TestAnAliasOverStoredFactsUpgradesToOneStudent(t *testing.T) {
 	d := newDeployment(t)
 	d.restore(old)
 	lines := strings.Split(d.run("flags"), "\n")
-	duplicate, _, _ := strings.Cut(lines[1], ",")
+	duplicate, _, _ := strings.Cut(lines[len(lines)/2], ",")
 	facts := d.run("student", duplicate, "--show", "facts")
 
 	d.config = filepath.Join(t.TempDir(), "termrisk.yaml")
 	settings := fmt.Appendf(load(t, configFile), "\naliases: {%s: one-student}\n", duplicate)
 	require.NoError(t, os.WriteFile(d.config, settings, 0o600))
 	d.serve()
-	servers.Eventually(t, patience, func() error {
+	servers.Eventually(t, patience/3, func() error {
 		if flags := d.run("flags"); strings.Contains(flags, duplicate) || !strings.Contains(flags, "one-student") {
 			return errors.New("the flag has not moved")
 		}

@@ -108,7 +108,7 @@ func testCustomTopics(t *testing.T, base settings, admin *kgo.Client, replicatio
   partitions: 2
   replication: %d
   topics: {enrolment: Own-enrolment, grades: Own-grades, attendance: Own-attendance, fees: Own-fees, control: Own-control,
-    changes: Own-changes, scores: Own-scores, runs: Own-runs, rejects: Own-rejects}`, replication)})
+    changes: Own-changes, scores: Own-scores, runs: Own-runs, rejects: Own-rejects, history: Own-history}`, replication)})
 	s.serve(t)
 	s.flagsTheCollege(t, s)
 

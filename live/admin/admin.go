@@ -1,7 +1,7 @@
 // Package admin is what an operator does to a deployment. An Admin opens terms, pushes models, merges and
-// erases students, discards records and accepts gaps, each by
-// a record in the control topic or the journal that the service then
-// acts on. Publish and Replay send input records, and need only Kafka. Nothing here writes to Redis.
+// erases students, discards records and accepts gaps, each by a record in the control topic or the journal
+// that the service then acts on. Publish and Replay send input records, and need only Kafka. Nothing here
+// writes to Redis.
 package admin
 
 import (

@@ -19,7 +19,8 @@ import (
 // DiscardPlan is a discard that has not been made yet, and what it touches.
 type DiscardPlan struct {
 	journal.Discard
-	// Records leaves out those that are discarded already. Flags counts those of the Students who are flagged now.
+	// Records leaves out those that are discarded already. Flags counts those of the Students who are flagged, or
+	// whose flag has changed since From.
 	Records, Students, Flags int
 	// PrecedesRun is true if the open term's run came after some of the records.
 	PrecedesRun bool
@@ -36,20 +37,40 @@ func (a *Admin) PlanDiscard(ctx context.Context, topic string, from, to time.Tim
 		return nil, err
 	}
 	if err := a.checkCanReread(ctx, view); err != nil {
-		return nil, fmt.Errorf("a discard reads all the input afresh, and %w; send corrections instead", err)
+		return nil, err
 	}
 	plan := &DiscardPlan{Discard: journal.Discard{Topic: topic, From: from, To: to, Made: time.Now().Truncate(time.Millisecond)}}
 	students, err := a.findDiscarded(ctx, view, plan)
 	if err != nil {
 		return nil, err
 	}
-	flagged, err := a.reader.Flagged(ctx)
+	flagged, err := a.flaggedSince(ctx, from)
 	if err != nil {
 		return nil, err
 	}
 	plan.Students = len(students)
 	plan.Flags = len(slices.DeleteFunc(flagged, func(id string) bool { return !students[id] }))
 	return plan, nil
+}
+
+// flaggedSince lists the students who are flagged, or whose flag has changed since a time.
+func (a *Admin) flaggedSince(ctx context.Context, since time.Time) ([]string, error) {
+	ids, err := a.reader.Flagged(ctx)
+	if err != nil {
+		return nil, err
+	}
+	starts, ends, err := a.kafka.CommittedRange(ctx, a.cfg.Topics.Changes)
+	if err != nil {
+		return nil, err
+	}
+	err = a.kafka.NewReader().ReadTo(ctx, starts, ends, func(_ kafkaio.Partition, m *kafkaio.Message) error {
+		if !time.Unix(0, m.Time).Before(since) {
+			ids = append(ids, string(m.Key))
+		}
+		return nil
+	})
+	slices.Sort(ids)
+	return slices.Compact(ids), err
 }
 
 func (a *Admin) findInput(name string) (topic string, err error) {
@@ -67,6 +88,13 @@ func (a *Admin) findInput(name string) (topic string, err error) {
 
 // checkCanReread fails if Redis has facts that Kafka could not give back.
 func (a *Admin) checkCanReread(ctx context.Context, view *journal.View) error {
+	if err := a.findLoss(ctx, view); err != nil {
+		return fmt.Errorf("a discard reads all the input afresh, and %w; send corrections instead", err)
+	}
+	return nil
+}
+
+func (a *Admin) findLoss(ctx context.Context, view *journal.View) error {
 	topics := source.Topics(a.cfg)
 	starts, err := a.kafka.TopicEdges(ctx, kafkaio.Start, topics...)
 	if err != nil {
@@ -84,7 +112,11 @@ func (a *Admin) checkCanReread(ctx context.Context, view *journal.View) error {
 		return err
 	}
 	for _, topic := range topics {
-		if retentions[topic].Compacted {
+		retention, isKnown := retentions[topic]
+		if !isKnown {
+			return fmt.Errorf("without the right DescribeConfigs it cannot tell that %s keeps everything", topic)
+		}
+		if retention.Compacted {
 			return fmt.Errorf("%s is compacted, so earlier versions may be gone", topic)
 		}
 	}
@@ -122,6 +154,9 @@ func (a *Admin) findDiscarded(ctx context.Context, view *journal.View, plan *Dis
 
 // Discard carries out a plan, and waits until scores and flags follow.
 func (a *Admin) Discard(ctx context.Context, plan *DiscardPlan) error {
+	if err := a.checkCanReread(ctx, a.journal.View()); err != nil { // again, as the operator may have thought for a while
+		return err
+	}
 	if err := a.journal.Write(ctx, journal.Entry{Discarded: &plan.Discard}); err != nil {
 		return err
 	}

@@ -90,6 +90,35 @@ func TestAMergeGivesOneStudentTheFactsOfBothForGood(t *testing.T) {
 	assert.ErrorContains(t, err, "has been merged into "+id(8))
 }
 
+func TestRetractingADuplicatesRecordsLeavesTheRealStudents(t *testing.T) {
+	bed, _ := testbed.OpenClass(t)
+	topics := bed.Config.Topics
+	retract := func(duplicate string) {
+		bed.Send(topics.Of(student.Enrolment), fmt.Sprintf(`{"student_id":%q,"term":"T1","deleted":true}`, duplicate))
+		for _, course := range []string{"C1", "C2"} {
+			bed.Send(topics.Of(student.Grades), fmt.Sprintf(`{"student_id":%q,"term":"T0","course":%q,"deleted":true}`, duplicate, course))
+		}
+	}
+	bed.Send(topics.Of(student.Grades), secondGrade(id(8), 4))
+	retract(id(9))
+	merge(bed, id(9), id(1))
+	merge(bed, id(8), id(1))
+	retract(id(8))
+	for range 2 {
+		bed.Settle()
+		heard := bed.Hear()
+		assert.Contains(t, heard.Flagged, id(1))
+		assert.Equal(t, 0.25, heard.Scores[id(1)].Covariates["gpa"], "their own C1, and not the duplicate's C2")
+		bed.Restore(nil, "")
+	}
+
+	merge(bed, id(1), "a third id")
+	assert.Equal(t, 0.25, bed.Hear().Scores["a third id"].Covariates["gpa"])
+	retract("a third id")
+	bed.Settle()
+	assert.NotContains(t, bed.Hear().Scores, "a third id")
+}
+
 func TestMergesFollowChainsThroughTheLossOfAnyShard(t *testing.T) {
 	bed, _ := testbed.SteppedClass(t)
 	bed.Send(bed.Config.Topics.Of(student.Grades), secondGrade(id(0), 0.25))

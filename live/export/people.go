@@ -17,7 +17,7 @@ const PeopleFile = "termrisk-people.json"
 
 const peopleFormat = 1
 
-// People is what the file holds. It names no erased student.
+// People is what the file holds. It has erased ids only as hashes, which can still be tested against a guess.
 type People struct {
 	Format int                `json:"termrisk_people"`
 	Merged []journal.Merge    `json:"merged"`

@@ -15,6 +15,9 @@ import (
 
 // writeSettings writes the folder's configuration and model.
 func (e *Exporter) writeSettings(ctx context.Context, began *journal.View, dir string, configuration []byte) error {
+	if err := e.Reader.CheckStateIsWhole(ctx); err != nil {
+		return err
+	}
 	view, err := e.Journal.Sync(ctx)
 	if err != nil {
 		return err

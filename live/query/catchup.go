@@ -1,9 +1,11 @@
 package query
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"termrisk/consumers/compact"
@@ -104,9 +106,9 @@ func (g *catchUpGoal) remaining(p *positions) (left int64) {
 	return left + p.undone(g.journalTopic)
 }
 
-// checkStateIsWhole fails while Redis lacks records that it has had, as in a rebuild.
-func (r *Reader) checkStateIsWhole(ctx context.Context) error {
-	view, err := r.journal.Sync(ctx)
+// CheckStateIsWhole fails while Redis lacks records that it has had: in a rebuild, or for good.
+func (r *Reader) CheckStateIsWhole(ctx context.Context) error {
+	view, err := r.journal.Sync(ctx) // before the offsets, which only grow
 	if err != nil {
 		return err
 	}
@@ -114,8 +116,22 @@ func (r *Reader) checkStateIsWhole(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if len(view.OpenGaps(nil, view.NotYetRead(offsets.Applied))) > 0 {
-		return ErrRebuilding
+	metas, err := r.store.Metas(ctx)
+	if err != nil {
+		return err
 	}
-	return nil
+	isNews := func(gap journal.Gap) bool {
+		return gap.Cause != journal.LostJournal && gap.From >= view.Read[gap.Partition]
+	}
+	if gaps := slices.DeleteFunc(view.OpenGaps(metas.Gaps(), nil), isNews); len(gaps) > 0 {
+		return fmt.Errorf("%w: %s", ErrGaps, gaps.Explain())
+	}
+	if len(view.OpenGaps(nil, view.NotYetRead(offsets.Applied))) == 0 {
+		return nil
+	}
+	gaps, err := r.Gaps(ctx)
+	if len(gaps) > 0 {
+		return fmt.Errorf("%w: %s", ErrGaps, gaps.Explain())
+	}
+	return cmp.Or(err, ErrRebuilding)
 }

@@ -65,7 +65,7 @@ func (r *Reader) resultOf(ctx context.Context, view *journal.View, run *journal.
 		return nil, "", err
 	}
 	if 10*len(scores) < 9*run.Tally.Scored { // erasures take a few
-		return nil, fmt.Sprintf("not measured: only %d of the run's scores are kept; the history is lost with Redis", len(scores)), nil
+		return nil, fmt.Sprintf("not measured: only %d of the run's scores are kept; the rest of the history was lost", len(scores)), nil
 	}
 	var rows []*student.Row
 	var hazards []float64

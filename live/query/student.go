@@ -50,7 +50,7 @@ type Term struct {
 
 // MissingScores says why a term may lack its score.
 const MissingScores = "Some terms had a run, and no score is kept for this student: they were enrolled after the term closed, " +
-	"or the score history was lost with Redis. Their flags are still on risk.changes."
+	"were scored under another id, or the score history was lost. Their flags are still on risk.changes."
 
 // LacksScores reports whether any term's score is missing.
 func (s *Student) LacksScores() bool {
@@ -59,7 +59,7 @@ func (s *Student) LacksScores() bool {
 
 // Student looks a student up by id or alias.
 func (r *Reader) Student(ctx context.Context, id string, audience Audience) (*Student, error) {
-	if err := r.checkStateIsWhole(ctx); err != nil {
+	if err := r.CheckStateIsWhole(ctx); err != nil {
 		return nil, err
 	}
 	id = r.CanonicalID(id)

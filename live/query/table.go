@@ -29,7 +29,7 @@ func (r *Reader) Table(ctx context.Context, now time.Time) (table *student.Table
 	if view, err = r.journal.Sync(ctx); err != nil { // students may have expired meanwhile
 		return nil, 0, err
 	}
-	if err := r.checkStateIsWhole(ctx); err != nil {
+	if err := r.CheckStateIsWhole(ctx); err != nil {
 		return nil, 0, err
 	}
 	retained, err := r.journal.Retained(view)

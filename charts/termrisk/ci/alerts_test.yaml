@@ -10,6 +10,7 @@ tests:
       - {series: 'termrisk_scorer{job="termrisk", instance="a"}', values: 1x90}
       - {series: 'termrisk_scorer{job="termrisk", instance="b"}', values: 0x90}
       - {series: 'termrisk_gaps{job="termrisk"}', values: 0x90}
+      - {series: 'termrisk_paused{job="termrisk"}', values: 0x77 1x13}
       - {series: 'termrisk_outbox_age_seconds{job="termrisk"}', values: 2x90}
       - {series: 'termrisk_failures_total{job="termrisk"}', values: 0x75 9x15}
       - {series: 'termrisk_lag_records{job="termrisk"}', values: 0x70 900000x20}
@@ -27,6 +28,7 @@ tests:
       - {series: 'termrisk_reachable{job="termrisk"}', values: 0x90}
       - {series: 'termrisk_scorer{job="termrisk"}', values: 0x90}
       - {series: 'termrisk_gaps{job="termrisk"}', values: 1x90}
+      - {series: 'termrisk_paused{job="termrisk"}', values: 1x90}
       - {series: 'termrisk_outbox_age_seconds{job="termrisk"}', values: 0+60x90}
       - {series: 'termrisk_failures_total{job="termrisk"}', values: 0+30x90}
       - {series: 'termrisk_lag_records{job="termrisk"}', values: 10001x90}
@@ -42,6 +44,7 @@ tests:
           - {labels: '{alertname="TermriskDown"}', value: 1}
           - {labels: '{alertname="TermriskNoScorer"}', value: 1}
           - {labels: '{alertname="TermriskGap"}', value: 1}
+          - {labels: '{alertname="TermriskPaused"}', value: 1}
           - {labels: '{alertname="TermriskOutboxStuck"}', value: 1}
           - {labels: '{alertname="TermriskFailing"}', value: 1}
           - {labels: '{alertname="TermriskLagging"}', value: 1}

@@ -24,14 +24,17 @@ const (
 	hasText    = 1 << 6
 	hasNumbers = 1 << 7
 
+	// This shape is no fact. A name follows, which is the SentAs of the facts from there on.
+	sentAsShape = 15
+
 	nanosPerSecond = 1_000_000_000
 )
 
 // cursor is what writer and reader both remember of the fact before.
 type cursor struct {
-	term, subject, meeting, text numbered
-	seconds                      int64
-	shape                        byte
+	term, subject, meeting, text, sentAs numbered
+	seconds                              int64
+	shape                                byte
 }
 
 // numbered is a name with its number in this run. Both are zero for the empty text.
@@ -82,6 +85,9 @@ func shapeOf(f *student.Fact, nanos int64) byte {
 }
 
 func (w *writer) append(out []byte, f *student.Fact) []byte {
+	if f.SentAs != w.last.sentAs.name {
+		out = w.appendName(append(out, newShape, sentAsShape), f.SentAs, &w.last.sentAs)
+	}
 	seconds, nanos := f.Time/nanosPerSecond, f.Time%nanosPerSecond
 	head := byte(f.Code)
 	headAt := len(out)
@@ -164,9 +170,14 @@ func (r *reader) reset(data []byte) {
 }
 
 func (r *reader) read(f *student.Fact) {
-	head, last := r.Byte(), &r.last
+	last := &r.last
+	head, shape := r.readHead()
+	if shape == sentAsShape {
+		r.readName(&last.sentAs)
+		head, shape = r.readHead()
+	}
 	if head&newShape != 0 {
-		last.shape = r.Byte()
+		last.shape = shape
 		if !student.Kind(last.shape & kindMask).IsKnown() {
 			r.Fail()
 		}
@@ -185,6 +196,7 @@ func (r *reader) read(f *student.Fact) {
 	f.Term = last.term.name
 	f.Subject = last.subject.name
 	f.Meeting = last.meeting.name
+	f.SentAs = last.sentAs.name
 	f.Text = 0
 	f.Value = 0
 	f.Weight = 0
@@ -205,6 +217,15 @@ func (r *reader) read(f *student.Fact) {
 	if last.shape&subsecond != 0 {
 		f.Time += r.Signed()
 	}
+}
+
+// readHead gives a shape of 0 unless the head announces one.
+func (r *reader) readHead() (head, shape byte) {
+	head = r.Byte()
+	if head&newShape != 0 {
+		shape = r.Byte()
+	}
+	return head, shape
 }
 
 func (r *reader) readName(last *numbered) {

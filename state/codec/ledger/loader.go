@@ -1,6 +1,10 @@
 package ledger
 
-import "termrisk/student"
+import (
+	"cmp"
+
+	"termrisk/student"
+)
 
 // Loader reads ledgers into a History, one student at a time. It is not safe for concurrent use.
 type Loader struct {
@@ -23,16 +27,15 @@ func (l *Loader) Load(ledger []byte, newer []student.Fact) (err error) {
 	return nil
 }
 
-// LoadAll replaces the history with the facts of several ledgers, taken to have arrived in that order.
-func (l *Loader) LoadAll(ledgers [][]byte) (err error) {
-	l.facts = l.facts[:0]
-	for _, ledger := range ledgers {
-		if l.facts, err = l.codec.Decode(l.facts, ledger); err != nil {
-			return err
-		}
+// AddFrom adds the facts in the ledger of one of the student's old ids.
+func (l *Loader) AddFrom(oldID student.Name, ledger []byte) error {
+	facts, err := l.codec.Decode(nil, ledger)
+	for i := range facts {
+		facts[i].SentAs = cmp.Or(facts[i].SentAs, oldID)
 	}
+	l.facts = append(facts, l.facts...) // first, as the student's own copy of a version may have been followed by another of its time
 	l.History.Load(l.facts)
-	return nil
+	return err
 }
 
 // Add puts more facts after those of the last Load.
@@ -43,8 +46,8 @@ func (l *Loader) Add(newer ...student.Fact) {
 
 // AppendLedger appends the ledger of whatever History holds, or nothing if it has no facts.
 func (l *Loader) AppendLedger(out []byte) []byte {
-	if len(l.History.Facts()) == 0 {
+	if len(l.History.Stored()) == 0 {
 		return out
 	}
-	return l.codec.Encode(out, l.History.Facts())
+	return l.codec.Encode(out, l.History.Stored())
 }

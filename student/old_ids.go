@@ -1,0 +1,36 @@
+package student
+
+import (
+	"cmp"
+	"slices"
+)
+
+// joinIDs makes one run of versions, in order of time, of each thing that was sent under several of a student's ids.
+func joinIDs(stored []Fact) (facts []Fact) {
+	for len(stored) > 0 {
+		n := 1
+		for n < len(stored) && stored[n].IsVersionOf(&stored[0]) {
+			n++
+		}
+		from := len(facts)
+		facts = appendStanding(facts, stored[:n])
+		slices.SortStableFunc(facts[from:], func(f, g Fact) int { return cmp.Compare(f.Time, g.Time) })
+		stored = stored[n:]
+	}
+	return facts
+}
+
+// appendStanding leaves out what an old id has retracted, with its retractions, if another id has the thing too.
+// A registrar who deletes a duplicate's records does not mean the real student's.
+func appendStanding(facts, versions []Fact) []Fact {
+	if versions[0].SentAs == versions[len(versions)-1].SentAs {
+		return append(facts, versions...)
+	}
+	for i := range versions {
+		retracts := func(later Fact) bool { return later.SentAs == versions[i].SentAs && later.Code == Retracted }
+		if versions[i].SentAs == 0 || !slices.ContainsFunc(versions[i:], retracts) {
+			facts = append(facts, versions[i])
+		}
+	}
+	return facts
+}
