@@ -123,6 +123,6 @@ func testCustomTopics(t *testing.T, base settings, admin *kgo.Client, replicatio
 		}
 	}
 	assert.Equal(t, map[string]int{
-		"enrolment": 2, "grades": 2, "attendance": 2, "fees": 2, "changes": 2, "scores": 2, "control": 1, "runs": 1, "rejects": 1, "journal": 1,
+		"enrolment": 2, "grades": 2, "attendance": 2, "fees": 2, "changes": 2, "scores": 2, "control": 1, "runs": 1, "rejects": 1, "journal": 1, "history": 1,
 	}, partitions)
 }
