@@ -207,6 +207,17 @@ func TestPastScoresSurviveTheLossOfRedis(t *testing.T) {
 	card, err := reader.Measure(t.Context(), view, view.Runs[3], time.Now())
 	require.NoError(t, err)
 	assert.Contains(t, string(card.Record), `"catch_rate"`)
+
+	t.Log("If the topic has lost them too, the record and the scorecard say so")
+	bed.Expire(bed.Config.Topics.History)
+	bed.Restore(nil, "")
+	bed.Settle()
+	got, err = reader.Student(t.Context(), "s1-0", query.Registrar)
+	require.NoError(t, err)
+	assert.True(t, got.LacksScores())
+	card, err = reader.Measure(t.Context(), view, view.Runs[3], time.Now())
+	require.NoError(t, err)
+	assert.Contains(t, string(card.Record), "the rest of the history was lost")
 }
 
 func TestRecoveryReadsFromItsCheckpoints(t *testing.T) {

@@ -39,7 +39,8 @@ type college struct {
 }
 
 func newCollege(t *testing.T, redisAddress string, round int) *college {
-	yaml := "grades: {numeric: {min: 0, max: 4, pass: 1}}\nattendance: {records: all}\ncovariates: [gpa]\nterms:\n"
+	// Its corrections come in bulk on purpose, and what a brake lets out would depend on their timing.
+	yaml := "grades: {numeric: {min: 0, max: 4, pass: 1}}\nattendance: {records: all}\nflags: {brake: off}\ncovariates: [gpa]\nterms:\n"
 	for term := range *terms + 2 {
 		yaml += fmt.Sprintf("  - {id: T%d, starts: %d-09-01}\n", term, 1950+term)
 	}

@@ -79,6 +79,7 @@ func testDocumentedRights(t *testing.T, base settings, b *broker) {
 	oneBroker := strings.NewReplacer("--replication-factor 3", "--replication-factor 1", "replicas=2", "replicas=1")
 	b.administer(t, fromManual(t, "allow()")+oneBroker.Replace(fromManual(t, "kafka-topics.sh")))
 	b.create(t, 3, forever, slices.DeleteFunc(topicsOf("campus"), func(topic string) bool { return topic == "campus.risk.journal" })...)
+	b.create(t, 1, forever, "campus.risk.history")
 	r := base.serve(t)
 	base.flagsTheCollege(t, base.with(b.as("admin", "PLAIN")))
 	servers.Eventually(t, patience, func() error {
