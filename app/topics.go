@@ -64,8 +64,21 @@ func checkTopics(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client,
 
 // createHistoryTopic does not stop the service if it fails, since the first release needed no such topic.
 func createHistoryTopic(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, log *zap.Logger) {
-	topic := kafkaio.Topic{Name: cfg.Topics.History, Partitions: 1, Settings: kafkaio.KeepLatest}
-	if err := kafka.Create(ctx, []kafkaio.Topic{topic}); err != nil {
-		log.Warn("past scores will not survive a loss of Redis", zap.Error(err))
+	if err := checkHistoryTopic(ctx, cfg.Topics.History, kafka); err != nil {
+		log.Warn("past scores may not survive a loss of Redis", zap.Error(err))
 	}
+}
+
+func checkHistoryTopic(ctx context.Context, name string, kafka *kafkaio.Client) error {
+	if err := kafka.Create(ctx, []kafkaio.Topic{{Name: name, Partitions: 1, Settings: kafkaio.KeepLatest}}); err != nil {
+		return err
+	}
+	if err := kafka.CheckRights(ctx, []string{name}, []string{name}); err != nil {
+		return err
+	}
+	retentions, err := kafka.Retentions(ctx, name)
+	if err == nil && retentions[name].Expires {
+		return fmt.Errorf("topic %s deletes old records: set its cleanup.policy to compact", name)
+	}
+	return err
 }

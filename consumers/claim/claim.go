@@ -34,7 +34,7 @@ type Options struct {
 	Now      func() time.Time
 }
 
-// Claim is one replica's side of it. Acquire is for one goroutine, and the rest is safe for concurrent use.
+// Claim is one replica's side of it. Acquire and Abandon are for one goroutine, and the rest is safe for concurrent use.
 type Claim struct {
 	Options
 	askedOf string // the holder, while an answer is awaited or after a refusal
@@ -60,6 +60,7 @@ func (c *Claim) Acquire(ctx context.Context) (State, error) {
 		return Asking, err
 	}
 	if step := c.nextStep(view.Claimants); step != "" {
+		c.Abandon() // the write may land even if it fails
 		if err := c.write(ctx, step); err != nil {
 			return Asking, err
 		}
@@ -102,6 +103,9 @@ func (c *Claim) nextStep(claimants journal.Claimants) journal.ClaimStep {
 	}
 	return journal.Ask
 }
+
+// Abandon gives up waiting for an answer, so that the next Acquire asks afresh.
+func (c *Claim) Abandon() { c.askedAt = time.Time{} }
 
 // IsHeld reports whether this replica held the claim when the journal was last read.
 func (c *Claim) IsHeld() bool { return c.Journal.View().Claimants.Holder == c.Replica }

@@ -93,13 +93,18 @@ func (v *View) OpenGaps(stored []string, others []Gap) Gaps {
 	return slices.Compact(gaps)
 }
 
+// isInexact is true of a gap whose offsets do not say what is missing. Accepting it accepts no other there.
+func (g Gap) isInexact() bool {
+	return g.Cause == Compacted || g.Cause == LostJournal && g.To == Deleted
+}
+
 // accepts reports whether an operator has accepted all of a gap, or it is from before the deployment.
 func (v *View) accepts(gap Gap) bool {
-	if gap.Cause == Compacted { // more may have gone from the same stretch since
+	if gap.isInexact() {
 		return slices.Contains(v.Accepted, gap)
 	}
 	coversStart := func(a Gap) bool {
-		return a.Partition == gap.Partition && a.Cause != Compacted && a.From <= gap.From && gap.From < a.To
+		return a.Partition == gap.Partition && !a.isInexact() && a.From <= gap.From && gap.From < a.To
 	}
 	for gap.From < gap.To {
 		at := slices.IndexFunc(v.Accepted, coversStart)

@@ -134,6 +134,7 @@ func (j *Journal) newView() *View {
 			view.Instructions[p] = position
 			view.ControlStart[p] = j.starts[p]
 		} else {
+			view.Instructions[p] = max(view.Instructions[p], 0) // even with none yet, so that a consumer which misses the first is refused
 			view.noteLostEntries(p, j.starts[p])
 		}
 	}

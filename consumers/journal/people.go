@@ -27,6 +27,7 @@ type People struct {
 	// PeopleEntries counts the entries that shards must carry out on their stored facts: merges, and erasures from elsewhere.
 	PeopleEntries int
 
+	commands   int                 // erasures and liftings
 	mergedInto map[string]string   // by old id, to the id that the student has now
 	mergedBy   map[string]int      // by old id: which of the PeopleEntries, from 1
 	oldIDs     map[string][]string // by the id that a student has now
@@ -45,21 +46,27 @@ func (v *View) applyPeople(entries []*Entry, commands []*Command) {
 			v.applyPeopleEntry(rest[0])
 			rest = rest[1:]
 		}
+		if c.Action == events.Erase {
+			v.eraseAll(c.Student, c.Place)
+			continue
+		}
 		for _, id := range v.IDsOf(c.Student) {
-			if c.Action == events.Erase {
-				v.erase(id, c.Place)
-			} else {
-				v.lift(id, c.Time)
-			}
+			v.lift(id, c.Time)
 		}
 	}
 	for _, e := range rest {
 		v.applyPeopleEntry(e)
 	}
-	// Clocks may put an erasure after a merge that shards met only later.
+	// Clocks may put a merge and an erasure in another order than the shards meet them.
 	for _, e := range entries {
 		v.spreadErasures(e)
 	}
+	for _, c := range commands {
+		if c.Action == events.Erase && v.IsErased(c.Student) {
+			v.eraseAll(c.Student, c.Place)
+		}
+	}
+	v.commands = len(commands)
 }
 
 func (e *Entry) precedes(c *Command) bool {
@@ -96,11 +103,15 @@ func (p *People) spreadErasures(e *Entry) {
 		return
 	}
 	for _, pair := range e.Merged.Pairs {
-		if ids := p.IDsOf(pair.Old); slices.ContainsFunc(ids, p.IsErased) {
-			for _, id := range ids {
-				p.erase(id, e.place)
-			}
+		if slices.ContainsFunc(p.IDsOf(pair.Old), p.IsErased) {
+			p.eraseAll(pair.Old, e.place)
 		}
+	}
+}
+
+func (p *People) eraseAll(anyID string, by Place) {
+	for _, id := range p.IDsOf(anyID) {
+		p.erase(id, by)
 	}
 }
 
@@ -137,8 +148,8 @@ func (p *People) MergesSince(entries int) (merges []Merge) {
 	return merges
 }
 
-// PeopleVersion grows with every merge and erasure.
-func (p *People) PeopleVersion() int64 { return int64(p.PeopleEntries + len(p.Purges)) }
+// PeopleVersion grows with every merge, erasure and lifting.
+func (p *People) PeopleVersion() int64 { return int64(p.PeopleEntries + p.commands) }
 
 // Unmerged returns those of some merges that would change something, and counts those that cannot be made
 // since their old id belongs to another student already. Following such a one would join two people.

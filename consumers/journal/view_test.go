@@ -73,3 +73,15 @@ func TestAGapIsOpenUntilAllOfItIsAccepted(t *testing.T) {
 	assert.Empty(t, view.OpenGaps(nil, []journal.Gap{{Partition: p, To: 20}}))
 	assert.Len(t, view.OpenGaps(nil, []journal.Gap{{Partition: p, To: 21}}), 1)
 }
+
+func TestAnErasurePurgesEveryIDWhateverTheClocksSay(t *testing.T) {
+	erase := command(1, events.Control{Action: events.Erase, Student: "old"})
+	merged := journal.Entry{Time: time.Unix(0, erase.Time+1), Merged: &journal.Merges{Pairs: []journal.Merge{{Old: "old", New: "new"}}}}
+	erased := journal.NewView(calendar, []journal.Entry{merged}, []*journal.Command{erase})
+	assert.Contains(t, erased.Purges, journal.Purge{Place: erase.Place, Student: "new"})
+
+	lift := command(2, events.Control{Action: events.LiftErasure, Student: "new"})
+	lifted := journal.NewView(calendar, []journal.Entry{merged}, []*journal.Command{erase, lift})
+	assert.False(t, lifted.IsErased("old"))
+	assert.Greater(t, lifted.PeopleVersion(), erased.PeopleVersion())
+}

@@ -41,7 +41,7 @@ func (r *Reconciler) forgetExpiredOf(ctx context.Context, shard int) error {
 	if err != nil {
 		return err
 	}
-	known, err := history.Students(slices.Concat(histories...))
+	known, hasRecentScore, err := r.scoredStudents(slices.Concat(histories...))
 	if err != nil {
 		return err
 	}
@@ -51,7 +51,7 @@ func (r *Reconciler) forgetExpiredOf(ctx context.Context, shard int) error {
 	slices.Sort(known)
 	isGone := map[string]bool{}
 	err = eachLedger(ctx, r.Store, r.Fenced, slices.Compact(known), func(id string, stored []byte) error {
-		if len(stored) == 0 {
+		if len(stored) == 0 && !hasRecentScore[id] { // or their facts were lost, and their scores are all that is left
 			isGone[id] = true
 		}
 		return nil
@@ -63,4 +63,23 @@ func (r *Reconciler) forgetExpiredOf(ctx context.Context, shard int) error {
 		return err
 	}
 	return r.Publisher.Forget(ctx, slices.Collect(maps.Keys(isGone)))
+}
+
+// scoredStudents lists whom some chunks have entries for, and marks those with a score in a term that retention keeps whole.
+func (r *Reconciler) scoredStudents(chunks [][]byte) (ids []string, isRecent map[string]bool, err error) {
+	view := r.Journal.View()
+	firstWholeTerm := r.Rules.Calendar.Find(view.Expired.Before)
+	isRecent = map[string]bool{}
+	for _, stored := range chunks {
+		chunk, err := history.Read(stored)
+		if err != nil {
+			return nil, nil, err
+		}
+		run := view.RunOf(chunk.Run)
+		isKept := run != nil && run.Moment(r.Rules.Calendar).Term >= firstWholeTerm
+		for _, entry := range chunk.Entries {
+			isRecent[entry.Student] = isRecent[entry.Student] || isKept && len(entry.Packed) > 0
+		}
+	}
+	return slices.Collect(maps.Keys(isRecent)), isRecent, nil
 }

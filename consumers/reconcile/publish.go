@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"termrisk/consumers/outbox"
 	"termrisk/consumers/snapshot"
 	"termrisk/events"
 	"termrisk/scoring"
@@ -99,8 +100,7 @@ func (w *worker) publishDecision(d *decision) {
 func (w *worker) remove(page int, id string) {
 	published := w.published.Student(page, id)
 	situation := w.situationOffRoster(id, published)
-	isHalfDone := !published.Flag.IsRaised() && w.history.LacksChange(id, published.Flag)
-	if w.rec.scope == deadAndErasedOnly && !situation.Erased && w.standing[id] != student.HasDied && !isHalfDone {
+	if w.rec.scope == deadAndErasedOnly && !w.passesBrake(id, published, situation) {
 		w.history.Leave(id)
 		return
 	}
@@ -110,7 +110,7 @@ func (w *worker) remove(page int, id string) {
 			group, previousHazard = "", math.NaN()
 		}
 		change := w.newChange(transition, scoring.Score{Student: id, Group: group, Hazard: math.NaN()}, previousHazard)
-		change.Standing = w.standing[id]
+		change.Standing = w.standingOf(id)
 		change.MergedInto = w.rec.view.MergedInto([]byte(id))
 		w.sender.AddChange(published, &change, w.rec.atBoundary)
 	}
@@ -118,6 +118,13 @@ func (w *worker) remove(page int, id string) {
 		w.history.Offer(&history.Entry{Student: id, Flag: published.Flag, Hazard: math.NaN()}, true)
 	}
 	w.sender.Remove(page, id, w.rec.view.WasEverErased(id))
+}
+
+// passesBrake reports whether a student who is off the roster is removed even while changes wait.
+func (w *worker) passesBrake(id string, published *outbox.Student, situation scoring.Situation) bool {
+	// A scorer that failed may have cleared the flag and got no further. Finishing that changes no flag.
+	wasInterrupted := !published.Flag.IsRaised() && w.history.LacksChange(id, published.Flag)
+	return situation.Erased || w.standingOf(id) == student.HasDied || wasInterrupted
 }
 
 func (w *worker) newChange(transition scoring.Transition, score scoring.Score, previousHazard float64) events.Change {

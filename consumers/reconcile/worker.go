@@ -57,7 +57,7 @@ func (w *worker) load(ctx context.Context, pages []snapshot.Page) (err error) {
 			published := w.published.Student(pages[i].Number, id)
 			matters := published.Flag.IsRaised() || w.rec.scope == deadAndErasedOnly
 			if matters && !w.isErased(id, published) {
-				needStanding = append(needStanding, id)
+				needStanding = append(needStanding, w.rec.view.Canonical(id))
 			}
 		}
 	}
@@ -91,6 +91,9 @@ func (w *worker) loadPage(s *pageStudents, page *snapshot.Page) (err error) {
 	slices.Sort(s.offRoster)
 	return nil
 }
+
+// standingOf an old id is that of its student.
+func (w *worker) standingOf(id string) student.Standing { return w.standing[w.rec.view.Canonical(id)] }
 
 // isErased reports whether the student has been erased since their score, even if that is lifted already.
 func (w *worker) isErased(id string, published *outbox.Student) bool {
@@ -140,7 +143,7 @@ func (w *worker) findChanging(ctx context.Context, pages []snapshot.Page) error 
 		return err
 	}
 	note := func(id string, published *outbox.Student, situation scoring.Situation) {
-		if transition, changes := scoring.NextFlag(published.Flag, situation); changes && !outbox.IsUrgent(transition.Cause, w.standing[id]) {
+		if transition, changes := scoring.NextFlag(published.Flag, situation); changes && !outbox.IsUrgent(transition.Cause, w.standingOf(id)) {
 			w.changing = append(w.changing, id)
 		}
 	}

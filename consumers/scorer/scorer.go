@@ -173,6 +173,7 @@ func (s *Scorer) begin(ctx context.Context) error {
 }
 
 func (s *Scorer) end() {
+	s.Claim.Abandon()
 	s.fenced = nil
 	s.leadership = nil
 	s.isScorer.Set(0)

@@ -12,11 +12,13 @@ import (
 	"go.uber.org/zap"
 
 	"termrisk/app"
+	"termrisk/consumers/journal"
 	"termrisk/internal/testbed"
 	"termrisk/live/admin"
 	"termrisk/live/export"
 	"termrisk/live/inspect"
 	"termrisk/live/query"
+	"termrisk/state"
 	"termrisk/student"
 )
 
@@ -165,6 +167,27 @@ func TestAnErasureHoldsForAnIDThatIsGivenLater(t *testing.T) {
 	bed.Restore(nil, "")
 	requireGone(t, bed, id(0), id(1), "new-id")
 	assert.Equal(t, testbed.IDs(2, 3), bed.Hear().Flagged)
+}
+
+func TestABatchThatWasReadBeforeTheFirstMergeCannotUndoItsErasure(t *testing.T) {
+	bed, replica := testbed.SteppedClass(t)
+	erase(bed, id(0))
+	other := bed.NewReplica(app.Options{Name: "other", Now: bed.Now})
+	otherSteps, _, err := other.Steps(t.Context())
+	require.NoError(t, err)
+	const idleConsumer = 2 // which has the partitions of the other feeds
+	replica.Deployment.Store.Intercept = func(operation string, call func() error) error {
+		if operation == state.OpAppend { // the batch is made, and a merge overtakes it
+			replica.Deployment.Store.Intercept = nil
+			merges := &journal.Merges{Pairs: []journal.Merge{{Old: id(0), New: id(1)}}}
+			require.NoError(t, other.Deployment.Journal.Write(t.Context(), journal.Entry{Merged: merges}))
+			_, err := otherSteps[idleConsumer](t.Context())
+			require.NoError(t, err)
+		}
+		return call()
+	}
+	bed.Send(bed.Config.Topics.Of(student.Grades), testbed.Grade(id(1), "T0", 0))
+	requireGone(t, bed, id(0), id(1))
 }
 
 func TestAnErasureThatWasLiftedDoesNotReachALaterID(t *testing.T) {
