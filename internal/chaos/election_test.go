@@ -95,7 +95,7 @@ func TestAnUncleanElectionWhileTermriskIsStopped(t *testing.T) {
 	r := newReaders(t, c.Deployment().Kafka, grades)
 	r.requireSame(16)
 
-	require.NoError(t, p.third.Signal(syscall.SIGSTOP))
+	require.NoError(t, p.third.Signal(syscall.SIGKILL)) // a frozen one may yet be sent the answer to its last fetch
 	p.await(2, 2)
 	p.grade(3.9, 14, 15) // only broker 2 has these
 	r.requireSame(2)
@@ -104,7 +104,7 @@ func TestAnUncleanElectionWhileTermriskIsStopped(t *testing.T) {
 
 	require.NoError(t, brokers[1].Signal(syscall.SIGSTOP))
 	p.await(-1)
-	require.NoError(t, p.third.Signal(syscall.SIGCONT))
+	require.NoError(t, p.third.Start())
 	p.electUncleanly()
 	p.await(3, 3)
 	require.NoError(t, brokers[1].Signal(syscall.SIGCONT))
@@ -112,7 +112,7 @@ func TestAnUncleanElectionWhileTermriskIsStopped(t *testing.T) {
 	p.grade(0, 8, 9) // at the same offsets
 
 	theirs, loss := r.readTheirs(2)
-	require.NotNil(t, loss)
+	require.NotNil(t, loss, "franz-go read %v", theirs)
 	require.Equal(t, []int64{16, 18}, []int64{loss.ResetTo, loss.ConsumedTo})
 	_, err := r.readOurs()
 	require.ErrorIs(t, err, kafkaio.ErrTruncated)
