@@ -61,8 +61,8 @@ func AddReasons(score []byte, reasons []scoring.Reason) []byte {
 
 // WithoutReasons returns the part of a score's JSON that its reasons follow from.
 func WithoutReasons(score []byte) []byte {
-	before, _, hasReasons := bytes.Cut(score, []byte(`,"reasons":[`))
-	if hasReasons {
+	if bytes.HasSuffix(score, []byte("]}")) { // which spares most scores the search
+		before, _, _ := bytes.Cut(score, []byte(`,"reasons":[`))
 		return before
 	}
 	return bytes.TrimSuffix(score, []byte("}"))

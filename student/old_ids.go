@@ -6,7 +6,7 @@ import (
 )
 
 // joinIDs makes one run of versions, in order of time, of each thing that was sent under several of a student's ids.
-func joinIDs(stored []Fact) (facts []Fact) {
+func (h *History) joinIDs(stored []Fact) (facts []Fact) {
 	for len(stored) > 0 {
 		n := 1
 		for n < len(stored) && stored[n].IsVersionOf(&stored[0]) {
@@ -15,6 +15,9 @@ func joinIDs(stored []Fact) (facts []Fact) {
 		from := len(facts)
 		facts = appendStanding(facts, stored[:n])
 		slices.SortStableFunc(facts[from:], func(f, g Fact) int { return cmp.Compare(f.Time, g.Time) })
+		if len(facts) > from+1 {
+			facts = facts[:from+h.prune(facts[from:])]
+		}
 		stored = stored[n:]
 	}
 	return facts

@@ -33,7 +33,7 @@ func (h *History) resolve(arrived []Fact) {
 	}
 	h.stored = h.facts
 	if h.hasOldIDs {
-		h.facts = joinIDs(h.stored)
+		h.facts = h.joinIDs(h.stored)
 	}
 }
 

@@ -25,7 +25,7 @@ touches, and asks. The service then reads Kafka afresh. A discard cannot be undo
 
 A time is as in 2025-03-04T09:30:00Z, or 2025-03-04 09:30 in the college's time zone. It covers its whole second,
 minute or, for a date, day.`,
-		Example: `  termrisk discard --config termrisk.yaml --topic campus.grades --from "2025-03-04 02:00" --to "2025-03-04 03:00"`,
+		Example: `  termrisk discard --config termrisk.yaml --topic campus.grades --from "2025-03-04 02:00" --to "2025-03-04 02:59"`,
 		Args:    cobra.NoArgs,
 	}
 	topic := requiredFlag(cmd, "topic", "the input `TOPIC`, or a feed's name")

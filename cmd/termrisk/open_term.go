@@ -57,7 +57,7 @@ If the wrong term was opened, open the right one with --back.`,
 		} else if err != nil {
 			return err
 		}
-		if view := d.Journal.View(); !fresh && position > view.OpenTerm && view.Deployed.Floor == "" {
+		if view := d.Journal.View(); !fresh && position > view.OpenTerm && (view.Deployed == nil || view.Deployed.Floor == "") {
 			return fmt.Errorf("the request for %s was withdrawn", term)
 		}
 		if !fresh {

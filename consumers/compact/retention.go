@@ -100,7 +100,7 @@ func (r *Retention) planDeletions(ctx context.Context, shard, horizon int, summa
 	loader := ledger.NewLoader(r.Rules, names)
 	isRecent := func(f student.Fact) bool { return r.isRecent(&f, names, horizon) }
 	err = r.Store.EachLedger(ctx, shard, func(id string, stored []byte) error {
-		if err := loader.Load(stored, nil); err != nil || slices.ContainsFunc(loader.History.Facts(), isRecent) {
+		if err := loader.Load(stored, nil); err != nil || slices.ContainsFunc(loader.History.Stored(), isRecent) {
 			return err
 		}
 		if students%studentsInWrite == 0 {

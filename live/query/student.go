@@ -167,7 +167,7 @@ type Fact struct {
 }
 
 func (l *Loaded) listFacts() (facts []Fact) {
-	for _, f := range l.History.Facts() {
+	for _, f := range l.History.Stored() {
 		fact := Fact{
 			Feed: f.Kind.Feed().String(), Term: l.Names.Text(f.Term), Time: time.Unix(0, f.Time).UTC(),
 			Dated: !f.Undated, Deleted: f.Code == student.Retracted, Fields: map[string]string{},

@@ -73,8 +73,14 @@ func TestALedgerDependsOnlyOnTheSetOfFacts(t *testing.T) {
 		codec := ledger.NewCodec(names)
 		history := student.NewHistory(rules(), names)
 		facts := randomFacts(random, names, 1+random.IntN(400))
+		for i := range facts {
+			if seed%2 == 0 { // a student with three ids
+				facts[i].SentAs = names.Intern([]byte([]string{"", "card-1", "card-2"}[random.IntN(3)]))
+			}
+		}
 		history.Load(facts)
-		whole := codec.Encode(nil, history.Facts())
+		whole := codec.Encode(nil, history.Stored())
+		counted := slices.Clone(history.Facts())
 
 		facts = append(facts, facts[:len(facts)/3]...)
 		random.Shuffle(len(facts), func(i, j int) { facts[i], facts[j] = facts[j], facts[i] })
@@ -83,9 +89,10 @@ func TestALedgerDependsOnlyOnTheSetOfFacts(t *testing.T) {
 			before, err := codec.Decode(nil, stored)
 			require.NoError(t, err)
 			history.Load(append(before, part...))
-			stored = codec.Encode(nil, history.Facts())
+			stored = codec.Encode(nil, history.Stored())
 		}
 		require.Equal(t, whole, stored, "seed %d", seed)
+		require.Equal(t, counted, history.Facts(), "seed %d", seed)
 	}
 }
 

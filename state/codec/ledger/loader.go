@@ -30,12 +30,15 @@ func (l *Loader) Load(ledger []byte, newer []student.Fact) (err error) {
 // AddFrom adds the facts in the ledger of one of the student's old ids.
 func (l *Loader) AddFrom(oldID student.Name, ledger []byte) error {
 	facts, err := l.codec.Decode(nil, ledger)
+	if err != nil {
+		return err
+	}
 	for i := range facts {
 		facts[i].SentAs = cmp.Or(facts[i].SentAs, oldID)
 	}
 	l.facts = append(facts, l.facts...) // first, as the student's own copy of a version may have been followed by another of its time
 	l.History.Load(l.facts)
-	return err
+	return nil
 }
 
 // Add puts more facts after those of the last Load.

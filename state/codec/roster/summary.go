@@ -55,7 +55,7 @@ func (s *Summary) Count(id string, history *student.History, sign int) {
 			s.Rosters[period.Term] += sign
 		}
 	}
-	if full := len(history.Facts()) > student.MaxFacts; full && sign > 0 {
+	if full := len(history.Stored()) > student.MaxFacts; full && sign > 0 {
 		s.Full = append(s.Full, id)
 	} else if full {
 		s.Full = slices.DeleteFunc(s.Full, func(other string) bool { return other == id })
