@@ -2,6 +2,7 @@ package events
 
 import (
 	"bytes"
+	"math"
 	"strconv"
 	"time"
 
@@ -24,7 +25,7 @@ func sentAt(m *kafkaio.Message, record student.Record) int64 {
 			continue
 		}
 		millis, err := strconv.ParseInt(string(header.Value), 10, 64)
-		if err == nil && millis >= 0 && millis < m.Time/int64(time.Millisecond) {
+		if err == nil && millis >= math.MinInt64/int64(time.Millisecond) && millis < m.Time/int64(time.Millisecond) {
 			return millis * int64(time.Millisecond)
 		}
 	}

@@ -68,3 +68,22 @@ func TestTheScorerNoticesARollbackAtItsNextCall(t *testing.T) {
 	require.ErrorIs(t, err, state.ErrConflict)
 	require.ErrorIs(t, fenced.Write(t.Context(), state.Write{}), state.ErrConflict)
 }
+
+func TestAScorerThatWasReplacedCannotWriteHistory(t *testing.T) {
+	_, store := open(t)
+	_, err := store.Heartbeat(t.Context(), "me", time.Minute)
+	require.NoError(t, err)
+	frozen, _, err := store.Claim(t.Context(), "me")
+	require.NoError(t, err)
+	successor, _, err := store.Claim(t.Context(), "me")
+	require.NoError(t, err)
+	write := func(chunk string) state.HistoryWrite {
+		return state.HistoryWrite{Chunks: map[int][][]byte{7: {[]byte(chunk)}}}
+	}
+
+	require.NoError(t, successor.WriteHistory(t.Context(), write("fresh")))
+	require.ErrorIs(t, frozen.WriteHistory(t.Context(), write("stale")), state.ErrConflict)
+	histories, err := store.History(t.Context(), 7)
+	require.NoError(t, err)
+	require.Equal(t, [][]byte{[]byte("fresh")}, histories[0])
+}

@@ -22,7 +22,7 @@ sending, so they never beat a record that has come since. An export's merges and
 		Args:    cobra.NoArgs,
 	}
 	data := addDataFlags(cmd)
-	asNew := cmd.Flags().Bool("as-new", false, "let undated rows count from now, even if these files were sent before")
+	asNew := cmd.Flags().Bool("as-new", false, "let undated rows count from now, even if these files were sent before or a death is on record")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		folder, err := data.open(cmd)
 		if err != nil {
@@ -52,6 +52,9 @@ func explainPublished(cmd *cobra.Command, published *admin.Published) {
 			cmd.PrintErrf("The same %s records were sent at %s, so their undated rows count from then; --as-new overrides that.\n",
 				feed, first.Format(time.RFC3339))
 		}
+	}
+	if published.OfTheDead > 0 {
+		cmd.PrintErrf("%d undated enrolment rows are about students on record as deceased, who stay so; --as-new overrides that.\n", published.OfTheDead)
 	}
 	if published.Merged+published.Erased > 0 {
 		cmd.PrintErrf("From the export, %d merged and %d erased ids now hold here too.\n", published.Merged, published.Erased)

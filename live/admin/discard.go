@@ -2,13 +2,11 @@ package admin
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"time"
 
 	"termrisk/consumers/journal"
-	"termrisk/events"
 	"termrisk/internal/kafkaio"
 	"termrisk/internal/output"
 	"termrisk/live/query"
@@ -143,11 +141,7 @@ func (a *Admin) findDiscarded(ctx context.Context, view *journal.View, plan *Dis
 		}
 		plan.Records++
 		plan.PrecedesRun = plan.PrecedesRun || time.Unix(0, m.Time).Before(view.CompletedAt)
-		err := decoder.Decode(ctx, m, note)
-		if _, isReject := errors.AsType[*events.Problem](err); isReject {
-			return nil
-		}
-		return err
+		return unlessReject(decoder.Decode(ctx, m, note))
 	})
 	return students, err
 }

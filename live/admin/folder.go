@@ -19,19 +19,22 @@ type Published struct {
 	Records [student.FeedCount]int
 	// FirstSent is when a feed's very files were sent before, if they were and have undated rows.
 	FirstSent [student.FeedCount]time.Time
+	// OfTheDead counts the undated enrolment rows that were put before their student's death.
+	OfTheDead int
 	// Merged and Erased count the ids that the folder's export carried and the deployment did not know of.
 	Merged, Erased int
 }
 
 // PublishFolder is Publish for a data folder. Undated rows of files that have been sent before keep the time of
-// that first sending, so that they beat no newer record, unless asNew is set. An export's merges and erasures go first.
+// that first sending, so that they beat no newer record, and no undated row beats a death. Neither holds
+// if asNew is set. An export's merges and erasures go first.
 func PublishFolder(ctx context.Context, folder *dataset.Folder, asNew bool) (*Published, error) {
 	kafka, err := kafkaio.Connect(ctx, folder.Config.Kafka)
 	if err != nil {
 		return nil, err
 	}
 	defer kafka.Close()
-	p := &folderPublisher{folder: folder, asNew: asNew}
+	p := &folderPublisher{folder: folder, kafka: kafka, began: time.Now(), asNew: asNew}
 	p.journal = sync.OnceValues(func() (*journal.Journal, error) { // which most folders do not need
 		if err := kafka.Create(ctx, JournalTopics(folder.Config)); err != nil {
 			return nil, err
@@ -41,8 +44,8 @@ func PublishFolder(ctx context.Context, folder *dataset.Folder, asNew bool) (*Pu
 	if err := p.sendPeople(ctx); err != nil {
 		return nil, err
 	}
-	p.Records, err = send(ctx, folder.Config, kafka, folder.Messages, func(feed student.Feed, value []byte) ([]kafkaio.Header, error) {
-		return p.headers(ctx, feed, value)
+	p.Records, err = send(ctx, folder.Config, kafka, folder.Messages, func(feed student.Feed, id, value []byte) ([]kafkaio.Header, error) {
+		return p.headers(ctx, feed, id, value)
 	})
 	return &p.Published, err
 }
@@ -50,14 +53,18 @@ func PublishFolder(ctx context.Context, folder *dataset.Folder, asNew bool) (*Pu
 type folderPublisher struct {
 	Published
 	folder  *dataset.Folder
+	kafka   *kafkaio.Client
+	began   time.Time
 	asNew   bool
 	journal func() (*journal.Journal, error)
 
+	view           *journal.View // as of the last lookUp
+	deaths         deaths
 	lookedUp       [student.FeedCount]bool
 	undatedHeaders [student.FeedCount][]kafkaio.Header
 }
 
-func (p *folderPublisher) headers(ctx context.Context, feed student.Feed, value []byte) ([]kafkaio.Header, error) {
+func (p *folderPublisher) headers(ctx context.Context, feed student.Feed, id, value []byte) ([]kafkaio.Header, error) {
 	if !events.IsUndated(value) {
 		return nil, nil
 	}
@@ -65,6 +72,15 @@ func (p *folderPublisher) headers(ctx context.Context, feed student.Feed, value 
 		p.lookedUp[feed] = true
 		if err := p.lookUp(ctx, feed); err != nil {
 			return nil, fmt.Errorf("finding out whether these undated rows were sent before: %w", err)
+		}
+	}
+	// Files that are new to the journal may be old all the same, and no mistake is worse than this one.
+	died, isContradicted := p.deaths.contradictedBy(p.view.Canonical(string(id)), value, p.folder.Config.Rules.Calendar)
+	if isContradicted && feed == student.Enrolment {
+		before := died.Add(-time.Millisecond)
+		if first := p.FirstSent[feed]; first.IsZero() || before.Before(first) {
+			p.OfTheDead++
+			return []kafkaio.Header{events.FirstSent(before)}, nil
 		}
 	}
 	return p.undatedHeaders[feed], nil
@@ -80,7 +96,13 @@ func (p *folderPublisher) lookUp(ctx context.Context, feed student.Feed) error {
 	if err != nil {
 		return err
 	}
-	first, wasSent := j.View().FirstPublished[digest]
+	p.view = j.View()
+	if feed == student.Enrolment && !p.asNew {
+		if p.deaths, err = readDeaths(ctx, p.folder.Config, p.kafka, p.view, p.began); err != nil {
+			return err
+		}
+	}
+	first, wasSent := p.view.FirstPublished[digest]
 	if !wasSent || p.asNew {
 		return j.Write(ctx, journal.Entry{Published: digest})
 	}

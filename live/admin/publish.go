@@ -39,11 +39,11 @@ func Publish(ctx context.Context, cfg *config.Config, records Records) (counts [
 		return counts, err
 	}
 	defer kafka.Close()
-	return send(ctx, cfg, kafka, records, func(student.Feed, []byte) ([]kafkaio.Header, error) { return nil, nil })
+	return send(ctx, cfg, kafka, records, func(student.Feed, []byte, []byte) ([]kafkaio.Header, error) { return nil, nil })
 }
 
 // headersFor gives the headers of a record.
-type headersFor func(feed student.Feed, value []byte) ([]kafkaio.Header, error)
+type headersFor func(feed student.Feed, id, value []byte) ([]kafkaio.Header, error)
 
 func send(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, records Records, headers headersFor) (counts [student.FeedCount]int, err error) {
 	if err := kafka.Create(ctx, FeedTopics(cfg)); err != nil {
@@ -57,7 +57,7 @@ func send(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, record
 	m := kafkaio.Message{Time: time.Now().UnixNano()}
 	last := student.FeedCount
 	err = records(ctx, func(feed student.Feed, id, value []byte) (err error) {
-		if m.Headers, err = headers(feed, value); err != nil {
+		if m.Headers, err = headers(feed, id, value); err != nil {
 			return err
 		}
 		if feed != last || w.Pending() > flushAtBytes { // feeds reach Kafka in the order given

@@ -123,5 +123,19 @@ func TestAnOldFolderNeverBeatsANewerRecord(t *testing.T) {
 	publish(false)
 	bed.Send(bed.Config.Topics.Of(student.Enrolment), testbed.Status(id(0), "T1", "deceased"))
 	assert.Equal(t, testbed.IDs(1, 2, 3), publish(false))
-	assert.Equal(t, testbed.IDs(0, 1, 2, 3), publish(true))
+
+	t.Log("Files that the journal has not seen still beat no death")
+	text += fmt.Sprintf("%s,T1,withdrawn\n", id(1))
+	require.NoError(t, os.WriteFile(filepath.Join(folder.Dir, "enrolment.csv"), []byte(text), 0o600))
+	assert.Equal(t, testbed.IDs(2, 3), publish(false))
+
+	bed.Send(bed.Config.Topics.Of(student.Enrolment), testbed.Status(id(1), "T1", "enrolled"))
+	assert.Equal(t, testbed.IDs(1, 2, 3), publish(false))
+
+	t.Log("Nor after the registrar has deleted a duplicate of the dead student")
+	merge(bed, "duplicate", id(0))
+	bed.Send(bed.Config.Topics.Of(student.Enrolment), `{"student_id":"duplicate","term":"T1","deleted":true}`)
+	require.NoError(t, os.WriteFile(filepath.Join(folder.Dir, "enrolment.csv"), []byte(text+"\n"), 0o600))
+	assert.Equal(t, testbed.IDs(2, 3), publish(false))
+	assert.Equal(t, testbed.IDs(0, 2, 3), publish(true))
 }

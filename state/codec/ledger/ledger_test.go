@@ -155,3 +155,15 @@ func FuzzStoredBytesNeverPanic(f *testing.F) {
 		require.Len(t, again, len(facts))
 	})
 }
+
+// An export relies on that.
+func TestAThingHasOneUndatedVersionAmongAllAStudentsIDs(t *testing.T) {
+	names := student.NewNames(rules())
+	own := student.Fact{Kind: student.KindStatus, Term: student.TermName(0), Code: student.OnLeave, Undated: true, Time: 2}
+	old := own
+	old.SentAs, old.Time = names.Intern([]byte("card-1")), 1
+	history := student.NewHistory(rules(), names)
+	history.Load([]student.Fact{own, old})
+	require.Len(t, history.Stored(), 2)
+	require.Equal(t, []student.Fact{own}, history.Facts())
+}
