@@ -183,7 +183,7 @@ func TestABatchThatWasReadBeforeTheFirstMergeCannotUndoItsErasure(t *testing.T) 
 			require.NoError(t, other.Deployment.Journal.Write(t.Context(), journal.Entry{Merged: merges}))
 			_, err := otherSteps[idleConsumer](t.Context())
 			require.NoError(t, err)
-			require.ErrorIs(t, call(), state.ErrConflict)
+			require.ErrorContains(t, call(), "CONFLICT")
 		}
 		return call()
 	}
