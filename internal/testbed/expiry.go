@@ -1,6 +1,9 @@
 package testbed
 
 import (
+	"time"
+
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kadm"
 
@@ -14,9 +17,13 @@ func (b *Bed) Expire(topic string) {
 	admin := kadm.NewClient(b.Kafka)
 	ends, err := admin.ListEndOffsets(b.t.Context(), topic)
 	require.NoError(b.t, err)
-	deleted, err := admin.DeleteRecords(b.t.Context(), ends.Offsets())
+	_, err = admin.AlterTopicConfigs(b.t.Context(), []kadm.AlterConfig{{Name: "cleanup.policy", Value: new("delete")}}, topic)
 	require.NoError(b.t, err)
-	require.NoError(b.t, deleted.Error())
+	require.EventuallyWithT(b.t, func(c *assert.CollectT) { // Kafka refuses until it no longer takes the topic for compacted
+		deleted, err := admin.DeleteRecords(b.t.Context(), ends.Offsets())
+		require.NoError(c, err)
+		require.NoError(c, deleted.Error())
+	}, Patience, 20*time.Millisecond)
 }
 
 // AwaitGap waits until the status names a gap.
