@@ -6,6 +6,7 @@ import (
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kgo"
 
+	"termrisk/app"
 	"termrisk/internal/testbed"
 	"termrisk/student"
 )
@@ -34,4 +35,24 @@ func TestAStaleScoreFromElsewhereIsPutRight(t *testing.T) {
 	bed.Produce(&kgo.Record{Topic: bed.Config.Topics.Scores, Key: []byte(testbed.ID(0)), Value: []byte(`{"hazard":0.999}`)})
 	bed.Until(func() bool { return bed.Hear().Scores[testbed.ID(0)].Hazard == right.Hazard })
 	require.Len(t, bed.Hear().Changes, 4)
+}
+
+func TestAChangeThatIsMadeAgainHasTheHazardBeforeIt(t *testing.T) {
+	t.Parallel()
+	bed := testbed.NewEmbedded(t, testbed.SmallCollege)
+	bed.ServeStepped(app.Options{Model: testbed.SmallModel(t, bed.Config.Rules, 0), NoMaintenance: true})
+	bed.Class(16, "T0", "T1", testbed.ByNumber)
+	bed.OpenTerm("T1", false)
+	topics := bed.Config.Topics
+	before := bed.Hear().Scores[testbed.ID(0)].Hazard
+	withoutOutbox := bed.Snapshot()
+
+	hasStruck, end := bed.KafkaFaults().DropWrites(topics.Changes)
+	bed.Send(topics.Of(student.Grades), testbed.Grade(testbed.ID(0), "T0", 4))
+	bed.Until(hasStruck)
+	bed.Restore(withoutOutbox, "")
+	end()
+
+	bed.Until(func() bool { return bed.Hear().LastChange(testbed.ID(0)) == "cleared correction" })
+	require.Equal(t, before, *bed.Hear().Of(testbed.ID(0))[1].PreviousHazard)
 }

@@ -113,6 +113,10 @@ func (s *Sender) Commit(ctx context.Context) error {
 			return err
 		}
 	}
+	// If Redis loses the outbox, a change is made again from the score before it, so that must still stand.
+	if err := s.writer.FlushTopic(ctx, p.topics.Changes); err != nil {
+		return err
+	}
 	if err := s.writer.Flush(ctx); err != nil {
 		return err
 	}

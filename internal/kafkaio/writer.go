@@ -125,8 +125,18 @@ func (w *Writer) Pending() int { return w.pending }
 
 // Flush sends everything. A partition has one batch in flight at a time, so its order holds.
 func (w *Writer) Flush(ctx context.Context) error {
+	w.pending = 0
+	return w.flush(ctx, w.topics)
+}
+
+// FlushTopic sends the records of one topic, for a caller who needs them stored before any other.
+func (w *Writer) FlushTopic(ctx context.Context, topic string) error {
+	return w.flush(ctx, map[string]*topicQueues{topic: w.topics[topic]})
+}
+
+func (w *Writer) flush(ctx context.Context, topics map[string]*topicQueues) error {
 	sendAll := func() error {
-		for waiting := w.waiting(); len(waiting) > 0; waiting = w.waiting() {
+		for waiting := waitingIn(topics); len(waiting) > 0; waiting = waitingIn(topics) {
 			for _, group := range w.client.ByLeader(waiting) {
 				if err := w.send(ctx, group); err != nil {
 					return fmt.Errorf("publishing to Kafka: %w", err)
@@ -135,15 +145,14 @@ func (w *Writer) Flush(ctx context.Context) error {
 		}
 		return nil
 	}
-	w.pending = 0
 	if w.Guard != nil {
 		return sendAll()
 	}
-	return w.client.rerouting(ctx, w.waiting(), sendAll)
+	return w.client.rerouting(ctx, waitingIn(topics), sendAll)
 }
 
-func (w *Writer) waiting() (partitions []Partition) {
-	for _, t := range w.topics {
+func waitingIn(topics map[string]*topicQueues) (partitions []Partition) {
+	for _, t := range topics {
 		for i, queue := range t.queues {
 			if len(queue) > 0 {
 				partitions = append(partitions, t.partitions[i])

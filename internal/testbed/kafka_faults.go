@@ -3,6 +3,7 @@ package testbed
 import (
 	"reflect"
 	"slices"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -48,6 +49,24 @@ func (f KafkaFaults) Omit(key kmsg.Key, requests int) {
 		}
 		return nil, nil, false
 	})
+}
+
+// DropWrites serves requests to produce as if they had no records for a topic, until it is ended. That is how
+// it looks when the topic's broker fails, and the others do not. It reports whether it has struck.
+func (f KafkaFaults) DropWrites(topic string) (hasStruck func() bool, end func()) {
+	var struck, ended atomic.Bool
+	f.cluster.ControlKey(kmsg.Produce.Int16(), func(request kmsg.Request) (kmsg.Response, error, bool) {
+		if ended.Load() {
+			f.cluster.DropControl()
+			return nil, nil, false
+		}
+		produce := request.(*kmsg.ProduceRequest)
+		asked := len(produce.Topics)
+		produce.Topics = slices.DeleteFunc(produce.Topics, func(t kmsg.ProduceRequestTopic) bool { return t.Topic == topic })
+		struck.CompareAndSwap(false, len(produce.Topics) < asked)
+		return nil, nil, false
+	})
+	return struck.Load, func() { ended.Store(true) }
 }
 
 func omitLast(request kmsg.Request) (omitted bool) {
