@@ -83,7 +83,7 @@ func checkFitForService(ctx context.Context, d *Deployment, log *zap.Logger) err
 	if err := cmp.Or(d.Journal.View().CheckCalendar(), d.Store.Check(ctx)); err != nil {
 		return err
 	}
-	if _, err := d.Journal.UnmergedAliases(d.Journal.View()); err != nil {
+	if _, err := d.Journal.EntriesForAliases(); err != nil {
 		return err
 	}
 	if err := checkTopics(ctx, d.Config, d.Kafka, log); err != nil {

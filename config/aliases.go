@@ -1,6 +1,7 @@
 package config
 
 import (
+	"cmp"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -11,18 +12,8 @@ import (
 // Aliases maps a student's other ids to the one that termrisk uses.
 type Aliases map[string][]byte
 
-// Canonical returns the id that id stands for, which is id itself unless it is an alias.
-func (a Aliases) Canonical(id []byte) []byte {
-	if len(a) > 0 {
-		if canonical, ok := a[string(id)]; ok {
-			return canonical
-		}
-	}
-	return id
-}
-
 // CanonicalID returns the id under which a student's facts are kept.
-func (c *Config) CanonicalID(id string) string { return string(c.Aliases.Canonical([]byte(id))) }
+func (c *Config) CanonicalID(id string) string { return cmp.Or(string(c.Aliases[id]), id) }
 
 // readAliases reads {alias: id}, or a file with the columns alias and student_id. Its errors quote
 // no id, as the service logs them.
@@ -53,7 +44,9 @@ func readAliases(node *yaml.Node, tables *tableFiles, files Files) (Aliases, err
 		if id == "" || len(id) > student.MaxTextBytes || !utf8.ValidString(id) {
 			return nil, errorAt(node.Line, "every alias needs an id of up to %d bytes of UTF-8 text", student.MaxTextBytes)
 		}
-		aliases[alias] = []byte(id)
+		if id != alias {
+			aliases[alias] = []byte(id)
+		}
 	}
 	return aliases, nil
 }

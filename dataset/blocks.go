@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"sync"
 
+	"termrisk/config"
 	"termrisk/internal/parallel"
 	"termrisk/source"
 	"termrisk/state/codec/ledger"
@@ -13,6 +14,7 @@ import (
 
 // blocks is a folder's facts, packed by chunk and shard.
 type blocks struct {
+	aliases config.Aliases
 	mutex   sync.Mutex
 	byChunk [][ledger.Shards][]byte
 }
@@ -23,6 +25,10 @@ func (b *blocks) newSink(names *student.Names) sink {
 	return sink{
 		record: func(r *source.Reading) error {
 			id := r.Record[student.FieldStudentID]
+			if present, isOld := b.aliases[string(id)]; isOld {
+				student.MarkSentAs(r.Facts, names.Intern(id))
+				id = present
+			}
 			batch.Add(ledger.ShardOf(id), id, r.Facts)
 			return nil
 		},

@@ -117,7 +117,7 @@ func (c *Checkup) Err() error {
 // Checkup reads the whole folder, going on past whatever is wrong. List may be nil.
 func (f *Folder) Checkup(ctx context.Context, list ListProblem) (*Checkup, error) {
 	c := &Checkup{rules: f.Config.Rules, list: list}
-	var b blocks
+	b := blocks{aliases: f.Config.Aliases}
 	unreadable := func(err error) error { c.Faults = append(c.Faults, err); return nil }
 	if err := f.scan(ctx, true, unreadable, func(names *student.Names) sink { return c.newSink(b.newSink(names)) }); err != nil {
 		return nil, err

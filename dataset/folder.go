@@ -29,7 +29,7 @@ type Folder struct {
 
 // Histories calls visit for every student. Calls for different shards run at the same time.
 func (f *Folder) Histories(ctx context.Context, visit func(shard int, id string, history *student.History)) error {
-	var b blocks
+	b := blocks{aliases: f.Config.Aliases}
 	if err := f.scan(ctx, false, nil, b.newSink); err != nil {
 		return err
 	}

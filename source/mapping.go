@@ -153,7 +153,6 @@ func (m *mapper) fill(isDelete bool) *events.Problem {
 		}
 		m.Record[r.Field] = text
 	}
-	m.Record[student.FieldStudentID] = m.config.Aliases.Canonical(m.Record[student.FieldStudentID])
 	return nil
 }
 

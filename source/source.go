@@ -3,7 +3,7 @@
 //
 // A [File] or a [TopicReader] gives a [Reading] for each record. On the way a message is taken out of its
 // envelope, a mapper picks the fields, and a normalizer rewrites dates and numbers in the native form. A
-// locale settles those that could be read in two ways.
+// locale settles those that could be read in two ways. Ids stay as they were sent, whatever their aliases.
 package source
 
 import (
@@ -47,12 +47,10 @@ func Of(cfg *config.Config, topic string) (sources []*config.Source) {
 func IsMapped(cfg *config.Config, topic string) bool { return len(Of(cfg, topic)) > 0 }
 
 // NewDecoder returns a decoder for one of Topics. It keeps no student.Name between messages, as names is
-// reset often. It gives ids as they were sent: in the service an alias is a merge.
+// reset often.
 func NewDecoder(cfg *config.Config, topic string, names *student.Names) events.Decoder {
 	if IsMapped(cfg, topic) {
-		withoutAliases := *cfg
-		withoutAliases.Aliases = nil
-		return mappedDecoder{newMessageReader(&withoutAliases, topic, names)}
+		return mappedDecoder{newMessageReader(cfg, topic, names)}
 	}
 	return newNativeDecoder(cfg, topic, names)
 }
@@ -73,17 +71,13 @@ func NewTopicReader(cfg *config.Config, topic string, names *student.Names) Topi
 	if IsMapped(cfg, topic) {
 		return newMessageReader(cfg, topic, names)
 	}
-	return nativeReader{newNativeDecoder(cfg, topic, names), cfg.Aliases}
+	return nativeReader{newNativeDecoder(cfg, topic, names)}
 }
 
-type nativeReader struct {
-	decoder *events.NativeDecoder
-	aliases config.Aliases
-}
+type nativeReader struct{ decoder *events.NativeDecoder }
 
 func (n nativeReader) Read(ctx context.Context, message *kafkaio.Message) (readings []Reading, err error) {
-	err = n.decoder.Decode(ctx, message, func(id []byte, facts []student.Fact) {
-		n.decoder.Record[student.FieldStudentID] = n.aliases.Canonical(id)
+	err = n.decoder.Decode(ctx, message, func(_ []byte, facts []student.Fact) {
 		readings = []Reading{{Reader: n.decoder.Reader, Record: n.decoder.Record, Facts: facts}}
 	})
 	return readings, err

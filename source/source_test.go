@@ -79,7 +79,6 @@ func withHeaders(m kafkaio.Message, pairs ...string) kafkaio.Message {
 
 func TestAMappingFindsJoinsAndTranslates(t *testing.T) {
 	in := newTopic(t, `
-aliases: {12345678901234567: S1}
 sources:
 - feed: grades
   topic: t
@@ -98,25 +97,12 @@ sources:
 		m.Key = []byte(`{"school":7}`)
 		return m
 	}
-	in.gives(message("live", `{"type":"Viewed","given":{}}`), `{"student_id":"S1","term":"FA","course":"7-BIO","grade":"57.0000000000","credits":3}`)
+	in.gives(message("live", `{"type":"Viewed","given":{}}`), `{"student_id":"12345678901234567","term":"FA","course":"7-BIO","grade":"57.0000000000","credits":3}`)
 	in.gives(message("test", `{}`))
 	in.rejects(message("live", `{"type":"Graded","given":"SECRET"}`), "grade needs a number")
 	in.rejects(withHeaders(message("live", `{}`), "term", "SECRET"), "term is unknown: it is not in the table at line")
 	in.rejects(value("SECRET"), "not JSON")
 	assert.Equal(t, []string{"campus.enrolment", "campus.grades", "campus.attendance", "campus.fees", "t"}, source.Topics(in.config))
-}
-
-func TestAReaderFollowsAliasesAndTheServicesDecoderLeavesThemToMerges(t *testing.T) {
-	cfg := newTopic(t, invoices+"aliases: {card-7: S7}").config
-	names := student.NewNames(cfg.Rules)
-	m := value(`{"student_id":"card-7","term":"FA","months_in_arrears":1}`)
-	readings, err := source.NewTopicReader(cfg, "campus.fees", names).Read(t.Context(), &m)
-	require.NoError(t, err)
-	assert.Equal(t, "S7", string(readings[0].Record[student.FieldStudentID]))
-
-	var id string
-	require.NoError(t, source.NewDecoder(cfg, "campus.fees", names).Decode(t.Context(), &m, func(i []byte, _ []student.Fact) { id = string(i) }))
-	assert.Equal(t, "card-7", id)
 }
 
 func TestATombstoneRetractsTheFactThatItsKeyNames(t *testing.T) {

@@ -5,6 +5,13 @@ import (
 	"slices"
 )
 
+// MarkSentAs notes the old id that some facts were sent under.
+func MarkSentAs(facts []Fact, oldID Name) {
+	for i := range facts {
+		facts[i].SentAs = oldID
+	}
+}
+
 // joinIDs makes one run of versions, in order of time, of each thing that was sent under several of a student's ids.
 func (h *History) joinIDs(stored []Fact) (facts []Fact) {
 	for len(stored) > 0 {

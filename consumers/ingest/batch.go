@@ -161,9 +161,7 @@ func (b *batch) addFacts(id []byte, facts []student.Fact) {
 	}
 	b.addUnder(id, facts)
 	if present != "" {
-		for i := range facts {
-			facts[i].SentAs = b.names.Intern(id)
-		}
+		student.MarkSentAs(facts, b.names.Intern(id))
 		b.addUnder(owner, facts)
 	}
 }

@@ -170,16 +170,22 @@ func (p *People) Unmerged(wanted []Merge) (merges []Merge, conflicts int) {
 	return merges, conflicts
 }
 
-// UnmergedAliases returns the configuration's aliases that are not merges yet. Its error quotes no id, as the service logs it.
-func (j *Journal) UnmergedAliases(v *View) ([]Merge, error) {
+// EntriesForAliases returns the entry, if one is needed, that makes the configuration's aliases merges. Its error
+// quotes no id, as the service logs it.
+func (j *Journal) EntriesForAliases() ([]Entry, error) {
 	var wanted []Merge
 	for _, alias := range slices.Sorted(maps.Keys(j.cfg.Aliases)) {
 		wanted = append(wanted, Merge{Old: alias, New: string(j.cfg.Aliases[alias])})
 	}
-	merges, conflicts := v.Unmerged(wanted)
+	view := j.View()
+	merges, conflicts := view.Unmerged(wanted)
 	if conflicts > 0 {
 		return nil, fmt.Errorf("aliases gives %d ids to other students than they were merged with, and a merge is for good: "+
 			"put those entries back as they were, or take them out", conflicts)
 	}
-	return merges, nil
+	if len(merges) == 0 {
+		return nil, nil
+	}
+	// A journal without a record of its input is new, or the first release's.
+	return []Entry{{Merged: &Merges{Pairs: merges, Always: len(view.Read) == 0}}}, nil
 }

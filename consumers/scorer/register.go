@@ -21,14 +21,11 @@ func (s *Scorer) register(ctx context.Context, publisher *outbox.Publisher) erro
 		}
 		entries = append(entries, journal.Entry{Deployed: deployment})
 	}
-	merges, err := s.Journal.UnmergedAliases(view)
+	merges, err := s.Journal.EntriesForAliases()
 	if err != nil {
 		return err
 	}
-	if len(merges) > 0 {
-		// A journal without a record of its input is new, or the first release's.
-		entries = append(entries, journal.Entry{Merged: &journal.Merges{Pairs: merges, Always: len(view.Read) == 0}})
-	}
+	entries = append(entries, merges...)
 	// An unchanged --model does not undo a choice that an operator has made since.
 	if model := s.StartupModel; model != nil && model.ID != view.StartupModel {
 		stored, err := view.EntriesToStore(model)

@@ -27,7 +27,7 @@ type Published struct {
 
 // PublishFolder is Publish for a data folder. Undated rows of files that have been sent before keep the time of
 // that first sending, so that they beat no newer record, and no undated row beats a death. Neither holds
-// if asNew is set. An export's merges and erasures go first.
+// if asNew is set. Aliases, and an export's merges and erasures, go first.
 func PublishFolder(ctx context.Context, folder *dataset.Folder, asNew bool) (*Published, error) {
 	kafka, err := kafkaio.Connect(ctx, folder.Config.Kafka)
 	if err != nil {
@@ -42,6 +42,9 @@ func PublishFolder(ctx context.Context, folder *dataset.Folder, asNew bool) (*Pu
 		return journal.Open(ctx, folder.Config, kafka)
 	})
 	if err := p.sendPeople(ctx); err != nil {
+		return nil, err
+	}
+	if err := p.sendAliases(ctx); err != nil {
 		return nil, err
 	}
 	p.Records, err = send(ctx, folder.Config, kafka, folder.Messages, func(feed student.Feed, id, value []byte) ([]kafkaio.Header, error) {
@@ -109,6 +112,22 @@ func (p *folderPublisher) lookUp(ctx context.Context, feed student.Feed) error {
 	p.FirstSent[feed] = first
 	p.undatedHeaders[feed] = []kafkaio.Header{events.FirstSent(first)}
 	return nil
+}
+
+// sendAliases is for a service whose own configuration lacks them, since records keep the id that their file gives.
+func (p *folderPublisher) sendAliases(ctx context.Context) error {
+	if len(p.folder.Config.Aliases) == 0 {
+		return nil
+	}
+	j, err := p.journal()
+	if err != nil {
+		return err
+	}
+	entries, err := j.EntriesForAliases()
+	if err != nil {
+		return err
+	}
+	return j.Write(ctx, entries...)
 }
 
 func (p *folderPublisher) sendPeople(ctx context.Context) error {

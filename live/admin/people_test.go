@@ -3,6 +3,8 @@ package admin_test
 import (
 	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
@@ -12,7 +14,9 @@ import (
 	"go.uber.org/zap"
 
 	"termrisk/app"
+	"termrisk/config"
 	"termrisk/consumers/journal"
+	"termrisk/dataset"
 	"termrisk/internal/testbed"
 	"termrisk/live/admin"
 	"termrisk/live/export"
@@ -119,6 +123,29 @@ func TestRetractingADuplicatesRecordsLeavesTheRealStudents(t *testing.T) {
 	retract("a third id")
 	bed.Settle()
 	assert.NotContains(t, bed.Hear().Scores, "a third id")
+}
+
+func TestAFoldersAliasSparesTheRealStudentInFilesAndOncePublished(t *testing.T) {
+	bed, _ := testbed.OpenClass(t)
+	withAlias := *bed.Config // which the service is not given
+	withAlias.Aliases = config.Aliases{"duplicate": []byte("real")}
+	folder := &dataset.Folder{Dir: t.TempDir(), Config: &withAlias, Now: time.Now()}
+	for name, text := range map[string]string{
+		"enrolment.csv": "student_id,term,status,deleted\nreal,T0,enrolled,\nreal,T1,enrolled,\nduplicate,T1,,true\n",
+		"grades.csv":    "student_id,term,course,grade\nreal,T0,C1,1\nduplicate,T0,C2,3\n",
+	} {
+		require.NoError(t, os.WriteFile(filepath.Join(folder.Dir, name), []byte(text), 0o600))
+	}
+	rows, _, err := folder.Boundary(t.Context(), bed.Config.Rules.Calendar.Find("T1"))
+	require.NoError(t, err)
+	require.Len(t, rows, 1)
+	assert.Equal(t, "real", rows[0].Student)
+	assert.Equal(t, 2.0, rows[0].Covariates[student.GPA])
+
+	_, err = admin.PublishFolder(t.Context(), folder, false)
+	require.NoError(t, err)
+	bed.Settle()
+	assert.Equal(t, 2.0, bed.Hear().Scores["real"].Covariates["gpa"])
 }
 
 func TestMergesFollowChainsThroughTheLossOfAnyShard(t *testing.T) {
