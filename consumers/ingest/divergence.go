@@ -50,7 +50,7 @@ func (c *PartitionConsumer) rewindDiverged(ctx context.Context, fetched []kafkai
 }
 
 func rewind(part *state.Append, p kafkaio.Partition, at kafkaio.Position, to int64) {
-	gap := journal.Gap{Partition: p, From: to, To: at.Offset, Cause: journal.Truncated}
+	gap := journal.Gap{Partition: p, From: to, To: at.Offset, Cause: journal.Truncated, Epochs: at.Epochs()}
 	part.Gaps = append(part.Gaps, gap.Encode())
 	part.Moves = append(part.Moves, state.Move{Source: p.Key(), From: at.Offset, To: to, Epochs: at.MovedTo(to).Epochs()})
 }

@@ -80,6 +80,16 @@ func TestAnUncleanElectionIsAGapAndTheNewRecordsAreRead(t *testing.T) {
 	}
 }
 
+func TestASecondElectionThatLosesTheSameOffsetsIsAGapAgain(t *testing.T) {
+	e := newElection(t)
+	e.truncate()
+	e.requireGap()
+	e.grade(3.8, 14, 15)
+	e.Settle()
+	e.truncate()
+	e.requireGap()
+}
+
 func TestAShardThatIsAheadOfTheOthersIsCheckedByItself(t *testing.T) {
 	e := newElection(t)
 	e.replica.Stop()

@@ -20,6 +20,8 @@ type Gap struct {
 	Cause GapCause `json:"cause,omitempty"`
 	// Missing counts the records that compaction took from among these.
 	Missing int64 `json:"missing,omitempty"`
+	// Epochs names the leaders that wrote records which were cut off. Others take their offsets, and may be lost in turn.
+	Epochs string `json:"epochs,omitempty"`
 }
 
 // GapCause is how records were lost.
@@ -65,7 +67,7 @@ func (gaps Gaps) Names() []string {
 	for i, gap := range gaps {
 		names[i] = gap.String()
 	}
-	return names
+	return slices.Compact(names)
 }
 
 // Explain tells an operator what is missing, and what to do.
@@ -89,7 +91,7 @@ func (v *View) OpenGaps(stored []string, others []Gap) Gaps {
 		}
 	}
 	gaps = slices.DeleteFunc(gaps, v.accepts)
-	slices.SortFunc(gaps, func(a, b Gap) int { return strings.Compare(a.String(), b.String()) })
+	slices.SortFunc(gaps, func(a, b Gap) int { return strings.Compare(a.String()+a.Epochs, b.String()+b.Epochs) })
 	return slices.Compact(gaps)
 }
 
@@ -104,7 +106,8 @@ func (v *View) accepts(gap Gap) bool {
 		return slices.Contains(v.Accepted, gap)
 	}
 	coversStart := func(a Gap) bool {
-		return a.Partition == gap.Partition && !a.isInexact() && a.From <= gap.From && gap.From < a.To
+		sameRecords := a.Partition == gap.Partition && (gap.Epochs == "" || gap.Epochs == a.Epochs)
+		return sameRecords && !a.isInexact() && a.From <= gap.From && gap.From < a.To
 	}
 	for gap.From < gap.To {
 		at := slices.IndexFunc(v.Accepted, coversStart)
