@@ -40,6 +40,11 @@ func (m *Metas) Appended() (records int64) {
 	return records
 }
 
+// AllMovable reports whether every shard's ledgers may be moved, under a version of merges and erasures.
+func (m *Metas) AllMovable(version int64) bool {
+	return !slices.ContainsFunc(m[:], func(meta Meta) bool { return meta.Movable != version })
+}
+
 // Gaps lists the gaps that the shards have been told of, as they were stored.
 func (m *Metas) Gaps() (gaps []string) {
 	for shard := range m {

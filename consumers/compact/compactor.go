@@ -2,7 +2,6 @@ package compact
 
 import (
 	"context"
-	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -101,11 +100,15 @@ func (c *Compactor) Wait() { c.running.Wait() }
 
 // plan looks at every shard, and finds the job that each of this replica's needs.
 func (c *Compactor) plan(ctx context.Context) (jobs [ledger.Shards]job, pause loop.Pause, err error) {
-	if err := c.watchShards(ctx); err != nil {
+	metas, err := c.Store.Metas(ctx)
+	if err != nil {
+		return jobs, loop.Idle, err
+	}
+	if err := c.watchShards(metas); err != nil {
 		return jobs, loop.Idle, err
 	}
 	view := c.Journal.View()
-	allMovable := !slices.ContainsFunc(c.shards[:], func(w shardWatch) bool { return w.meta.Movable != view.PeopleVersion() })
+	allMovable := metas.AllMovable(view.PeopleVersion())
 	pause = loop.Idle
 	for shard := range c.shards {
 		if !c.Owns(shard) {
@@ -119,11 +122,7 @@ func (c *Compactor) plan(ctx context.Context) (jobs [ledger.Shards]job, pause lo
 	return jobs, pause, nil
 }
 
-func (c *Compactor) watchShards(ctx context.Context) error {
-	metas, err := c.Store.Metas(ctx)
-	if err != nil {
-		return err
-	}
+func (c *Compactor) watchShards(metas *state.Metas) error {
 	overLimit := map[string]bool{}
 	for shard := range metas {
 		meta, watch := &metas[shard], &c.shards[shard]

@@ -2,7 +2,6 @@ package scorer
 
 import (
 	"context"
-	"slices"
 
 	"termrisk/consumers/journal"
 	"termrisk/consumers/snapshot"
@@ -30,7 +29,7 @@ func (m *peopleMover) step(ctx context.Context, metas *state.Metas) (merging boo
 		m.barrier = nil
 		return false, err
 	}
-	if !slices.ContainsFunc(metas[:], func(meta state.Meta) bool { return meta.Movable != view.PeopleVersion() }) {
+	if metas.AllMovable(view.PeopleVersion()) {
 		return true, nil
 	}
 	if m.barrier == nil {
