@@ -30,6 +30,7 @@ type Entry struct {
 	Brake     BrakeEvent      `json:"brake,omitempty"`
 	Read      kafkaio.Offsets `json:"read,omitempty"`      // how far the state has come in the input topics
 	Published string          `json:"published,omitempty"` // the digest of a feed's files, when they are first sent
+	Calendar  []string        `json:"calendar,omitempty"`  // of the latest run, if that lacks its own
 
 	Merged    *Merges     `json:"merged,omitempty"`
 	Erased    []HashedID  `json:"erased,omitempty"` // in the deployment that this one was exported from

@@ -18,7 +18,7 @@ type Run struct {
 	Model   string `json:"model"`
 	// Terms is those up to and with Term that had students. They must stay declared.
 	Terms []string `json:"terms"`
-	// Calendar is the required terms from the first of those on. Runs of the first release lack it.
+	// Calendar is the required terms from the first of those on. A run of the first release gets it in an entry of its own.
 	Calendar   []string           `json:"calendar,omitempty"`
 	Thresholds scoring.Thresholds `json:"thresholds"`
 	Tally      scoring.Tally      `json:"tally"`
@@ -42,6 +42,7 @@ func (v *View) applyRun(run *Run, at time.Time) {
 	v.Runs = append(v.Runs, run)
 	v.LatestRun = run
 	v.OpenTerm = term
+	v.RequiredTerms = run.Calendar
 	v.Brake = Brake{}
 }
 
@@ -78,9 +79,9 @@ func (v *View) CheckCalendar() error {
 		}
 		before = term
 	}
-	if now := run.RequiredTerms(v.calendar); run.Calendar != nil && !slices.Equal(now, run.Calendar) {
+	if now := run.RequiredTerms(v.calendar); v.RequiredTerms != nil && !slices.Equal(now, v.RequiredTerms) {
 		return fmt.Errorf("the required terms up to %s were %s when it opened, and are now %s, which would change every student's terms away: "+
-			"put them back, declare a new one as optional, %s", run.Term, strings.Join(run.Calendar, " "), strings.Join(now, " "), advice)
+			"put them back, declare a new one as optional, %s", run.Term, strings.Join(v.RequiredTerms, " "), strings.Join(now, " "), advice)
 	}
 	return nil
 }

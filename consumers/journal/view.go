@@ -45,8 +45,10 @@ type View struct {
 	CompletedAt             time.Time
 	// OpenTerm is the term of LatestRun, or student.NoTerm.
 	OpenTerm int
-	Answers  map[string]*Answer // by request
-	Pending  []*Request         // in order
+	// RequiredTerms is the calendar that LatestRun rests on, or nil if that has not been written down.
+	RequiredTerms []string
+	Answers       map[string]*Answer // by request
+	Pending       []*Request         // in order
 
 	Scorecards []*Scorecard // oldest first
 	Expired    *Expiry      // the latest
@@ -137,6 +139,8 @@ func (v *View) applyEntry(e *Entry) {
 		maps.Copy(v.Read, e.Read)
 	case e.Published != "":
 		v.FirstPublished[e.Published] = e.Time
+	case e.Calendar != nil && v.RequiredTerms == nil:
+		v.RequiredTerms = e.Calendar
 	case e.Withdrawn != nil:
 		v.applyWithdrawal(e.Withdrawn, e.Time)
 	default:

@@ -10,7 +10,7 @@ import (
 	"termrisk/source"
 )
 
-// register journals what is new about this replica: the deployment itself, its aliases, or its --model.
+// register journals what is new about this replica: the deployment itself, its calendar, its aliases, or its --model.
 func (s *Scorer) register(ctx context.Context, publisher *outbox.Publisher) error {
 	view := s.Journal.View()
 	var entries []journal.Entry
@@ -20,6 +20,9 @@ func (s *Scorer) register(ctx context.Context, publisher *outbox.Publisher) erro
 			return err
 		}
 		entries = append(entries, journal.Entry{Deployed: deployment})
+	}
+	if run := view.LatestRun; run != nil && view.RequiredTerms == nil {
+		entries = append(entries, journal.Entry{Calendar: run.RequiredTerms(s.Config.Rules.Calendar)})
 	}
 	merges, err := s.Journal.EntriesForAliases()
 	if err != nil {

@@ -128,7 +128,7 @@ func (d *deployment) state() string {
 }
 
 // added returns the records that have come since an earlier reading, by topic. It leaves out what
-// no subscriber reads and the release did not keep: the copy of the score history, claims, and how far input was read.
+// no subscriber reads and the release did not keep: the copy of the score history, claims, the calendar, and how far input was read.
 func added(t *testing.T, before, after []topic) map[string][]record {
 	isHistory := func(t topic) bool { return t.Name == historyTopic }
 	before, after = slices.DeleteFunc(slices.Clone(before), isHistory), slices.DeleteFunc(slices.Clone(after), isHistory)
@@ -148,7 +148,7 @@ func added(t *testing.T, before, after []topic) map[string][]record {
 	return news
 }
 
-var bookkeeping = regexp.MustCompile(`^{"termrisk_journal":1,"time":"[^"]+","(claim|read)":`)
+var bookkeeping = regexp.MustCompile(`^{"termrisk_journal":1,"time":"[^"]+","(claim|read|calendar)":`)
 
 func isBookkeeping(topic string, r record) bool {
 	return topic == "campus.risk.journal" && bookkeeping.Match(r.Value)
