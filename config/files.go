@@ -5,6 +5,8 @@ import (
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/htmlindex"
+
+	"termrisk/student"
 )
 
 // Files settles what the values in a file may leave open.
@@ -12,6 +14,7 @@ type Files struct {
 	Encoding encoding.Encoding // nil is UTF-8
 	Dates    DateOrder
 	Decimal  DecimalMark
+	Repeats  student.Repeats // empty is student.Refuse
 }
 
 // DateOrder says how to read 03/04/2025.
@@ -38,6 +41,7 @@ type files struct {
 	Encoding name `yaml:"encoding"`
 	Dates    name `yaml:"dates"`
 	Decimal  name `yaml:"decimal"`
+	Repeats  name `yaml:"repeats"`
 }
 
 // over returns base with whatever f sets.
@@ -50,11 +54,15 @@ func (f *files) over(base Files) (Files, error) {
 	if f.Decimal.value != "" {
 		base.Decimal = DecimalMark(decimal)
 	}
+	repeats, repeatsErr := choose(f.Repeats, "repeats", allRepeats...)
+	if f.Repeats.value != "" {
+		base.Repeats = allRepeats[repeats]
+	}
 	if f.Encoding.value != "" {
 		var err error
 		if base.Encoding, err = htmlindex.Get(f.Encoding.value); err != nil {
 			return base, errorAt(f.Encoding.line, "encoding %q is unknown; use a name such as utf-8 or windows-1252", f.Encoding.value)
 		}
 	}
-	return base, cmp.Or(datesErr, decimalErr)
+	return base, cmp.Or(datesErr, decimalErr, repeatsErr)
 }

@@ -23,6 +23,9 @@ type Source struct {
 	// A record is read if it meets all of Where and none of Unless.
 	Where, Unless []Condition
 	Fields        []FieldRule // nil if the fields have their native names
+	// Key is more columns or paths that tell one course, meeting or invoice from another.
+	Key      []string
+	Snapshot Snapshot
 }
 
 // Envelope is what wraps a source's JSON or Avro records.
@@ -52,6 +55,9 @@ type source struct {
 	Unless   yaml.Node `yaml:"unless"`
 	Fields   yaml.Node `yaml:"fields"`
 	Files    files     `yaml:",inline"`
+
+	Key      located[list] `yaml:"key"`
+	Snapshot located[bool] `yaml:"snapshot"`
 }
 
 func (s *source) check(c *Config, tables *tableFiles) (checked Source, err error) {
@@ -81,6 +87,9 @@ func (s *source) check(c *Config, tables *tableFiles) (checked Source, err error
 	}
 	checked = Source{Feed: student.Feed(feed), Topic: s.Topic.value, File: s.File.value, Sheet: s.Sheet, Envelope: Envelope(envelope), Each: s.Each}
 	if checked.Files, err = s.Files.over(c.Files); err != nil {
+		return checked, err
+	}
+	if err := s.setRepeats(&checked); err != nil {
 		return checked, err
 	}
 	if checked.Where, err = conditions(&s.Where); err != nil {

@@ -65,7 +65,7 @@ func (f *File) findColumns() error {
 		}
 		f.columns = append(f.columns, column)
 	}
-	var needed []int // inputs
+	needed := slices.Clone(m.key) // inputs
 	for _, c := range m.conditions {
 		needed = append(needed, c.input)
 	}

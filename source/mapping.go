@@ -18,6 +18,8 @@ type mapping struct {
 	inputs     []input
 	rules      []rule
 	conditions []condition
+	key        []int           // the inputs of the source's Key
+	keyFields  []student.Field // the last of them that has a value takes the Key
 }
 
 // input is a column, or a path in a message.
@@ -67,6 +69,10 @@ func newMapping(cfg *config.Config, s *config.Source) *mapping {
 			c.values = append(c.values, []byte(value))
 		}
 		m.conditions = append(m.conditions, c)
+	}
+	for _, path := range s.Key {
+		m.key = append(m.key, m.input(path, nil))
+		m.keyFields = s.Feed.KeyFields()
 	}
 	return m
 }
@@ -153,7 +159,28 @@ func (m *mapper) fill(isDelete bool) *events.Problem {
 		}
 		m.Record[r.Field] = text
 	}
+	m.lengthenKey()
 	return nil
+}
+
+// lengthenKey adds the source's key to the record's course, meeting or invoice.
+func (m *mapper) lengthenKey() {
+	for _, field := range slices.Backward(m.keyFields) {
+		if len(m.Record[field]) == 0 {
+			continue
+		}
+		start := len(m.made)
+		m.made = append(m.made, m.Record[field]...)
+		end := len(m.made)
+		for _, input := range m.key {
+			m.made = append(append(m.made, student.PartMark...), m.values[input]...)
+			if len(m.values[input]) > 0 {
+				end = len(m.made)
+			}
+		}
+		m.Record[field] = m.made[start:end]
+		return
+	}
 }
 
 // compute gives a rule's text. With a problem, it gives the text at fault.

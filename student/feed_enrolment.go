@@ -72,7 +72,7 @@ var enrolmentFeed = feedSpec{
 	read:          readEnrolment,
 
 	kinds: [maxKinds]*kindSpec{
-		KindStatus:    {write: writeEnrolment, covers: true},
+		KindStatus:    {write: writeEnrolment, covers: true, repeats: AnyEnrolled},
 		KindIndex:     {write: writeEnrolment},
 		KindGroup:     {write: writeEnrolment, earlyVersions: firstValue},
 		KindAttribute: {write: writeEnrolment, earlyVersions: firstValue},

@@ -55,7 +55,7 @@ var feesFeed = feedSpec{
 
 	kinds: [maxKinds]*kindSpec{
 		KindArrears: {write: writeArrears, covers: true},
-		KindInvoice: {write: writeInvoice, covers: true, day: dueDay, earlyVersions: raisedAndPaid},
+		KindInvoice: {write: writeInvoice, covers: true, day: dueDay, earlyVersions: raisedAndPaid, repeats: Sum},
 	},
 	canMove: isOfEarlierTerm,
 

@@ -54,7 +54,7 @@ var gradesFeed = feedSpec{
 	read:  readGrade,
 
 	kinds: [maxKinds]*kindSpec{
-		KindGrade: {write: writeGrade, covers: true, showsPresence: true},
+		KindGrade: {write: writeGrade, covers: true, showsPresence: true, repeats: Best},
 	},
 	canMove: isOfEarlierTerm,
 

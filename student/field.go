@@ -88,6 +88,16 @@ func (f Feed) Fields(attributes []Attribute) (specs []FieldSpec, order []Field) 
 	return specs, order
 }
 
+// KeyFields lists the feed's own fields that say which fact a record is about.
+func (f Feed) KeyFields() (fields []Field) {
+	for field, spec := range feeds[f].fields {
+		if spec.Identifies {
+			fields = append(fields, Field(field))
+		}
+	}
+	return fields
+}
+
 // Lacking returns a field without which no record that has only some fields could give a fact, or NoField.
 func (f Feed) Lacking(has func(Field) bool) Field {
 	for _, field := range append([]Field{FieldStudentID}, feeds[f].needs(has)...) {
