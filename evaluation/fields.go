@@ -9,9 +9,6 @@ import (
 	"termrisk/student"
 )
 
-// SmallestGroup is the fewest students that fairness tables and the report show anything about.
-const SmallestGroup = 10
-
 // NoLevel is the level of rows that have no value.
 const NoLevel = "(none)"
 
