@@ -7,6 +7,7 @@ import (
 
 	"termrisk/config"
 	"termrisk/consumers/compact"
+	"termrisk/consumers/inputs"
 	"termrisk/consumers/journal"
 	"termrisk/internal/kafkaio"
 	"termrisk/live/admin"
@@ -21,6 +22,7 @@ type Deployment struct {
 	Kafka   *kafkaio.Client
 	Store   *state.Store
 	Journal *journal.Journal
+	Inputs  inputs.Topics
 
 	Reader   *query.Reader
 	Admin    *admin.Admin
@@ -55,6 +57,7 @@ func connect(ctx context.Context, cfg *config.Config, createTopics bool) (d *Dep
 		d.Close()
 		return nil, err
 	}
+	d.Inputs = inputs.Topics{Config: cfg, Kafka: d.Kafka, Journal: d.Journal}
 	d.Reader = query.NewReader(cfg, d.Kafka, d.Store, d.Journal)
 	d.Admin = admin.New(cfg, d.Kafka, d.Journal, d.Reader)
 	d.Exporter = &export.Exporter{Rules: cfg.Rules, Reader: d.Reader, Journal: d.Journal}

@@ -23,7 +23,6 @@ import (
 	"termrisk/internal/kafkaio"
 	"termrisk/internal/loop"
 	"termrisk/scoring"
-	"termrisk/source"
 	"termrisk/state"
 )
 
@@ -70,7 +69,7 @@ func NewReplica(ctx context.Context, cfg *config.Config, o Options) (*Replica, e
 	if err != nil {
 		return nil, err
 	}
-	if err := checkFitForService(ctx, d, o.Log); err != nil {
+	if err := cmp.Or(createOptionalTopics(ctx, d), checkFitForService(ctx, d, o.Log)); err != nil {
 		d.Close()
 		return nil, err
 	}
@@ -86,7 +85,7 @@ func checkFitForService(ctx context.Context, d *Deployment, log *zap.Logger) err
 	if _, err := d.Journal.EntriesForAliases(); err != nil {
 		return err
 	}
-	if err := checkTopics(ctx, d.Config, d.Kafka, log); err != nil {
+	if err := checkTopics(ctx, d, log); err != nil {
 		return err
 	}
 	_, err := d.Config.FirstWholeTerm()
@@ -107,11 +106,11 @@ func assemble(d *Deployment, o Options) *Replica {
 		Owns: r.member.Owns, WakeAll: r.member.WakeAll, Now: o.Now,
 	})
 	r.consumers = ingest.ConsumerOptions{
-		Config: cfg, Kafka: d.Kafka, Store: d.Store, Journal: d.Journal, Metrics: ingest.NewMetrics(r.metrics, source.Topics(cfg)),
+		Config: cfg, Kafka: d.Kafka, Store: d.Store, Journal: d.Journal, Metrics: ingest.NewMetrics(r.metrics, d.Inputs.Required()),
 		FetchWait: longPoll, OverLimit: r.compactor.OverLimit, WakeAll: r.member.WakeAll, Now: o.Now,
 	}
 	r.assigner = ingest.NewAssigner(ingest.AssignerOptions{
-		Topics: source.Topics(cfg), Kafka: d.Kafka, Journal: d.Journal, Cores: o.Cores, Owns: r.member.Owns, Now: o.Now,
+		Inputs: d.Inputs, Kafka: d.Kafka, Journal: d.Journal, Cores: o.Cores, Owns: r.member.Owns, Now: o.Now,
 		Consume: func(ctx context.Context, name string, partitions []kafkaio.Partition) {
 			r.loops.Run(ctx, name, ingest.NewPartitionConsumer(r.consumers, partitions).Step)
 		},

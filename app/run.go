@@ -10,7 +10,6 @@ import (
 	"termrisk/consumers/ingest"
 	"termrisk/consumers/membership"
 	"termrisk/internal/loop"
-	"termrisk/source"
 )
 
 // longPoll is how long a fetch waits for records.
@@ -72,8 +71,7 @@ func (r *Replica) Leave(ctx context.Context) {
 // place of Run. None waits or starts a goroutine, but for maintenance, which waits for the scorer's
 // step. Its two consumers read every partition, as if it never learnt that another replica does too.
 func (r *Replica) Steps(ctx context.Context) (steps []loop.Step, maintenance loop.Step, err error) {
-	d := r.Deployment
-	partitions, err := d.Kafka.Partitions(ctx, source.Topics(d.Config)...)
+	partitions, err := r.Deployment.Inputs.Partitions(ctx)
 	if err != nil {
 		return nil, nil, err
 	}

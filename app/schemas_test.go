@@ -11,6 +11,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"termrisk/internal/testbed"
+	"termrisk/live/admin"
 	"termrisk/scoring"
 	"termrisk/simulate"
 	"termrisk/student"
@@ -23,6 +24,8 @@ func TestEveryTopicIsAsTheAsyncAPIFileSays(t *testing.T) {
 	bed.Serve(college.Fit(scoring.DefaultKind))
 	bed.OpenTerm("2024-SP", false)
 	bed.Publish(college)
+	bed.CreateTopic(admin.FeedTopic(bed.Config.Topics.Of(student.Students)))
+	bed.Send(bed.Config.Topics.Of(student.Students), `{"student_id":"applicant","group":"Arts"}`)
 	bed.OpenTerm("2024-SP", false)
 	bed.OpenTerm("2024-FA", false)
 	topics, bad := bed.Config.Topics, `{"student_id":"nobody"}`

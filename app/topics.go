@@ -10,7 +10,6 @@ import (
 	"termrisk/config"
 	"termrisk/internal/kafkaio"
 	"termrisk/live/admin"
-	"termrisk/source"
 )
 
 func allTopics(cfg *config.Config) []kafkaio.Topic {
@@ -23,19 +22,34 @@ func allTopics(cfg *config.Config) []kafkaio.Topic {
 	)
 }
 
+// createOptionalTopics makes again, like any other feed's, an optional topic that was read and has been deleted.
+func createOptionalTopics(ctx context.Context, d *Deployment) error {
+	var topics []kafkaio.Topic
+	for _, name := range d.Inputs.Required() {
+		if d.Config.Topics.IsOptional(name) {
+			topics = append(topics, admin.FeedTopic(name))
+		}
+	}
+	return d.Kafka.Create(ctx, topics)
+}
+
 // checkTopics refuses missing rights and a journal that could lose or reorder decisions, and warns of
 // other topics that will not keep what a rebuild needs.
-func checkTopics(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, log *zap.Logger) error {
-	t := cfg.Topics
+func checkTopics(ctx context.Context, d *Deployment, log *zap.Logger) error {
+	cfg, kafka, t := d.Config, d.Kafka, d.Config.Topics
+	inputs, err := d.Inputs.WithControl(ctx)
+	if err != nil {
+		return err
+	}
 	own := []string{t.Control, t.Journal, t.Changes, t.Scores, t.Runs, t.Rejects} // read back on every takeover
 	written := own
 	if console := cfg.Console; console != (config.Console{AuditTopic: console.AuditTopic}) {
 		written = append(written, console.AuditTopic)
 	}
-	if err := kafka.CheckRights(ctx, append(source.TopicsAndControl(cfg), own...), written); err != nil {
+	if err := kafka.CheckRights(ctx, slices.Concat(inputs, own), written); err != nil {
 		return err
 	}
-	names := append(source.TopicsAndControl(cfg), t.Changes, t.Scores, t.Journal)
+	names := slices.Concat(inputs, []string{t.Changes, t.Scores, t.Journal})
 	partitions, err := kafka.Partitions(ctx, names...)
 	if err != nil {
 		return err

@@ -141,6 +141,7 @@ func parse(text []byte, dir string) (*Config, error) {
 	if c.Sources, err = f.sources(c, tables); err != nil {
 		return nil, err
 	}
+	c.nameOptional()
 	c.TableFiles = tables.names
 	return c, nil
 }

@@ -18,7 +18,8 @@ import (
 type Topics struct {
 	Control, Changes, Scores, Runs, Rejects, Journal, History string
 
-	feeds [student.FeedCount]string
+	feeds    [student.FeedCount]string
+	optional [student.FeedCount]bool
 }
 
 // Feeds lists the native input topics, each at its student.Feed.
@@ -27,16 +28,26 @@ func (t Topics) Feeds() [student.FeedCount]string { return t.feeds }
 // Of is a feed's native topic.
 func (t Topics) Of(feed student.Feed) string { return t.feeds[feed] }
 
+// IsOptional reports whether a topic is that of an optional feed which the configuration does not mention.
+func (t Topics) IsOptional(topic string) bool {
+	feed := slices.Index(t.feeds[:], topic)
+	return feed >= 0 && t.optional[feed]
+}
+
 // topicSetting is one key under kafka.topics.
 type topicSetting struct {
 	key    string
-	suffix string // of the default name, after the namespace
+	suffix string // of the default name, after the namespace; empty where nameOptional gives the default
 	topic  *string
 }
 
 func (t *Topics) settings() (all []topicSetting) {
 	for feed := range student.FeedCount {
-		all = append(all, topicSetting{feed.String(), feed.String(), &t.feeds[feed]})
+		setting := topicSetting{feed.String(), feed.String(), &t.feeds[feed]}
+		if feed.IsOptional() {
+			setting.suffix = ""
+		}
+		all = append(all, setting)
 	}
 	return append(all,
 		topicSetting{"control", "control", &t.Control},
@@ -51,7 +62,7 @@ func (t *Topics) settings() (all []topicSetting) {
 
 // has reports whether a topic is one of these.
 func (t *Topics) has(topic string) bool {
-	return slices.ContainsFunc(t.settings(), func(s topicSetting) bool { return *s.topic == topic })
+	return topic != "" && slices.ContainsFunc(t.settings(), func(s topicSetting) bool { return *s.topic == topic })
 }
 
 // UnmarshalYAML reads kafka.topics, whose keys cannot be struct tags as they come from the list of feeds.
@@ -88,6 +99,9 @@ func (t *Topics) complete(namespace string) error {
 	taken := map[string]bool{}
 	for _, s := range t.settings() {
 		variable := os.Getenv(variablePrefix + "KAFKA_TOPICS_" + strings.ToUpper(s.key))
+		if variable == "" && *s.topic == "" && s.suffix == "" {
+			continue
+		}
 		topic := cmp.Or(variable, *s.topic, namespace+"."+s.suffix)
 		if !topicPattern.MatchString(topic) {
 			return fmt.Errorf("kafka.topics: %q is not a name that Kafka allows", topic)
@@ -99,4 +113,21 @@ func (t *Topics) complete(namespace string) error {
 		*s.topic = topic
 	}
 	return nil
+}
+
+// nameOptional gives the optional feeds' topics their default names. It comes last, since a college may
+// well have a topic of such a name already, which then keeps the purpose that the configuration gives it.
+func (c *Config) nameOptional() {
+	t := &c.Topics
+	for feed := range student.FeedCount {
+		if t.feeds[feed] != "" {
+			continue
+		}
+		topic := c.Namespace + "." + feed.String()
+		if t.has(topic) || topic == c.Console.AuditTopic || slices.ContainsFunc(c.Sources, func(s Source) bool { return s.Topic == topic }) {
+			topic = c.Namespace + ".native." + feed.String()
+		}
+		t.feeds[feed] = topic
+		t.optional[feed] = !slices.ContainsFunc(c.Sources, func(s Source) bool { return s.Feed == feed })
+	}
 }

@@ -194,7 +194,7 @@ func (c *Checkup) doubtUnread(f *Folder) error {
 		stem, format := tabular.Identify(name)
 		isRead := slices.Contains(f.Config.TableFiles, name) || slices.ContainsFunc(files, func(read file) bool { return read.path == filepath.Join(f.Dir, name) })
 		if isOurs := stem == "truth" || format == tabular.JSON; format != "" && !isRead && !isOurs {
-			c.Doubts = append(c.Doubts, fmt.Sprintf("%s is not read: it is not named after a feed, and no source names it.", name))
+			c.Doubts = append(c.Doubts, fmt.Sprintf("%s is not read: %s, and no source names it.", name, whyUnread(name)))
 		}
 	}
 	return err

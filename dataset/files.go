@@ -44,7 +44,7 @@ func (f *Folder) files() (files []file, err error) {
 	for feed := range student.FeedCount {
 		if name, err := nativeFile(names, feed); err != nil {
 			return nil, fmt.Errorf("%s: %w", f.Dir, err)
-		} else if name != "" {
+		} else if name != "" && !f.isUnrelated(feed, filepath.Join(f.Dir, name)) {
 			files = append(files, file{path: filepath.Join(f.Dir, name), source: &config.Source{Feed: feed, Files: f.Config.Files}})
 		}
 	}
@@ -67,7 +67,9 @@ func (f *Folder) files() (files []file, err error) {
 func nativeFileNames() string {
 	var names []string
 	for feed := range student.FeedCount {
-		names = append(names, feed.String()+".csv")
+		if !feed.IsOptional() {
+			names = append(names, feed.String()+".csv")
+		}
 	}
 	return output.Series(names, "and")
 }

@@ -67,16 +67,17 @@ func (c *Checkup) printInput(p *page, in *Input) {
 }
 
 func (c *Checkup) printCoverage(p *page) {
+	feeds := slices.DeleteFunc(student.FeedsBesideEnrolment(), func(feed student.Feed) bool { return feed.IsOptional() && !c.Survey.covers(feed) })
 	p.line("Students in each term, and the share of them that each feed covers")
 	table := tabwriter.NewWriter(p, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprint(table, "term\tstudents\t")
-	for _, feed := range student.FeedsBesideEnrolment() {
+	for _, feed := range feeds {
 		fmt.Fprintf(table, "%s\t", feed)
 	}
 	fmt.Fprintln(table)
 	for term, t := range c.Survey.Terms {
 		fmt.Fprintf(table, "%s\t%d\t", output.Printable(c.rules.Calendar.Terms[term].ID), t.Students)
-		for _, feed := range student.FeedsBesideEnrolment() {
+		for _, feed := range feeds {
 			if t.Covered[feed] == 0 {
 				fmt.Fprint(table, "-\t")
 			} else {

@@ -78,6 +78,11 @@ func (s *Survey) merge(other *Survey) {
 	}
 }
 
+// covers reports whether a feed says something about any term's students.
+func (s *Survey) covers(feed student.Feed) bool {
+	return slices.ContainsFunc(s.Terms, func(t TermSurvey) bool { return t.Covered[feed] > 0 })
+}
+
 // enoughStudents is how many must show a pattern before it is taken for the feed's and not for theirs.
 const enoughStudents = 10
 
@@ -152,6 +157,9 @@ func (s *Survey) Doubts() (doubts []string) {
 		}
 	}
 	for _, feed := range student.FeedsBesideEnrolment() {
+		if feed == student.Students && s.covers(feed) { // it has applicants and former students too
+			continue
+		}
 		var strays []string
 		for _, stray := range s.students {
 			if stray.has[feed] && !stray.has[student.Enrolment] {

@@ -30,6 +30,13 @@ channels:
     messages:
       record:
         payload: {$ref: schemas/fees.json}
+  students:
+    address: "{namespace}.students"
+    description: Optional. It is read if it exists.
+    parameters: {namespace: {$ref: "#/components/parameters/namespace"}}
+    messages:
+      record:
+        payload: {$ref: schemas/students.json}
   control:
     address: "{namespace}.control"
     parameters: {namespace: {$ref: "#/components/parameters/namespace"}}
@@ -71,6 +78,7 @@ operations:
   grades: {action: receive, channel: {$ref: "#/channels/grades"}}
   attendance: {action: receive, channel: {$ref: "#/channels/attendance"}}
   fees: {action: receive, channel: {$ref: "#/channels/fees"}}
+  students: {action: receive, channel: {$ref: "#/channels/students"}}
   control: {action: receive, channel: {$ref: "#/channels/control"}}
   changes: {action: send, channel: {$ref: "#/channels/changes"}}
   scores: {action: send, channel: {$ref: "#/channels/scores"}}

@@ -94,7 +94,7 @@ func summarise(rules *student.Rules, rows []*student.Row) Training {
 	}
 	t.From = rules.Calendar.Terms[first].ID
 	t.Through = rules.Calendar.Terms[last].ID
-	for _, feed := range student.FeedsBesideEnrolment() {
+	for _, feed := range student.FeedsWithCovariates() {
 		t.Coverage[feed.String()] = coverage.Share(feed)
 	}
 	return t

@@ -95,7 +95,7 @@ func (m *Model) holdShortFeeds(r *Roster) (holds Holds) {
 	if r.Coverage.Continuing == 0 {
 		return nil
 	}
-	for _, feed := range student.FeedsBesideEnrolment() {
+	for _, feed := range student.FeedsWithCovariates() {
 		have := r.Coverage.Share(feed)
 		trained := m.Training.Coverage[feed.String()]
 		if trained-have > coverageDrop+1e-12 {

@@ -136,7 +136,7 @@ func (f *File) NewReader(names *student.Names, now time.Time) *RowReader {
 	return r
 }
 
-// Read gives a row's records, which are none if the filter skips it. They are valid until the next call.
+// Read gives a row's records, which are none if the filter skips it or it gives no fact. They are valid until the next call.
 func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.Problem) {
 	m := r.mapper
 	switch {
@@ -160,6 +160,8 @@ func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.P
 		r.reading[0].Facts, problem = m.Reader.Facts(m.Record, r.arrival)
 	}
 	switch {
+	case problem == nil && len(r.reading[0].Facts) == 0:
+		return nil, nil
 	case problem == nil:
 		return r.reading[:], nil
 	case slices.EqualFunc(row.Cells, r.file.Header, func(cell []byte, name string) bool { return string(events.Trim(cell)) == name }):

@@ -95,6 +95,7 @@ func (r *messageReader) apply(m *mapper, c *change) *events.Problem {
 		m.Facts, problem = m.Reader.Facts(m.Record, r.date(m, c))
 	}
 	switch {
+	case problem == nil && len(m.Facts) == 0:
 	case problem == nil:
 		r.add(m, c.kind == replaced)
 	case c.kind == replaced:

@@ -16,7 +16,7 @@ import (
 	"termrisk/student"
 )
 
-// Topics lists every topic that facts are read from, each once: the native ones, then the sources'.
+// Topics lists every topic that facts may be read from, each once: the native ones, then the sources'.
 func Topics(cfg *config.Config) []string {
 	feeds := cfg.Topics.Feeds()
 	topics := feeds[:]
@@ -26,11 +26,6 @@ func Topics(cfg *config.Config) []string {
 		}
 	}
 	return topics
-}
-
-// TopicsAndControl is Topics after the control topic: everything that a boundary waits for.
-func TopicsAndControl(cfg *config.Config) []string {
-	return append([]string{cfg.Topics.Control}, Topics(cfg)...)
 }
 
 // Of lists the sources that read a topic.
@@ -78,7 +73,9 @@ type nativeReader struct{ decoder *events.NativeDecoder }
 
 func (n nativeReader) Read(ctx context.Context, message *kafkaio.Message) (readings []Reading, err error) {
 	err = n.decoder.Decode(ctx, message, func(_ []byte, facts []student.Fact) {
-		readings = []Reading{{Reader: n.decoder.Reader, Record: n.decoder.Record, Facts: facts}}
+		if len(facts) > 0 {
+			readings = []Reading{{Reader: n.decoder.Reader, Record: n.decoder.Record, Facts: facts}}
+		}
 	})
 	return readings, err
 }

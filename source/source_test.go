@@ -102,7 +102,7 @@ sources:
 	in.rejects(message("live", `{"type":"Graded","given":"SECRET"}`), "grade needs a number")
 	in.rejects(withHeaders(message("live", `{}`), "term", "SECRET"), "term is unknown: it is not in the table at line")
 	in.rejects(value("SECRET"), "not JSON")
-	assert.Equal(t, []string{"campus.enrolment", "campus.grades", "campus.attendance", "campus.fees", "t"}, source.Topics(in.config))
+	assert.Equal(t, []string{"campus.enrolment", "campus.grades", "campus.attendance", "campus.fees", "campus.students", "t"}, source.Topics(in.config))
 }
 
 func TestATombstoneRetractsTheFactThatItsKeyNames(t *testing.T) {

@@ -1,27 +1,68 @@
 package student
 
-// describe fills in the group and the attributes, which carry on from earlier terms.
+// hasAttribute reports whether the record carries any attribute, given the field of the first.
+func (r *RecordReader) hasAttribute(first Field) bool {
+	for i := range r.rules.Attributes {
+		if r.Has(first + Field(i)) {
+			return true
+		}
+	}
+	return false
+}
+
+// readAttributes makes a fact of each attribute that the record carries, or of all.
+func readAttributes(r *RecordReader, kind Kind, first Field, all bool) {
+	for i, attribute := range r.rules.Attributes {
+		if field := first + Field(i); all || r.Has(field) {
+			readAttribute(r, kind, field, attribute)
+		}
+	}
+}
+
+func readAttribute(r *RecordReader, kind Kind, field Field, attribute Attribute) {
+	fact := r.add(kind)
+	fact.Subject = r.names.Intern([]byte(attribute.Name))
+	if r.retracts() {
+		return
+	}
+	fact.Text = r.name(field)
+	if _, ok := attribute.Read(r.names.Text(fact.Text)); !ok {
+		r.Fail(UnknownValue, field, "is not a "+string(attribute.Type))
+	}
+}
+
+// describe fills in the group and the attributes. They carry on from earlier terms, and where no
+// enrolment record gives one, the student table does.
 func (h *History) describe(row *Row, known asOf) {
-	row.Group = h.carried(row.at, KindGroup, "", known)
+	soFar := h.terms[:row.at+1]
+	table := []termFacts{h.termless}
+	row.Group = h.carried(soFar, KindGroup, "", known)
+	if row.Group == "" {
+		row.Group = h.carried(table, KindDetail, groupField.Name, known)
+	}
 	if len(h.rules.Attributes) == 0 {
 		return
 	}
 	row.Attributes = make([]Value, len(h.rules.Attributes))
 	for i, attribute := range h.rules.Attributes {
+		text := h.carried(soFar, KindAttribute, attribute.Name, known)
+		if text == "" {
+			text = h.carried(table, KindDetail, attribute.Name, known)
+		}
 		row.Attributes[i] = NoValue()
-		if text := h.carried(row.at, KindAttribute, attribute.Name, known); text != "" {
+		if text != "" {
 			row.Attributes[i], _ = attribute.Read(text) // missing if its type has changed since
 		}
 	}
 }
 
-// carried returns a field's value in the latest term, up to terms[at], that has one. If no version
-// was known yet, as for a student who registered late, it returns the first that followed.
-func (h *History) carried(at int, kind Kind, name string, known asOf) string {
+// carried returns a field's value in the latest of some terms that has one. If no version was known
+// yet, as for a student who registered late, it returns the first that followed.
+func (h *History) carried(terms []termFacts, kind Kind, name string, known asOf) string {
 	var first *Fact
 	anyKnown := false
-	for ; at >= 0; at-- {
-		versions := h.versionsOf(h.terms[at].of(kind), name)
+	for at := len(terms) - 1; at >= 0; at-- {
+		versions := h.versionsOf(terms[at].of(kind), name)
 		if v := known.pick(versions); v != nil {
 			if v.Code != Retracted {
 				return h.names.Text(v.Text)

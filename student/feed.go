@@ -1,18 +1,22 @@
 package student
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // Feed is one kind of input, such as grades. Its number is its bit in a stored row, so it never changes.
 type Feed uint8
 
 // feeds is the list of feeds. To add one, declare it in a file of its own, as feed_grades.go does, and
 // give it a line here. Its topic, file, export and place in every command follow from that. Its kinds of
-// fact are numbered from 10, and its covariates from CovariateCount.
+// fact are numbered from 11, and its covariates from CovariateCount.
 var feeds = [...]*feedSpec{
 	Enrolment:  &enrolmentFeed,
 	Grades:     &gradesFeed,
 	Attendance: &attendanceFeed,
 	Fees:       &feesFeed,
+	Students:   &studentsFeed,
 }
 
 // CovariateCount is how many covariates the feeds declare between them. It sizes every Row, so it must
@@ -29,9 +33,13 @@ type feedSpec struct {
 	name string
 	// otherNames are other spellings that its file may have.
 	otherNames []string
+	// isOptional spares a college that does not use the feed: it needs no topic for it, and no output mentions it.
+	isOptional bool
 
 	// fields are its own, each at its Field. They follow those that every record has.
 	fields []FieldSpec
+	// hasNoTerm leaves the term out of its fields.
+	hasNoTerm bool
 	// hasAttributes adds the attributes that the configuration declares to its fields.
 	hasAttributes bool
 	// needs lists the fields, besides the student's id, without which a file or a source that has
@@ -87,6 +95,14 @@ func FeedsBesideEnrolment() []Feed {
 	}
 	return others
 }
+
+// FeedsWithCovariates lists those of FeedsBesideEnrolment that a model expects to cover last term.
+func FeedsWithCovariates() []Feed {
+	return slices.DeleteFunc(FeedsBesideEnrolment(), func(f Feed) bool { return feeds[f].compute == nil })
+}
+
+// IsOptional reports whether the feed's topic is needed, and the feed shown, only where it is used.
+func (f Feed) IsOptional() bool { return feeds[f].isOptional }
 
 // FeedsInSendingOrder puts enrolment last, so that no student is scored before their other facts are in.
 func FeedsInSendingOrder() []Feed { return append(FeedsBesideEnrolment(), Enrolment) }

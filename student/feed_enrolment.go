@@ -57,13 +57,15 @@ var statusField = FieldSpec{
 	},
 }
 
+var groupField = FieldSpec{Name: "group", Columns: "group programme program faculty school college department major"}
+
 var enrolmentFeed = feedSpec{
 	name:       "enrolment",
 	otherNames: []string{"enrollment"},
 
 	fields: []FieldSpec{
 		enrolmentStatus:    statusField,
-		enrolmentGroup:     {Name: "group", Columns: "group programme program faculty school college department major"},
+		enrolmentGroup:     groupField,
 		enrolmentIndex:     {Name: "term_index", Type: TypeNumber, Columns: "term_index"},
 		enrolmentScheduled: scheduledField,
 	},
@@ -121,24 +123,18 @@ func readEnrolment(r *RecordReader) {
 		}
 	}
 	if r.rules.Attendance.Partial() && (all || r.Has(enrolmentScheduled)) {
-		readAttribute(r, enrolmentScheduled, Attribute{Name: ScheduledField, Type: Number})
+		readAttribute(r, KindAttribute, enrolmentScheduled, Attribute{Name: ScheduledField, Type: Number})
 		if !r.retracts() {
 			r.Number(enrolmentScheduled, 0, MaxScheduled)
 		}
 	}
-	for i, attribute := range r.rules.Attributes {
-		if field := firstAttributeField + Field(i); all || r.Has(field) {
-			readAttribute(r, field, attribute)
-		}
-	}
+	readAttributes(r, KindAttribute, firstAttributeField, all)
 }
 
 // carriesEnrolmentField counts the student's meetings only if the attendance feed needs them.
 func carriesEnrolmentField(r *RecordReader) bool {
-	for i := range r.rules.Attributes {
-		if r.Has(firstAttributeField + Field(i)) {
-			return true
-		}
+	if r.hasAttribute(firstAttributeField) {
+		return true
 	}
 	return r.Has(enrolmentStatus) || r.Has(enrolmentGroup) || r.Has(enrolmentIndex) || r.Has(enrolmentScheduled) && r.rules.Attendance.Partial()
 }
@@ -151,18 +147,6 @@ func readTermIndex(r *RecordReader) {
 	fact.Value = r.Number(enrolmentIndex, 1, MaxTermIndex)
 	if fact.Value != float64(int(fact.Value)) {
 		r.Fail(OutOfRange, enrolmentIndex, "is not a whole number")
-	}
-}
-
-func readAttribute(r *RecordReader, field Field, attribute Attribute) {
-	fact := r.add(KindAttribute)
-	fact.Subject = r.names.Intern([]byte(attribute.Name))
-	if r.retracts() {
-		return
-	}
-	fact.Text = r.name(field)
-	if _, ok := attribute.Read(r.names.Text(fact.Text)); !ok {
-		r.Fail(UnknownValue, field, "is not a "+string(attribute.Type))
 	}
 }
 

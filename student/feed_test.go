@@ -231,11 +231,12 @@ func TestAFeedNeedsNoFieldThatItsRecordsCanDoWithout(t *testing.T) {
 	forEachFeed(t, func(t *testing.T, feed Feed, _ *feedSpec) {
 		s := newSampler(feed)
 		for range 300 {
-			if record, facts := s.next(t); facts[0].Code != Retracted {
+			if record, facts := s.next(t); len(facts) > 0 && facts[0].Code != Retracted {
 				require.Equal(t, NoField, feed.Lacking(func(field Field) bool { return len(record[field]) > 0 }), "%q", record)
 			}
 		}
-		assert.NotEqual(t, NoField, feed.Lacking(func(field Field) bool { return field < firstOwnField }))
+		needsOwnField := feed != Students // where any attribute may be the only one
+		assert.Equal(t, needsOwnField, feed.Lacking(func(field Field) bool { return field < firstOwnField }) != NoField)
 	})
 }
 

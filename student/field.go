@@ -73,6 +73,9 @@ var commonFields = [firstOwnField]FieldSpec{
 func (f Feed) Fields(attributes []Attribute) (specs []FieldSpec, order []Field) {
 	specs = slices.Concat(commonFields[:], feeds[f].fields[firstOwnField:])
 	order = []Field{FieldStudentID, FieldTerm, FieldTime}
+	if feeds[f].hasNoTerm {
+		order = []Field{FieldStudentID, FieldTime}
+	}
 	for field := firstOwnField; int(field) < len(specs); field++ {
 		order = append(order, field)
 	}

@@ -40,7 +40,7 @@ const (
 	Category ValueType = "category"
 )
 
-// Attribute is a declared extra field of enrolment records.
+// Attribute is a declared extra field of enrolment records and of the student table.
 type Attribute struct {
 	Name      string
 	Type      ValueType

@@ -127,7 +127,7 @@ func (t *Table) CheckGraduates() error {
 // leavers than for the others, in the uncensored rows up to and with a term.
 func (t *Table) CheckDates(through int) error {
 	var problems []error
-	for _, feed := range FeedsBesideEnrolment() {
+	for _, feed := range FeedsWithCovariates() {
 		if slices.ContainsFunc(t.Rules.Covariates, func(c Covariate) bool { return c.Feed() == feed }) {
 			problems = append(problems, t.checkDates(feed, through))
 		}

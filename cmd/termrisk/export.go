@@ -37,7 +37,9 @@ only its owner can read it.`,
 		}
 		out := output.NewTable(cmd.OutOrStdout(), "feed", "rows")
 		for feed := range student.FeedCount {
-			out.Text(feed.String()).Int(exported.Rows[feed]).End()
+			if exported.Rows[feed] > 0 || !feed.IsOptional() {
+				out.Text(feed.String()).Int(exported.Rows[feed]).End()
+			}
 		}
 		return out.Close()
 	})

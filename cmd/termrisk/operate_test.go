@@ -251,7 +251,7 @@ func checkExport(o *operated, dir, term string) string {
 	require.ErrorContains(t, o.try("export", "--out", dir).err, "not empty")
 	files, err := filepath.Glob(filepath.Join(dir, "*"))
 	require.NoError(t, err)
-	require.Len(t, files, int(student.FeedCount)+3, "with the rules, the model and the erasure")
+	require.Len(t, files, 4+3, "the four simulated feeds, with the rules, the model and the erasure")
 	for _, path := range append(files, dir) {
 		info, err := os.Stat(path)
 		require.NoError(t, err)

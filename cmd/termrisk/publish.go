@@ -39,7 +39,9 @@ sending, so they never beat a record that has come since. An export's merges and
 		explainPublished(cmd, published)
 		out := output.NewTable(cmd.OutOrStdout(), "topic", "records")
 		for feed, topic := range folder.Config.Topics.Feeds() {
-			out.Text(topic).Int(published.Records[feed]).End()
+			if published.Records[feed] > 0 || !student.Feed(feed).IsOptional() {
+				out.Text(topic).Int(published.Records[feed]).End()
+			}
 		}
 		return out.Close()
 	}

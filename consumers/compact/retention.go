@@ -103,6 +103,9 @@ func (r *Retention) planDeletions(ctx context.Context, shard, horizon int, summa
 		if err := loader.Load(stored, nil); err != nil || slices.ContainsFunc(loader.History.Stored(), isRecent) {
 			return err
 		}
+		if loader.History.AwaitsEnrolment(r.Rules.Calendar.Terms[horizon].Starts) {
+			return nil
+		}
 		if students%studentsInWrite == 0 {
 			writes = append(writes, &state.Merge{})
 		}

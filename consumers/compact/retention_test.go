@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"termrisk/internal/testbed"
+	"termrisk/live/admin"
 	"termrisk/live/query"
 	"termrisk/student"
 )
@@ -89,4 +90,21 @@ func TestExpiryChangesNoScoreAndBiasesNoFit(t *testing.T) {
 		b.Settle()
 	}
 	assert.Greater(t, len(b.Hear().Of(wasFlagged)), len(heard.Of(wasFlagged)))
+}
+
+func TestTheStudentTableKeepsApplicantsAndNobodyWhoIsLongGone(t *testing.T) {
+	b := testbed.NewEmbedded(t, testbed.YearlyCollege+"retention: {years: 2}")
+	topic := b.Config.Topics.Of(student.Students)
+	b.CreateTopic(admin.FeedTopic(topic))
+	b.ServeYears()
+	b.Send(topic,
+		`{"student_id":"s0-1","carer":true}`,
+		`{"student_id":"applicant","carer":true}`,
+		`{"student_id":"never-came","carer":true,"time":"2015-06-01T00:00:00Z"}`)
+	b.Settle()
+	require.Positive(t, expire(t, b))
+	for id, isKept := range map[string]bool{"s0-1": false, "applicant": true, "never-came": false} {
+		_, err := b.Deployment().Reader.Student(t.Context(), id, query.Registrar)
+		assert.Equal(t, isKept, err == nil, id)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"termrisk/consumers/inputs"
 	"termrisk/consumers/journal"
 	"termrisk/internal/kafkaio"
 	"termrisk/internal/loop"
@@ -14,7 +15,7 @@ import (
 
 // AssignerOptions is what an Assigner needs.
 type AssignerOptions struct {
-	Topics  []string
+	Inputs  inputs.Topics
 	Kafka   *kafkaio.Client
 	Journal *journal.Journal
 	Cores   int
@@ -58,12 +59,12 @@ func (a *Assigner) Step(ctx context.Context) (loop.Pause, error) {
 	return loop.Fixed(250 * time.Millisecond), nil
 }
 
-// listPartitions notices new partitions, new leaders and topics that were made again.
+// listPartitions notices new topics, new partitions, new leaders and topics that were made again.
 func (a *Assigner) listPartitions(ctx context.Context) error {
 	if a.Now().Sub(a.listedAt) < 3*time.Second {
 		return nil
 	}
-	partitions, err := a.Kafka.Partitions(ctx, a.Topics...)
+	partitions, err := a.Inputs.Partitions(ctx)
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"go.uber.org/zap"
 
+	"termrisk/consumers/inputs"
 	"termrisk/consumers/outbox"
 	"termrisk/internal/kafkaio"
 	"termrisk/state"
@@ -17,7 +18,7 @@ const auditEvery = 5 * time.Second
 // auditor looks every few seconds for what no step would notice: a stray record on an output topic, and
 // a deleted input topic. It also mirrors the offsets to the consumer group.
 type auditor struct {
-	inputs    []string
+	inputs    inputs.Topics
 	kafka     *kafkaio.Client
 	store     *state.Store
 	publisher *outbox.Publisher
@@ -38,7 +39,11 @@ func (a *auditor) audit(ctx context.Context) error {
 	if err := a.publisher.Audit(ctx); err != nil {
 		return err
 	}
-	partitions, err := a.kafka.Partitions(ctx, a.inputs...)
+	topics, err := a.inputs.WithControl(ctx)
+	if err != nil {
+		return err
+	}
+	partitions, err := a.kafka.Partitions(ctx, topics...)
 	if err != nil {
 		return err
 	}

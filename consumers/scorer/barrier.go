@@ -3,6 +3,7 @@ package scorer
 import (
 	"context"
 
+	"termrisk/consumers/inputs"
 	"termrisk/consumers/journal"
 	"termrisk/internal/kafkaio"
 	"termrisk/state"
@@ -37,9 +38,8 @@ func (b *barrier) mergedIn(metas *state.Metas) bool {
 
 // barrierWaiter sets barriers, and follows ingest and compaction up to them.
 type barrierWaiter struct {
-	inputs  []string
+	inputs  inputs.Topics
 	journal *journal.Journal
-	kafka   *kafkaio.Client
 	store   *state.Store
 	fenced  *state.FencedStore
 	gaps    *gapTracker
@@ -51,7 +51,7 @@ func (w *barrierWaiter) set(ctx context.Context, edge kafkaio.Edge) (*barrier, e
 	if err != nil {
 		return nil, err
 	}
-	ends, err := w.kafka.TopicEdges(ctx, edge, w.inputs...)
+	ends, err := w.inputs.Edges(ctx, edge)
 	if err != nil {
 		return nil, err
 	}

@@ -45,16 +45,16 @@ type leadership struct {
 }
 
 func (s *Scorer) newLeadership(publisher *outbox.Publisher, history *archive.Archive, lost []journal.Gap) *leadership {
-	rules, inputs := s.Config.Rules, source.TopicsAndControl(s.Config)
+	rules, inputs := s.Config.Rules, s.inputs()
 	gaps := &gapTracker{journal: s.Journal, log: s.Log, lost: lost}
-	barriers := &barrierWaiter{inputs: inputs, journal: s.Journal, kafka: s.Kafka, store: s.Store, fenced: s.fenced, gaps: gaps, wakeAll: s.WakeAll}
+	barriers := &barrierWaiter{inputs: inputs, journal: s.Journal, store: s.Store, fenced: s.fenced, gaps: gaps, wakeAll: s.WakeAll}
 	requests := &requestQueue{calendar: rules.Calendar, journal: s.Journal, publisher: publisher, gaps: gaps, log: s.Log, now: s.Now}
 	reconciler := reconcile.New(reconcile.Options{
 		Rules: rules, Brake: s.Config.Brake, Store: s.Store, Fenced: s.fenced, Journal: s.Journal, Publisher: publisher, Archive: history,
 		AnyGapOpen: gaps.update, Wake: s.Wake, Cores: s.Cores, Log: s.Log, Now: s.Now,
 		SaveProgress: func(ctx context.Context) error { return publisher.SaveProgress(ctx, gaps.lost, len(gaps.open) > 0) },
 	})
-	sources := &sourceRecorder{topics: s.Config.Topics, inputs: inputs, store: s.Store, journal: s.Journal, publisher: publisher, now: s.Now, recordedAt: s.Now()}
+	sources := &sourceRecorder{topics: s.Config.Topics, inputs: source.Topics(s.Config), store: s.Store, journal: s.Journal, publisher: publisher, now: s.Now, recordedAt: s.Now()}
 	people := &peopleMover{summarizer: snapshot.NewSummarizer(rules), journal: s.Journal, fenced: s.fenced, barriers: barriers, wakeAll: s.WakeAll}
 	runner := &runner{
 		calendar: rules.Calendar, policy: s.Config.Policy, journal: s.Journal, publisher: publisher,

@@ -7,7 +7,6 @@ import (
 	"termrisk/consumers/outbox"
 	"termrisk/events"
 	"termrisk/internal/kafkaio"
-	"termrisk/source"
 )
 
 // register journals what is new about this replica: the deployment itself, its calendar, its aliases, or its --model.
@@ -48,6 +47,10 @@ func (s *Scorer) deploy(ctx context.Context, publisher *outbox.Publisher) (*jour
 		err := publisher.SendControl(ctx, events.Control{Action: events.OpenTerm, Term: term})
 		return &journal.Deployment{Floor: term, HadJournal: true}, err
 	}
-	starts, err := s.Kafka.TopicEdges(ctx, kafkaio.Start, append(source.TopicsAndControl(s.Config), s.Config.Topics.Changes)...)
+	topics, err := s.inputs().WithControl(ctx)
+	if err != nil {
+		return nil, err
+	}
+	starts, err := s.Kafka.TopicEdges(ctx, kafkaio.Start, append(topics, s.Config.Topics.Changes)...)
 	return &journal.Deployment{Starts: starts}, err
 }

@@ -12,6 +12,7 @@ import (
 	"termrisk/config"
 	"termrisk/consumers/archive"
 	"termrisk/consumers/claim"
+	"termrisk/consumers/inputs"
 	"termrisk/consumers/journal"
 	"termrisk/consumers/outbox"
 	"termrisk/internal/kafkaio"
@@ -170,6 +171,10 @@ func (s *Scorer) begin(ctx context.Context) error {
 	s.refused = false
 	s.isScorer.Set(1)
 	return s.register(ctx, publisher)
+}
+
+func (s *Scorer) inputs() inputs.Topics {
+	return inputs.Topics{Config: s.Config, Kafka: s.Kafka, Journal: s.Journal}
 }
 
 func (s *Scorer) end() {

@@ -50,7 +50,7 @@ func Write(ctx context.Context, dir string) (*Draft, error) {
 	}
 	if len(d.exports) == 0 {
 		feeds := []string{"enrolments"}
-		for _, feed := range student.FeedsBesideEnrolment() {
+		for _, feed := range student.FeedsWithCovariates() {
 			feeds = append(feeds, feed.String())
 		}
 		return nil, fmt.Errorf("%s has no CSV, xlsx or JSON file of %s%s",

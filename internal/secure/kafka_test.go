@@ -144,3 +144,26 @@ func topicsOf(namespace string) (topics []string) {
 	}
 	return topics
 }
+
+func TestAnOptionalTopicNeedsNoRight(t *testing.T) {
+	t.Parallel()
+	allow := func(name string, operation kmsg.ACLOperation) kfake.ACL {
+		return kfake.ACL{Resource: kmsg.ACLResourceTypeTopic, Name: name, Pattern: kmsg.ACLResourcePatternTypeLiteral, Operation: operation, Allow: true}
+	}
+	var needed []kfake.ACL
+	for _, topic := range topicsOf("campus") {
+		needed = append(needed, allow(topic, kmsg.ACLOperationRead), allow(topic, kmsg.ACLOperationWrite))
+	}
+	for name, more := range map[string][]kfake.ACL{"hidden": nil, "listed": {allow("campus.students", kmsg.ACLOperationDescribe)}} {
+		t.Run(name, func(t *testing.T) {
+			_, base := standIns(t)
+			cluster, err := kfake.NewCluster(kfake.NumBrokers(1), kfake.EnableSASL(), kfake.EnableACLs(),
+				kfake.SeedTopics(1, append(topicsOf("campus"), "campus.students")...), kfake.User("PLAIN", "termrisk", password, append(more, needed...)...))
+			require.NoError(t, err)
+			t.Cleanup(cluster.Close)
+			s := base.with(kafkaAt(cluster.ListenAddrs()[0]), settings{"KAFKA_SASL_MECHANISM": "plain", "KAFKA_SASL_USERNAME": "termrisk", "KAFKA_SASL_PASSWORD": password})
+			s.serve(t)
+			s.flagsTheCollege(t, s)
+		})
+	}
+}

@@ -9,6 +9,7 @@ import (
 	"fmt"
 
 	"termrisk/config"
+	"termrisk/consumers/inputs"
 	"termrisk/consumers/journal"
 	"termrisk/internal/kafkaio"
 	"termrisk/live/query"
@@ -22,11 +23,12 @@ type Admin struct {
 	kafka   *kafkaio.Client
 	journal *journal.Journal
 	reader  *query.Reader
+	inputs  inputs.Topics
 }
 
 // New returns an admin on connections that stay the caller's to close.
 func New(cfg *config.Config, kafka *kafkaio.Client, j *journal.Journal, reader *query.Reader) *Admin {
-	return &Admin{cfg: cfg, kafka: kafka, journal: j, reader: reader}
+	return &Admin{cfg: cfg, kafka: kafka, journal: j, reader: reader, inputs: inputs.Topics{Config: cfg, Kafka: kafka, Journal: j}}
 }
 
 // AcceptGaps lets scoring go on without the records that are missing now, and returns the gaps.

@@ -93,7 +93,10 @@ func (a *Admin) checkCanReread(ctx context.Context, view *journal.View) error {
 }
 
 func (a *Admin) findLoss(ctx context.Context, view *journal.View) error {
-	topics := source.Topics(a.cfg)
+	topics, err := a.inputs.InUse(ctx)
+	if err != nil {
+		return err
+	}
 	starts, err := a.kafka.TopicEdges(ctx, kafkaio.Start, topics...)
 	if err != nil {
 		return err

@@ -68,7 +68,11 @@ type Remnant struct{ Topic, Holds, Kept string }
 // Remnants lists what an erasure cannot reach, since Kafka deletes no single record.
 func (a *Admin) Remnants(ctx context.Context, id string) (remnants []Remnant) {
 	topics := a.cfg.Topics
-	for _, topic := range source.Topics(a.cfg) {
+	inUse, err := a.inputs.InUse(ctx)
+	if err != nil { // then any of them may be
+		inUse = source.Topics(a.cfg)
+	}
+	for _, topic := range inUse {
 		remnants = append(remnants, Remnant{Topic: topic, Holds: "the records that were sent; termrisk ignores them"})
 	}
 	remnants = append(remnants,

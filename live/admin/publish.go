@@ -13,10 +13,17 @@ import (
 // flushAtBytes bounds what a writer holds before it sends.
 const flushAtBytes = 2 << 20
 
-// FeedTopics describes the native inputs. They keep everything, because Redis is rebuilt from them.
+// FeedTopic describes a native input. It keeps everything, because Redis is rebuilt from it.
+func FeedTopic(name string) kafkaio.Topic {
+	return kafkaio.Topic{Name: name, Settings: kafkaio.KeepAll}
+}
+
+// FeedTopics describes the native inputs that are not optional.
 func FeedTopics(cfg *config.Config) (topics []kafkaio.Topic) {
 	for _, name := range cfg.Topics.Feeds() {
-		topics = append(topics, kafkaio.Topic{Name: name, Settings: kafkaio.KeepAll})
+		if !cfg.Topics.IsOptional(name) {
+			topics = append(topics, FeedTopic(name))
+		}
 	}
 	return topics
 }
@@ -32,7 +39,8 @@ func JournalTopics(cfg *config.Config) []kafkaio.Topic {
 // Records passes emit each record of some source, in the native format.
 type Records func(ctx context.Context, emit func(feed student.Feed, id, value []byte) error) error
 
-// Publish sends records to the input topics, keyed by student, and counts them. It creates the topics that are missing.
+// Publish sends records to the input topics, keyed by student, and counts them. It creates the topics
+// that are missing, but an optional one only if there are records for it.
 func Publish(ctx context.Context, cfg *config.Config, records Records) (counts [student.FeedCount]int, err error) {
 	kafka, err := kafkaio.Connect(ctx, cfg.Kafka)
 	if err != nil {
@@ -46,11 +54,8 @@ func Publish(ctx context.Context, cfg *config.Config, records Records) (counts [
 type headersFor func(feed student.Feed, id, value []byte) ([]kafkaio.Header, error)
 
 func send(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, records Records, headers headersFor) (counts [student.FeedCount]int, err error) {
-	if err := kafka.Create(ctx, FeedTopics(cfg)); err != nil {
-		return counts, err
-	}
-	topics := cfg.Topics.Feeds()
-	w, err := kafka.TopicWriter(ctx, topics[:]...)
+	topics := FeedTopics(cfg)
+	w, err := createAndOpen(ctx, kafka, topics)
 	if err != nil {
 		return counts, err
 	}
@@ -67,8 +72,15 @@ func send(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, record
 			m.Time = time.Now().UnixNano()
 			last = feed
 		}
+		topic := cfg.Topics.Of(feed)
+		if counts[feed] == 0 && cfg.Topics.IsOptional(topic) { // the writer has just been flushed
+			topics = append(topics, FeedTopic(topic))
+			if w, err = createAndOpen(ctx, kafka, topics); err != nil {
+				return err
+			}
+		}
 		m.Key, m.Value = id, value
-		w.Add(topics[feed], &m)
+		w.Add(topic, &m)
 		counts[feed]++
 		return nil
 	})
@@ -79,4 +91,15 @@ func send(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, record
 		return counts, fmt.Errorf("%w; some records may have been sent, and it is safe to send them again", err)
 	}
 	return counts, nil
+}
+
+func createAndOpen(ctx context.Context, kafka *kafkaio.Client, topics []kafkaio.Topic) (*kafkaio.Writer, error) {
+	if err := kafka.Create(ctx, topics); err != nil {
+		return nil, err
+	}
+	var names []string
+	for _, topic := range topics {
+		names = append(names, topic.Name)
+	}
+	return kafka.TopicWriter(ctx, names...)
 }

@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"termrisk/config"
+	"termrisk/consumers/inputs"
 	"termrisk/consumers/journal"
 	"termrisk/events"
 	"termrisk/internal/kafkaio"
@@ -26,8 +27,11 @@ func Replay(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, grou
 	if err != nil {
 		return err
 	}
-	feeds := cfg.Topics.Feeds()
-	writer, err := kafka.TopicWriter(ctx, feeds[:]...)
+	topics, err := inputs.Topics{Config: cfg, Kafka: kafka, Journal: decisions}.InUse(ctx)
+	if err != nil {
+		return err
+	}
+	writer, err := kafka.TopicWriter(ctx, topics...)
 	if err != nil {
 		return err
 	}
@@ -44,7 +48,7 @@ func Replay(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, grou
 		}
 	}
 	r := replay{config: cfg, view: decisions.View(), fetcher: kafka.NewReader(), writer: writer, names: student.NewNames(cfg.Rules)}
-	for _, topic := range source.Topics(cfg) {
+	for _, topic := range topics {
 		if !slices.ContainsFunc(groups, func(group *inspect.Group) bool { return group.Topic == topic }) {
 			continue
 		}

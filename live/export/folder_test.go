@@ -14,6 +14,7 @@ import (
 
 	"termrisk/config"
 	"termrisk/internal/testbed"
+	"termrisk/live/admin"
 	"termrisk/live/query"
 	"termrisk/student"
 )
@@ -26,7 +27,7 @@ func randomRecord(random *rand.Rand, cfg *config.Config) *kgo.Record {
 	}
 	id := fmt.Sprint(pick("=s", `"s,`, "é"), random.IntN(60))
 	fields := map[string]any{"student_id": id, "term": pick("T0", "T1", "T2")}
-	feed := pick(student.Enrolment, student.Enrolment, student.Grades, student.Attendance, student.Fees).(student.Feed)
+	feed := pick(student.Enrolment, student.Enrolment, student.Grades, student.Attendance, student.Fees, student.Students).(student.Feed)
 	maybe := func(name string, values ...any) {
 		if random.IntN(3) == 0 {
 			fields[name] = pick(values...)
@@ -38,6 +39,10 @@ func randomRecord(random *rand.Rand, cfg *config.Config) *kgo.Record {
 		maybe("group", "@arts", "law")
 		maybe("term_index", 3, 4)
 		maybe("marks", -1.5, 2)
+		maybe("carer", true, false)
+	case feed == student.Students:
+		maybe("group", "@arts", "music")
+		maybe("marks", 7, 8)
 		maybe("carer", true, false)
 	case feed == student.Grades:
 		fields["course"], fields["grade"], fields["credits"] = pick("a", "b"), pick("A", "C-", "F", "W"), pick(1, 2.5)
@@ -63,6 +68,7 @@ func randomRecord(random *rand.Rand, cfg *config.Config) *kgo.Record {
 
 func TestAnExportGivesTheRowsThatABoundaryWouldScore(t *testing.T) {
 	b := testbed.NewEmbedded(t, testbed.YearlyCollege)
+	b.CreateTopic(admin.FeedTopic(b.Config.Topics.Of(student.Students)))
 	b.Serve(nil)
 	random := rand.New(rand.NewPCG(1, 2))
 	r := b.Deployment().Reader

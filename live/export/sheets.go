@@ -61,7 +61,9 @@ func (h *sheet) row(id string, names *student.Names, facts ...student.Fact) {
 	clear(h.cells)
 	first := &facts[0]
 	h.set("student_id", id)
-	h.set("term", names.Text(first.Term))
+	if first.Kind.HasTerm() {
+		h.set("term", names.Text(first.Term))
+	}
 	if !first.Undated {
 		h.set("time", time.Unix(0, first.Time).UTC().Format(time.RFC3339Nano))
 	}
@@ -86,14 +88,27 @@ func (s *sheets) add(l *query.Loaded) {
 		}
 	}
 	for facts := range runs(s.facts, writtenTogether) {
-		feed := facts[0].Kind.Feed()
-		if feed == student.Enrolment {
+		switch feed := facts[0].Kind.Feed(); feed {
+		case student.Enrolment:
 			s.addEnrolment(l, facts)
-			continue
+		case student.Students:
+			s.addDetails(l, facts)
+		default:
+			for _, f := range inFileOrder(facts, true) {
+				s.of[feed].row(l.ID, l.Names, f)
+			}
 		}
-		for _, f := range inFileOrder(facts, true) {
-			s.of[feed].row(l.ID, l.Names, f)
-		}
+	}
+}
+
+// addDetails writes a student's part of the student table, with the values of one time in one row.
+func (s *sheets) addDetails(l *query.Loaded, stored []student.Fact) {
+	var facts []student.Fact
+	for versions := range runs(stored, (*student.Fact).IsVersionOf) {
+		facts = append(facts, inFileOrder(versions, true)...)
+	}
+	for _, row := range cutIntoRows(facts) {
+		s.of[student.Students].row(l.ID, l.Names, row...)
 	}
 }
 
@@ -102,7 +117,8 @@ func (s *sheets) isDeclared(f *student.Fact, names *student.Names) bool {
 	if f.Kind.HasTerm() && names.Term(f.Term) == student.NoTerm {
 		return false
 	}
-	return f.Kind != student.KindAttribute || slices.Contains(s.of[student.Enrolment].header, names.Text(f.Subject))
+	namesItsField := f.Kind == student.KindAttribute || f.Kind == student.KindDetail
+	return !namesItsField || slices.Contains(s.of[f.Kind.Feed()].header, names.Text(f.Subject))
 }
 
 // runs yields each stretch of facts that belong with its first.
@@ -121,10 +137,11 @@ func runs(facts []student.Fact, belongs func(f, first *student.Fact) bool) iter.
 	}
 }
 
-// writtenTogether is true of the versions of one fact, and of all of a term's enrolment facts.
+// writtenTogether is true of the versions of one fact, of all of a term's enrolment facts, and of the student table's.
 func writtenTogether(f, g *student.Fact) bool {
-	bothEnrolment := f.Kind.Feed() == student.Enrolment && g.Kind.Feed() == student.Enrolment
-	return f.IsVersionOf(g) || bothEnrolment && f.Term == g.Term
+	feed := f.Kind.Feed()
+	shareRows := feed == g.Kind.Feed() && (feed == student.Enrolment || feed == student.Students)
+	return f.IsVersionOf(g) || shareRows && f.Term == g.Term
 }
 
 // inFileOrder makes one thing's versions mean in a file what they mean in Redis. There an undated one

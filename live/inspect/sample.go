@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"termrisk/config"
+	"termrisk/consumers/inputs"
 	"termrisk/dataset"
 	"termrisk/internal/kafkaio"
 	"termrisk/source"
@@ -28,6 +29,11 @@ func Sample(ctx context.Context, cfg *config.Config, topic string, size int64, l
 		return nil, err
 	}
 	defer kafka.Close()
+	if topic == "" {
+		if topics, err = (inputs.Topics{Config: cfg, Kafka: kafka}).InUse(ctx); err != nil {
+			return nil, err
+		}
+	}
 	return dataset.CheckTopics(ctx, cfg, topics, func(ctx context.Context, topic string, visit func(int, *kafkaio.Message) error) error {
 		from, to, err := kafka.CommittedRange(ctx, topic)
 		if errors.Is(err, kafkaio.ErrNoTopic) && !source.IsMapped(cfg, topic) {

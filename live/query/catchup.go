@@ -52,7 +52,7 @@ func (r *Reader) AwaitNoLag(ctx context.Context) (*Status, error) {
 // as it is then. Unlike AwaitNoLag it ends while input keeps coming, and gives up if nothing moves.
 func (r *Reader) CatchUp(ctx context.Context, stage Stage) (*journal.View, error) {
 	const patience = compact.LongestDelay + 15*time.Second
-	ends, err := r.kafka.TopicEdges(ctx, kafkaio.End, r.inputs...)
+	ends, err := r.inputs.Edges(ctx, kafkaio.End)
 	if err != nil {
 		return nil, err
 	}

@@ -50,7 +50,7 @@ func (p *previewer) dryRun(model *scoring.Model) (*DryRun, error) {
 	if plan.Holds.Has(scoring.NoModel) {
 		return run, nil
 	}
-	for _, feed := range student.FeedsBesideEnrolment() {
+	for _, feed := range student.FeedsWithCovariates() {
 		run.Feeds = append(run.Feeds, FeedCoverage{
 			Feed: feed.String(), Share: plan.Coverage.Share(feed), Training: model.Training.Coverage[feed.String()],
 			Short: plan.Holds.Has(scoring.ShortFeed(feed)) || plan.Holds.Has(scoring.PartialFeed(feed)),

@@ -7,10 +7,10 @@ import (
 	"strings"
 
 	"termrisk/config"
+	"termrisk/consumers/inputs"
 	"termrisk/consumers/journal"
 	"termrisk/consumers/snapshot"
 	"termrisk/internal/kafkaio"
-	"termrisk/source"
 	"termrisk/state"
 	"termrisk/student"
 )
@@ -19,7 +19,7 @@ import (
 type Reader struct {
 	cfg        *config.Config
 	rules      *student.Rules
-	inputs     []string
+	inputs     inputs.Topics
 	kafka      *kafkaio.Client
 	store      *state.Store
 	journal    *journal.Journal
@@ -30,7 +30,7 @@ type Reader struct {
 // NewReader returns a reader on connections that stay the caller's to close.
 func NewReader(cfg *config.Config, kafka *kafkaio.Client, store *state.Store, j *journal.Journal) *Reader {
 	return &Reader{
-		cfg: cfg, rules: cfg.Rules, inputs: source.TopicsAndControl(cfg), kafka: kafka, store: store, journal: j,
+		cfg: cfg, rules: cfg.Rules, inputs: inputs.Topics{Config: cfg, Kafka: kafka, Journal: j}, kafka: kafka, store: store, journal: j,
 		summarizer: snapshot.NewSummarizer(cfg.Rules), flags: &flagCache{changesTopic: cfg.Topics.Changes, rules: cfg.Rules, store: store, journal: j},
 	}
 }

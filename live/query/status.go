@@ -10,6 +10,7 @@ import (
 	"termrisk/consumers/snapshot"
 	"termrisk/events"
 	"termrisk/internal/kafkaio"
+	"termrisk/source"
 	"termrisk/state"
 )
 
@@ -77,7 +78,7 @@ func (r *Reader) readPositions(ctx context.Context, ends kafkaio.Offsets) (p *po
 }
 
 func (r *Reader) presentPositions(ctx context.Context) (*positions, error) {
-	ends, err := r.kafka.TopicEdges(ctx, kafkaio.End, r.inputs...)
+	ends, err := r.inputs.Edges(ctx, kafkaio.End)
 	if err != nil {
 		return nil, err
 	}
@@ -139,7 +140,8 @@ func (r *Reader) Status(ctx context.Context) (*Status, error) {
 		s.Paused = "corrections wait while the replicas have different terms, grades or attributes, or are taking up new ones: " +
 			"give them all the same configuration"
 	}
-	for _, topic := range r.inputs {
+	s.addFeed(r.cfg.Topics.Control, p)
+	for _, topic := range source.Topics(r.cfg) {
 		s.addFeed(topic, p)
 	}
 	for shard, meta := range p.metas {
@@ -153,13 +155,17 @@ func (r *Reader) Status(ctx context.Context) (*Status, error) {
 
 func (s *Status) addFeed(topic string, p *positions) {
 	feed := FeedStatus{Topic: topic}
+	isRead := false
 	for partition, end := range p.ends {
 		if partition.Topic == topic {
+			isRead = true
 			feed.Records += end
 			feed.Unread += p.unread(partition)
 		}
 	}
-	s.Feeds = append(s.Feeds, feed)
+	if isRead {
+		s.Feeds = append(s.Feeds, feed)
+	}
 	s.Lag += feed.Unread
 }
 

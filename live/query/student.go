@@ -173,7 +173,7 @@ func (l *Loaded) listFacts() (facts []Fact) {
 			Dated: !f.Undated, Deleted: f.Code == student.Retracted, Fields: map[string]string{},
 		}
 		f.WriteFields(l.Names, func(field, value string) {
-			if fact.Deleted && f.Kind.Feed() == student.Enrolment {
+			if fact.Deleted && (f.Kind.Feed() == student.Enrolment || f.Kind == student.KindDetail) {
 				fact.Fields[field] = ""
 			} else if value != "" {
 				fact.Fields[field] = value
