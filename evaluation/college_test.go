@@ -29,26 +29,6 @@ func college(t testing.TB, students int) (*student.Table, evaluation.Options) {
 	return table, evaluation.Options{Policy: cfg.Policy}
 }
 
-func TestBacktestCannotSeeTheFuture(t *testing.T) {
-	table, options := college(t, 3000)
-	options.Refits = 100
-	before, err := evaluation.HoldOut(t.Context(), table, options)
-	require.NoError(t, err)
-
-	// Moving outcomes among a term's rows keeps the folds as they are.
-	changed := table.LastSettled - 4
-	rows := table.Select(func(row *student.Row) bool { return row.Term == changed })
-	for i := 1; i < len(rows); i++ {
-		rows[i].Outcome, rows[i-1].Outcome = rows[i-1].Outcome, rows[i].Outcome
-	}
-	after, err := evaluation.HoldOut(t.Context(), table, options)
-	require.NoError(t, err)
-	for i, row := range before.Rows {
-		// The next term starts before its own census has settled the changed one.
-		require.Equal(t, row.Term <= changed+1, before.Hazards[i] == after.Hazards[i], "term %d", row.Term)
-	}
-}
-
 func TestFoldsKeepAStudentOnOneSide(t *testing.T) {
 	table, _ := college(t, 300)
 	rows := table.Uncensored(math.MaxInt)

@@ -69,12 +69,12 @@ func HoldOut(ctx context.Context, table *student.Table, options Options) (*HeldO
 		}
 		if options.AllTerms {
 			design := "scoring every term with " + m.ID + ", which flatters it if it was fitted on these students"
-			return predict(ctx, table.Rules, rows, []Fold{{Train: rows, Test: rows}}, design, options)
+			return predict(ctx, table.Rules, rows, []Fold{{Train: rows, Test: rows, replay: table.KnownAt}}, design, options)
 		}
 		through = m.Training.Through
 	}
 	if through == "" {
-		return holdOutRows(ctx, table.Rules, rows, options)
+		return holdOutRows(ctx, table.Rules, rows, table.KnownAt, options)
 	}
 	var fold Fold
 	term, err := table.Rules.Calendar.FindRequired(through)
@@ -90,10 +90,10 @@ func HoldOut(ctx context.Context, table *student.Table, options Options) (*HeldO
 	return predict(ctx, table.Rules, rows, []Fold{fold}, "predicting the later terms from one fit through "+through, options)
 }
 
-func holdOutRows(ctx context.Context, rules *student.Rules, rows []*student.Row, options Options) (*HeldOut, error) {
+func holdOutRows(ctx context.Context, rules *student.Rules, rows []*student.Row, replay Replay, options Options) (*HeldOut, error) {
 	why := ""
 	if options.Folds == 0 {
-		folds, err := Backtest(rules.Calendar, rows, cmp.Or(options.Refits, Refits))
+		folds, err := Backtest(rules.Calendar, rows, replay, cmp.Or(options.Refits, Refits))
 		if err == nil {
 			return predict(ctx, rules, rows, folds, "a backtest, in which each term was predicted only from outcomes that had settled by its start", options)
 		}
@@ -104,6 +104,9 @@ func holdOutRows(ctx context.Context, rules *student.Rules, rows []*student.Row,
 		why = ", as " + ErrShortHistory.Error()
 	}
 	folds := ByStudent(rows, options.Folds, options.Fit.Seed)
+	for i := range folds {
+		folds[i].replay = replay.without(folds[i].Test)
+	}
 	design := fmt.Sprintf("%d folds split by student%s", options.Folds, why)
 	return predict(ctx, rules, rows, folds, design, options)
 }
@@ -163,7 +166,7 @@ func (h *HeldOut) flagged(ctx context.Context) (flags []bool, notes []string, er
 	flags = make([]bool, len(h.Rows))
 	for i, f := range h.folds {
 		if f.model.Cutoffs == nil {
-			if err := AddCutoffs(ctx, f.model, f.Train, h.options); err != nil {
+			if err := AddCutoffs(ctx, f.model, f.Train, f.replay, h.options); err != nil {
 				return nil, nil, fmt.Errorf("held-out fit %d of %d: %w", i+1, len(h.folds), err)
 			}
 		}

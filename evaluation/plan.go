@@ -237,8 +237,8 @@ func (all steps) precisionAt(cutoff float64) float64 {
 
 // AddCutoffs gives a model, fitted on these rows, the cutoffs that the options' policy needs. They are
 // those of a plan on the same rows, so they come from further fits that did not see what they predict.
-func AddCutoffs(ctx context.Context, model *scoring.Model, rows []*student.Row, options Options) error {
-	heldOut, err := holdOutRows(ctx, model.Rules(), rows, Options{Fit: options.Fit, Fallback: true})
+func AddCutoffs(ctx context.Context, model *scoring.Model, rows []*student.Row, replay Replay, options Options) error {
+	heldOut, err := holdOutRows(ctx, model.Rules(), rows, replay, Options{Fit: options.Fit, Fallback: true})
 	if err != nil {
 		return err
 	}

@@ -12,14 +12,31 @@ import (
 )
 
 // Fold is rows to fit on and rows to predict. Both are uncensored and in table order.
-type Fold struct{ Train, Test []*student.Row }
+type Fold struct {
+	Train, Test []*student.Row
+	replay      Replay // of the students whom a fit may see
+}
 
-// Usable returns a table's uncensored rows, unless the data would mislead a fit.
+// Replay returns the rows that a fit would have had at a term's start, as student.Table.KnownAt does.
+type Replay func(term int) []*student.Row
+
+// without leaves out the students of some rows.
+func (replay Replay) without(rows []*student.Row) Replay {
+	return func(term int) []*student.Row {
+		leftOut := map[string]bool{}
+		for _, row := range rows {
+			leftOut[row.Student] = true
+		}
+		return filter(replay(term), func(row *student.Row) bool { return !leftOut[row.Student] })
+	}
+}
+
+// Usable returns a table's rows that a model can be judged on, unless the data would mislead a fit.
 func Usable(table *student.Table) ([]*student.Row, error) {
 	if err := errors.Join(table.CheckGraduates(), table.CheckDates(math.MaxInt)); err != nil {
 		return nil, err
 	}
-	rows := table.Uncensored(math.MaxInt)
+	rows := table.ToTest()
 	if len(rows) == 0 {
 		return nil, errors.New("no row has a known outcome: a term's rows are censored until the next term has rows and is past its census")
 	}
@@ -51,7 +68,7 @@ func departuresByTerm(calendar *student.Calendar, rows []*student.Row) (counts [
 // DefaultThrough is the last term to fit on in a forward split that keeps about the latest 30% of
 // departures for testing.
 func DefaultThrough(table *student.Table) int {
-	counts, total := departuresByTerm(table.Rules.Calendar, table.Uncensored(math.MaxInt))
+	counts, total := departuresByTerm(table.Rules.Calendar, table.ToTest())
 	through := table.FirstTerm
 	sum := 0
 	for term, count := range counts {
@@ -70,7 +87,7 @@ func Forward(table *student.Table, through int) (Fold, error) {
 		return Fold{}, err
 	}
 	isLater := func(row *student.Row) bool { return row.Term > through }
-	fold := Fold{Train: table.Uncensored(through), Test: filter(rows, isLater)}
+	fold := Fold{Train: table.ToFit(through), Test: filter(rows, isLater), replay: table.KnownAt}
 	id := table.Rules.Calendar.Terms[through].ID
 	if len(fold.Train) == 0 {
 		return Fold{}, fmt.Errorf("no row up to %s has a known outcome, so there is nothing to fit on", id)
@@ -89,49 +106,52 @@ const Refits = 6
 
 // Backtest replays history. Testing starts at the first boundary by which a quarter of all departures
 // had settled. The terms from there on are cut into at most refits runs, each predicted by a fit
-// on what had settled by its first boundary.
-func Backtest(calendar *student.Calendar, rows []*student.Row, refits int) ([]Fold, error) {
+// on what was known at its first boundary.
+func Backtest(calendar *student.Calendar, rows []*student.Row, replay Replay, refits int) ([]Fold, error) {
+	terms, err := testedTerms(calendar, rows, replay)
+	if err != nil {
+		return nil, err
+	}
+	folds := make([]Fold, min(refits, len(terms)))
+	for i := range folds {
+		first, last := terms[i*len(terms)/len(folds)], terms[(i+1)*len(terms)/len(folds)-1]
+		isTested := func(row *student.Row) bool { return first <= row.Term && row.Term <= last }
+		folds[i] = Fold{Train: replay(first), Test: filter(rows, isTested), replay: replay}
+	}
+	return folds, nil
+}
+
+func testedTerms(calendar *student.Calendar, rows []*student.Row, replay Replay) ([]int, error) {
 	const enoughDepartures = 20
 	counts, total := departuresByTerm(calendar, rows)
+	needed := max(total/4, enoughDepartures)
 	hasRows := make([]bool, len(counts))
 	for _, row := range rows {
 		hasRows[row.Term] = true
 	}
+	// Today's outcomes rule out most terms, which spares replaying those.
 	var terms []int
 	settled, next := 0, 0
 	for term := range counts {
 		for ; next < calendar.Previous(term); next++ {
 			settled += counts[next]
 		}
-		if hasRows[term] && settled >= max(total/4, enoughDepartures) {
+		if hasRows[term] && settled >= needed {
 			terms = append(terms, term)
 		}
 	}
-	if len(terms) == 0 {
-		return nil, fmt.Errorf("%w: it needs a term with known outcomes by whose start %d departures had settled", ErrShortHistory, max(total/4, enoughDepartures))
+	first := slices.IndexFunc(terms, func(term int) bool {
+		_, known := departuresByTerm(calendar, replay(term))
+		return known >= needed
+	})
+	if first >= 0 {
+		return terms[first:], nil
 	}
-	folds := make([]Fold, min(refits, len(terms)))
-	for i := range folds {
-		first, last := terms[i*len(terms)/len(folds)], terms[(i+1)*len(terms)/len(folds)-1]
-		isTested := func(row *student.Row) bool { return first <= row.Term && row.Term <= last }
-		folds[i] = Fold{Train: settledBy(calendar, rows, first), Test: filter(rows, isTested)}
+	err := fmt.Errorf("%w: it needs a term with known outcomes by whose start %d departures had settled", ErrShortHistory, needed)
+	if len(terms) > 0 {
+		err = fmt.Errorf("%w, and the enrolment records that show them are dated later. If time holds export dates, remove it", err)
 	}
-	return folds, nil
-}
-
-// settledBy returns the rows with a known outcome when a term starts. The term just ended is not among
-// them, as it waits for the new term's census, and a leave that was running still reads as stayed.
-func settledBy(calendar *student.Calendar, rows []*student.Row, term int) []*student.Row {
-	lastSettled := calendar.Previous(term)
-	known := filter(rows, func(row *student.Row) bool { return row.Term < lastSettled })
-	for i, row := range known {
-		if row.Outcome != student.Stayed && row.OutcomeGiven(lastSettled) == student.Stayed {
-			then := *row
-			then.Outcome = student.Stayed
-			known[i] = &then
-		}
-	}
-	return known
+	return nil, err
 }
 
 // ByStudent deals students into folds, so that each is predicted by a fit on the others. Unlike a

@@ -18,12 +18,12 @@ type FitOptions struct {
 	model.Options
 }
 
-// FitTable fits on a table's uncensored rows up to and with a term, unless the data would mislead.
+// FitTable fits on a table's rows up to and with a term, unless the data would mislead.
 func FitTable(ctx context.Context, table *student.Table, through int, options FitOptions) (*Model, error) {
 	if err := errors.Join(table.CheckGraduates(), table.CheckDates(through)); err != nil {
 		return nil, err
 	}
-	return Fit(ctx, table.Rules, table.Uncensored(through), options)
+	return Fit(ctx, table.Rules, table.ToFit(through), options)
 }
 
 // Fit fits on the given rows, which must be uncensored and in table order.

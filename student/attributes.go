@@ -33,21 +33,21 @@ func readAttribute(r *RecordReader, kind Kind, field Field, attribute Attribute)
 
 // describe fills in the group and the attributes. They carry on from earlier terms, and where no
 // enrolment record gives one, the student table does.
-func (h *History) describe(row *Row, known asOf) {
+func (h *History) describe(row *Row, spec rowSpec) {
 	soFar := h.terms[:row.at+1]
 	table := []termFacts{h.termless}
-	row.Group = h.carried(soFar, KindGroup, "", known)
+	row.Group = h.carried(soFar, KindGroup, "", spec)
 	if row.Group == "" {
-		row.Group = h.carried(table, KindDetail, groupField.Name, known)
+		row.Group = h.carried(table, KindDetail, groupField.Name, spec)
 	}
 	if len(h.rules.Attributes) == 0 {
 		return
 	}
 	row.Attributes = make([]Value, len(h.rules.Attributes))
 	for i, attribute := range h.rules.Attributes {
-		text := h.carried(soFar, KindAttribute, attribute.Name, known)
+		text := h.carried(soFar, KindAttribute, attribute.Name, spec)
 		if text == "" {
-			text = h.carried(table, KindDetail, attribute.Name, known)
+			text = h.carried(table, KindDetail, attribute.Name, spec)
 		}
 		row.Attributes[i] = NoValue()
 		if text != "" {
@@ -57,13 +57,14 @@ func (h *History) describe(row *Row, known asOf) {
 }
 
 // carried returns a field's value in the latest of some terms that has one. If no version was known
-// yet, as for a student who registered late, it returns the first that followed.
-func (h *History) carried(terms []termFacts, kind Kind, name string, known asOf) string {
+// yet, as for a student who registered late, it returns the first that followed by the census. One that
+// came later may have been filled in because the student left.
+func (h *History) carried(terms []termFacts, kind Kind, name string, spec rowSpec) string {
 	var first *Fact
 	anyKnown := false
 	for at := len(terms) - 1; at >= 0; at-- {
 		versions := h.versionsOf(terms[at].of(kind), name)
-		if v := known.pick(versions); v != nil {
+		if v := spec.known.pick(versions); v != nil {
 			if v.Code != Retracted {
 				return h.names.Text(v.Text)
 			}
@@ -72,7 +73,7 @@ func (h *History) carried(terms []termFacts, kind Kind, name string, known asOf)
 			first = &versions[i]
 		}
 	}
-	if anyKnown || first == nil {
+	if anyKnown || first == nil || first.Time > h.rules.Calendar.Census(h.periods[spec.period].Term).UnixNano() {
 		return ""
 	}
 	return h.names.Text(first.Text)

@@ -54,7 +54,7 @@ func (h *History) Load(arrived []Fact) {
 		h.place(head, span{int32(from), int32(from + n)})
 		rest = rest[n:]
 	}
-	h.findPeriods()
+	h.findPeriods(NoTerm)
 }
 
 // place notes where the facts of head's term and kind are.

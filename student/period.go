@@ -1,5 +1,7 @@
 package student
 
+import "slices"
+
 // Outcome is how a row ended.
 type Outcome uint8
 
@@ -36,9 +38,10 @@ type Period struct {
 	// OnRoster is true for status enrolled, unless the student is deceased in any term.
 	OnRoster bool
 
-	outcome Outcome // if every later term were settled
-	dueBack int     // the term after a leave from which nothing more was heard, or NoTerm
-	at      int     // in History.terms
+	outcome    Outcome // if every later term were settled
+	dueBack    int     // the term after a leave from which nothing more was heard, or NoTerm
+	leaveTerms int     // how many terms of leave follow it
+	at         int     // in History.terms
 }
 
 // IndexGiven returns the term_index given the data's first term, or 0 for unknown: students who were
@@ -50,15 +53,16 @@ func (p *Period) IndexGiven(firstTerm int) int {
 	return p.Count
 }
 
-// OutcomeGiven returns the outcome of an uncensored row, given the newest settled term.
+// OutcomeGiven returns the outcome of a row whose next term is settled, given the newest that is.
 func (p *Period) OutcomeGiven(lastSettled int) Outcome {
 	if p.dueBack > lastSettled {
-		return Stayed // the leave is still running
+		return Censored // the leave is still running
 	}
 	return p.outcome
 }
 
-func (h *History) findPeriods() {
+// findPeriods lays out the rows by what was known when a term started or, for NoTerm, by all that is known now.
+func (h *History) findPeriods(knownAt int) {
 	h.periods = h.periods[:0]
 	h.deceased = false
 	count := 0
@@ -66,7 +70,9 @@ func (h *History) findPeriods() {
 	seen := false
 	for at := range h.terms {
 		t := &h.terms[at]
-		status := latest.one(t.of(KindStatus))
+		t.status, t.hasRow = 0, false
+		known := h.knownOf(t.term, knownAt)
+		status := known.one(t.of(KindStatus))
 		if status == nil {
 			continue
 		}
@@ -75,7 +81,7 @@ func (h *History) findPeriods() {
 		if h.rules.Calendar.Terms[t.term].Optional {
 			continue
 		}
-		t.hasRow = h.makesRow(t, status)
+		t.hasRow = h.makesRow(t, status, known)
 		if !t.hasRow && t.status != OnLeave {
 			continue
 		}
@@ -83,7 +89,7 @@ func (h *History) findPeriods() {
 			seen = true
 			countedFrom = t.term
 		}
-		if given := latest.one(t.of(KindIndex)); given != nil {
+		if given := known.one(t.of(KindIndex)); given != nil {
 			count, countedFrom = int(given.Value), NoTerm
 		} else if t.hasRow {
 			count++
@@ -95,64 +101,80 @@ func (h *History) findPeriods() {
 	for i := range h.periods {
 		p := &h.periods[i]
 		p.OnRoster = h.terms[p.at].status == Enrolled && !h.deceased
-		p.outcome, p.dueBack = h.outcome(p.at)
+		p.outcome = h.follow(p)
 	}
 }
 
-func (h *History) makesRow(t *termFacts, status *Fact) bool {
+// knownOf picks the versions of one term's facts that were known when another started.
+func (h *History) knownOf(term, knownAt int) asOf {
+	if knownAt == NoTerm {
+		return latest
+	}
+	return asOf{cutoff: h.rules.Calendar.starts[knownAt], datedOnly: term >= knownAt}
+}
+
+func (h *History) makesRow(t *termFacts, status *Fact, known asOf) bool {
 	if status.Code.exit() == Censored {
 		return status.Code == Enrolled
 	}
 	if !status.Undated && status.Time < h.rules.Calendar.starts[t.term] {
 		return false
 	}
-	return len(h.periods) == 0 || t.leftTrace()
+	return len(h.periods) == 0 || t.leftTrace(known)
 }
 
 // leftTrace reports whether anything but an exit shows that the student was there in the term.
-func (t *termFacts) leftTrace() bool {
-	statuses := t.of(KindStatus)
-	for i := len(statuses) - 1; i >= 0 && statuses[i].Code != Retracted; i-- {
-		if statuses[i].Code == Enrolled {
+func (t *termFacts) leftTrace(known asOf) bool {
+	for _, status := range slices.Backward(t.of(KindStatus)) {
+		if !known.knows(&status) {
+			continue
+		}
+		if status.Code == Retracted {
+			break
+		}
+		if status.Code == Enrolled {
 			return true
 		}
 	}
 	for kind := range Kind(maxKinds) {
-		if kinds[kind].showsPresence && latest.any(t.of(kind)) {
+		if kinds[kind].showsPresence && known.any(t.of(kind)) {
 			return true
 		}
 	}
 	return false
 }
 
-func (h *History) outcome(at int) (outcome Outcome, dueBack int) {
-	if exit := h.terms[at].status.exit(); exit != Censored {
-		return exit, NoTerm
+// follow returns how a period ends, and notes in it the leave that comes after it.
+func (h *History) follow(p *Period) Outcome {
+	p.dueBack = NoTerm
+	if exit := h.terms[p.at].status.exit(); exit != Censored {
+		return exit
 	}
 	calendar := h.rules.Calendar
-	due := calendar.Next(h.terms[at].term)
+	due := calendar.Next(p.Term)
 	firstExit := Censored
-	dueBack = NoTerm
-	for i := at + 1; i < len(h.terms); i++ {
+	for i := p.at + 1; i < len(h.terms); i++ {
 		t := &h.terms[i]
 		if t.hasRow {
 			if t.term == due {
-				return Stayed, NoTerm
+				p.dueBack = NoTerm
+				return Stayed
 			}
 			break
 		}
 		if t.term == due && t.status == OnLeave {
 			due = calendar.Next(due)
-			dueBack = due
+			p.dueBack = due
+			p.leaveTerms++
 		} else if exit := t.status.exit(); exit != Censored {
-			dueBack = NoTerm
+			p.dueBack = NoTerm
 			if firstExit == Censored {
 				firstExit = exit
 			}
 		}
 	}
 	if firstExit == Censored {
-		return Left, dueBack
+		return Left
 	}
-	return firstExit, dueBack
+	return firstExit
 }

@@ -57,10 +57,10 @@ func TestAnIndexIsUnknownForWhoeverWasThereWhenTheDataStarts(t *testing.T) {
 	}
 }
 
-func TestALeaveIsNoDepartureWhileItRuns(t *testing.T) {
+func TestARowIsCensoredWhileALeaveRuns(t *testing.T) {
 	rules := newRules()
 	period := load(t, rules, "T0 enrolled; T1 leave").Periods()[0]
-	assert.Equal(t, student.Stayed, period.OutcomeGiven(rules.Calendar.Find("T1")))
+	assert.Equal(t, student.Censored, period.OutcomeGiven(rules.Calendar.Find("T1")))
 	assert.Equal(t, student.Left, period.OutcomeGiven(rules.Calendar.Find("T2")))
 }
 

@@ -68,7 +68,7 @@ func (h *History) row(id string, period int, view View, overdueOn time.Time) Row
 	if view == AtStart {
 		spec.known = asOf{cutoff: spec.time}
 	}
-	h.describe(&row, spec.known)
+	h.describe(&row, spec)
 
 	h.covariates = missingCovariates
 	for feed, declared := range feeds {

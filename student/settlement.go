@@ -42,12 +42,13 @@ type Settlement struct {
 	HalfRegistered int
 
 	calendar *Calendar
+	rows     []int  // by term
 	settled  []bool // by term, and one more for the end of the calendar
 }
 
 // Settle settles each term that has rows and is past its census, unless it looks half registered.
 func (c *TermCounts) Settle(today time.Time) Settlement {
-	s := Settlement{calendar: c.calendar, settled: make([]bool, len(c.rows)+1)}
+	s := Settlement{calendar: c.calendar, rows: c.rows, settled: make([]bool, len(c.rows)+1)}
 	s.FirstTerm = FirstTerm(c.rows, c.firstBeforeExpiry)
 	for term, rows := range c.rows {
 		s.settled[term] = rows > 0 && today.After(c.calendar.Census(term))
@@ -79,6 +80,15 @@ func (s *Settlement) Outcome(p *Period) Outcome {
 		return Censored
 	}
 	return p.OutcomeGiven(s.LastSettled)
+}
+
+// complete gives what a row's own facts cannot: its term_index and its outcome.
+func (s *Settlement) complete(p *Period) (index int, outcome Outcome) {
+	index = p.IndexGiven(s.FirstTerm)
+	if p.Term < s.FirstTerm && s.rows[p.Term] < rowsOfAnIntake {
+		return index, Censored // strays are no sample of their term
+	}
+	return index, s.Outcome(p)
 }
 
 // halfRegistered finds the first of the newest terms whose registration seems unfinished, or NoTerm.

@@ -72,5 +72,5 @@ func TestRunningLeavesDoNotMakeATermSeemHalfRegistered(t *testing.T) {
 	}
 	table := student.NewTable(rules, careers, day("2030-01-01"))
 	assert.Equal(t, student.NoTerm, table.HalfRegistered)
-	assert.Equal(t, student.Stayed, table.Rows[len(table.Rows)-1].Outcome)
+	assert.Equal(t, student.Censored, table.Rows[len(table.Rows)-1].Outcome)
 }

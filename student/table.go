@@ -12,16 +12,27 @@ import (
 type Career struct {
 	Rows       []Row
 	Visibility []Visibility // of each row
+	revisions  []revision
 }
 
 // Career builds all the student's rows.
 func (h *History) Career(id string, view View) Career {
-	c := Career{make([]Row, len(h.periods)), make([]Visibility, len(h.periods))}
+	c := Career{Rows: h.firstRows(id, len(h.periods), view), Visibility: make([]Visibility, len(h.periods))}
 	for period := range h.periods {
-		c.Rows[period] = h.Row(id, period, view)
 		c.Visibility[period] = h.Visibility(period)
 	}
+	if view == AtStart {
+		c.revisions = h.revisions(id, c.Rows)
+	}
 	return c
+}
+
+func (h *History) firstRows(id string, count int, view View) []Row {
+	rows := make([]Row, count)
+	for period := range rows {
+		rows[period] = h.Row(id, period, view)
+	}
+	return rows
 }
 
 // Table is a college's person-periods, by student and then by term.
@@ -30,6 +41,10 @@ type Table struct {
 	Rows       []Row
 	Visibility []Visibility // of each row
 	Settlement
+
+	revisions []revision // by student
+	// firstBeforeExpiry is as for FirstTerm, and droppedBefore is the term that DropBefore was given.
+	firstBeforeExpiry, droppedBefore int
 }
 
 // NewTable settles the terms as of today, and gives each row its term_index and outcome.
@@ -39,39 +54,35 @@ func NewTable(rules *Rules, careers []Career, today time.Time) *Table {
 
 // NewTableAfterExpiry is NewTable for the students whom retention has left, given the data's first term before it.
 func NewTableAfterExpiry(rules *Rules, careers []Career, today time.Time, firstTerm int) *Table {
+	t := &Table{Rules: rules, firstBeforeExpiry: firstTerm}
+	for _, c := range careers {
+		t.revisions = append(t.revisions, c.revisions...)
+	}
+	slices.SortStableFunc(t.revisions, func(a, b revision) int { return strings.Compare(a.student, b.student) })
 	careers = slices.DeleteFunc(careers, func(c Career) bool { return len(c.Rows) == 0 })
 	slices.SortFunc(careers, func(a, b Career) int { return strings.Compare(a.Rows[0].Student, b.Rows[0].Student) })
 	size := 0
 	for _, c := range careers {
 		size += len(c.Rows)
 	}
-	t := &Table{Rules: rules, Rows: make([]Row, 0, size), Visibility: make([]Visibility, 0, size)}
+	t.Rows, t.Visibility = make([]Row, 0, size), make([]Visibility, 0, size)
 	for _, c := range careers {
 		t.Rows = append(t.Rows, c.Rows...)
 		t.Visibility = append(t.Visibility, c.Visibility...)
 	}
-	t.settle(today, firstTerm)
+	t.Settlement = t.count(t.Select(func(*Row) bool { return true })).Settle(today)
+	for i := range t.Rows {
+		row := &t.Rows[i]
+		row.Index, row.Outcome = t.complete(&row.Period)
+	}
 	return t
 }
 
-func (t *Table) settle(today time.Time, firstBeforeExpiry int) {
-	counts := t.counts()
-	counts.firstBeforeExpiry = firstBeforeExpiry
-	t.Settlement = counts.Settle(today)
-	for i := range t.Rows {
-		row := &t.Rows[i]
-		row.Index = row.IndexGiven(t.FirstTerm)
-		row.Outcome = t.Outcome(&row.Period)
-		if row.Term < t.FirstTerm && counts.rows[row.Term] < rowsOfAnIntake {
-			row.Outcome = Censored // strays are no sample of their term
-		}
-	}
-}
-
-func (t *Table) counts() *TermCounts {
+func (t *Table) count(rows []*Row) *TermCounts {
 	counts := NewTermCounts(t.Rules.Calendar)
-	for i := range t.Rows {
-		counts.Add(&t.Rows[i].Period)
+	counts.firstBeforeExpiry = t.firstBeforeExpiry
+	for _, row := range rows {
+		counts.Add(&row.Period)
 	}
 	return counts
 }
@@ -87,6 +98,10 @@ func (t *Table) DropBefore(term int) (dropped int) {
 		}
 	}
 	dropped = len(t.Rows) - kept
+	if dropped > 0 {
+		t.firstBeforeExpiry = t.FirstTerm
+	}
+	t.droppedBefore = term
 	t.Rows, t.Visibility = t.Rows[:kept], t.Visibility[:kept]
 	return dropped
 }
@@ -105,22 +120,6 @@ func (t *Table) Select(keep func(*Row) bool) []*Row {
 // Uncensored returns the rows with a known outcome, up to and with a term.
 func (t *Table) Uncensored(through int) []*Row {
 	return t.Select(func(row *Row) bool { return row.Outcome != Censored && row.Term <= through })
-}
-
-// CheckGraduates fails if graduations seem to be missing, since graduates would count as leavers.
-func (t *Table) CheckGraduates() error {
-	const termsToGraduate = 8
-	terms := len(slices.DeleteFunc(t.counts().rows[max(t.FirstTerm, 0):], func(n int) bool { return n == 0 }))
-	if t.Rules.NoGraduates || terms < termsToGraduate {
-		return nil
-	}
-	for i := range t.Rows {
-		if t.Rows[i].outcome == Graduated {
-			return nil
-		}
-	}
-	return fmt.Errorf("%d terms have rows and nobody has graduated, so graduates would count as leavers: "+
-		"add enrolment records with the status graduated, or set graduates: false if nobody ever does", terms)
 }
 
 // CheckDates fails if dates hide most of a feed that the covariates use, or far more of it for

@@ -60,7 +60,7 @@ func (h *History) compare(f, g *Fact) int {
 
 // prune moves the versions worth keeping to the front and counts them. It keeps the last undated
 // one, the last dated one before each term's start, the early ones that the kind asks for, and a
-// status's last "enrolled" and last retraction. No later arrival can make a dropped version
+// status's last "enrolled" and last retraction, of all and before each term's start. No later arrival can make a dropped version
 // matter again.
 func (h *History) prune(versions []Fact) int {
 	kind := versions[0].Kind
@@ -68,7 +68,8 @@ func (h *History) prune(versions []Fact) int {
 	if find := kinds[kind].earlyVersions; find != nil {
 		early, alsoEarly = find(versions)
 	}
-	var undated, dated, enrolled, retracted bool // seen among later versions
+	var undated, dated bool // seen among later versions
+	var ever, inTerm traces
 	var nextTime int64
 	kept := len(versions)
 	for i := len(versions) - 1; i >= 0; i-- {
@@ -78,21 +79,36 @@ func (h *History) prune(versions []Fact) int {
 			keep = keep || !undated
 			undated = true
 		} else {
-			keep = keep || !dated || h.rules.Calendar.startsBetween(v.Time, nextTime)
+			isLastInTerm := !dated || h.rules.Calendar.startsBetween(v.Time, nextTime)
+			if isLastInTerm {
+				inTerm = traces{}
+			}
+			isLastTrace := inTerm.add(&v)
+			keep = keep || isLastInTerm || isLastTrace
 			dated = true
 			nextTime = v.Time
 		}
-		if kind == KindStatus {
-			keep = keep || v.Code == Enrolled && !enrolled || v.Code == Retracted && !retracted
-			enrolled = enrolled || v.Code == Enrolled
-			retracted = retracted || v.Code == Retracted
-		}
-		if keep {
+		if isLastTrace := ever.add(&v); keep || isLastTrace {
 			kept--
 			versions[kept] = v
 		}
 	}
 	return copy(versions, versions[kept:])
+}
+
+// traces is which of the statuses that decide leftTrace have been seen.
+type traces struct{ enrolled, retracted bool }
+
+// add reports whether a version is one of them that had not been seen.
+func (t *traces) add(v *Fact) (isNew bool) {
+	switch {
+	case v.Kind != KindStatus:
+	case v.Code == Enrolled:
+		isNew, t.enrolled = !t.enrolled, true
+	case v.Code == Retracted:
+		isNew, t.retracted = !t.retracted, true
+	}
+	return isNew
 }
 
 func hasValue(v *Fact) bool { return v.Code != Retracted }
@@ -118,10 +134,14 @@ type asOf struct {
 // latest knows every version.
 var latest = asOf{cutoff: Newest}
 
+func (a asOf) knows(v *Fact) bool {
+	return v.Undated && !a.datedOnly || !v.Undated && v.Time <= a.cutoff
+}
+
 // pick returns the winning version, which may be a retraction, or nil.
 func (a asOf) pick(versions []Fact) *Fact {
 	for i := len(versions) - 1; i >= 0; i-- {
-		if v := &versions[i]; v.Undated && !a.datedOnly || !v.Undated && v.Time <= a.cutoff {
+		if v := &versions[i]; a.knows(v) {
 			return v
 		}
 	}

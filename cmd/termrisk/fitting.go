@@ -17,11 +17,17 @@ import (
 func fitModel(cmd *cobra.Command, cfg *config.Config, table *student.Table, through int, options scoring.FitOptions) (*scoring.Model, error) {
 	warnOfUnknownGroups(cmd, cfg.Policy, table)
 	model, err := scoring.FitTable(cmd.Context(), table, through, options)
-	if err != nil || !cfg.Policy.NeedsCutoffs() {
-		return model, err
+	if err != nil {
+		return nil, err
+	}
+	if onLeave := model.Training.Rows - len(table.Uncensored(through)); onLeave > 0 {
+		cmd.PrintErrf("%d students are on a leave that is still running. The fit counts as many of them as leavers as past leaves suggest.\n", onLeave)
+	}
+	if !cfg.Policy.NeedsCutoffs() {
+		return model, nil
 	}
 	heldOut := evaluation.Options{Policy: cfg.Policy, Fit: options}
-	if err := evaluation.AddCutoffs(cmd.Context(), model, table.Uncensored(through), heldOut); err != nil {
+	if err := evaluation.AddCutoffs(cmd.Context(), model, table.ToFit(through), table.KnownAt, heldOut); err != nil {
 		return nil, fmt.Errorf("choosing the cutoffs that flags needs: %w", err)
 	}
 	return model, cfg.Policy.Check(model)

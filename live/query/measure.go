@@ -72,7 +72,7 @@ func (r *Reader) resultOf(ctx context.Context, view *journal.View, run *journal.
 	var flags []bool
 	for _, id := range slices.Sorted(maps.Keys(scores)) {
 		outcome, hasRow := outcomes[id]
-		if !hasRow {
+		if !hasRow || outcome == student.Censored { // as while a leave is running
 			continue
 		}
 		score := scores[id]
