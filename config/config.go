@@ -56,6 +56,7 @@ type file struct {
 	Attributes  yaml.Node       `yaml:"attributes"` // a node, to keep the declared order
 	Covariates  *[]name         `yaml:"covariates"`
 	Graduates   *bool           `yaml:"graduates"`
+	Seasons     *bool           `yaml:"seasons"`
 	Flags       flags           `yaml:"flags"`
 
 	Sources        []source       `yaml:"sources"`

@@ -29,7 +29,7 @@ type attribute struct {
 }
 
 func (f *file) rules() (rules *student.Rules, err error) {
-	rules = &student.Rules{NoGraduates: f.Graduates != nil && !*f.Graduates}
+	rules = &student.Rules{NoGraduates: f.Graduates != nil && !*f.Graduates, NoSeasons: f.Seasons != nil && !*f.Seasons}
 	if rules.Calendar, err = f.calendar(); err != nil {
 		return nil, err
 	}

@@ -52,8 +52,8 @@ func MeasureRun(ctx context.Context, model *scoring.Model, rows []*student.Row, 
 func drift(model *scoring.Model, rows []*student.Row) []Drift {
 	data := model.Data(rows)
 	values := make([]float64, len(rows))
-	drifts := make([]Drift, len(model.Columns))
-	for c, column := range model.Columns {
+	drifts := make([]Drift, len(model.Columns)-len(model.Seasons.Shifts)) // a change of season is no drift
+	for c, column := range model.Columns[:len(drifts)] {
 		d := Drift{Column: column.Name, Input: column.Input}
 		for i, row := range rows {
 			values[i] = data.At(i)[c]

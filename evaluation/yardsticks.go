@@ -131,9 +131,11 @@ func (h *HeldOut) snapshots(ctx context.Context) (first, refreshed []float64, er
 			second[row.Student] = row
 		}
 	}
+	plain := *h.Rules
+	plain.NoSeasons = true
 	first, refreshed = make([]float64, len(h.Rows)), make([]float64, len(h.Rows))
 	for _, f := range h.folds {
-		model, err := scoring.Fit(ctx, h.Rules, snapshotRows(f.Train), scoring.FitOptions{Kind: "logistic"})
+		model, err := scoring.Fit(ctx, &plain, snapshotRows(f.Train), scoring.FitOptions{Kind: "logistic"})
 		if err != nil {
 			return nil, nil, err
 		}

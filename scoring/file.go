@@ -12,7 +12,9 @@ import (
 )
 
 const (
-	fileFormat = 1
+	firstFormat = 1
+	// fileFormat is the latest. It added seasons.
+	fileFormat = 2
 	// MaxModelBytes is the largest model file that is read.
 	MaxModelBytes = 256 << 20
 )
@@ -26,7 +28,7 @@ type modelFile struct {
 // Marshal returns the model file. It holds no student id.
 func (m *Model) Marshal() ([]byte, error) {
 	const readableBytes = 100 << 10
-	file := modelFile{fileFormat, m.Description, m.Learnt}
+	file := modelFile{m.format(), m.Description, m.Learnt}
 	text, err := json.Marshal(file)
 	if err == nil && len(text) < readableBytes {
 		text, err = json.MarshalIndent(file, "", " ")
@@ -35,6 +37,14 @@ func (m *Model) Marshal() ([]byte, error) {
 		return nil, fmt.Errorf("the fit gave numbers that cannot be stored: %w", err)
 	}
 	return append(text, '\n'), nil
+}
+
+// format is the earliest that holds the model, so that earlier releases read all that they can.
+func (m *Model) format() int {
+	if m.Seasons.IsZero() {
+		return firstFormat
+	}
+	return fileFormat
 }
 
 func (m *Model) identify() error {
@@ -55,7 +65,7 @@ func Unmarshal(text []byte, rules *student.Rules) (*Model, error) {
 		return nil, fmt.Errorf("the model file has format %d, and this release reads up to format %d", file.Format, fileFormat)
 	case err != nil:
 		return nil, fmt.Errorf("not a termrisk model file: %w", err)
-	case file.Format < 1:
+	case file.Format < firstFormat:
 		return nil, errors.New("not a termrisk model file: it has no termrisk_model key")
 	}
 	kind, err := FindKind(file.Kind)
@@ -81,6 +91,9 @@ func (m *Model) bindChecked(rules *student.Rules) error {
 		if !fits || !slices.Contains(student.Domains[:], in.Domain) {
 			return fmt.Errorf("the input %s is inconsistent", in.Name)
 		}
+	}
+	if err := m.Seasons.check(); err != nil {
+		return err
 	}
 	m.bind(rules)
 	wrongWidth := func(x []float64) bool { return len(x) != len(m.Columns) }

@@ -28,7 +28,7 @@ func TestUnreadableFilesAreRefused(t *testing.T) {
 		"":                 "not a termrisk model file",
 		`{"a": 1}`:         "no termrisk_model key",
 		good[:len(good)/2]: "not a termrisk model file",
-		strings.Replace(good, `"termrisk_model": 1`, `"termrisk_model": 2`, 1): "has format 2",
+		strings.Replace(good, `"termrisk_model": 1`, `"termrisk_model": 3`, 1): "has format 3",
 		strings.Replace(good, `"logistic"`, `"oracle"`, 1):                     `kind "oracle" is unknown`,
 		strings.Replace(good, `"logistic"`, `"boosted"`, 1):                    "damaged",
 		strings.Replace(good, `"slopes": [`, `"slopes": [{},`, 1):              "damaged: it has 8 slopes for 7 columns",

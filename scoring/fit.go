@@ -48,6 +48,9 @@ func Fit(ctx context.Context, rules *student.Rules, rows []*student.Row, options
 	if err := learnEncoding(m.Inputs, rows); err != nil {
 		return nil, err
 	}
+	if !rules.NoSeasons {
+		m.Seasons = learnSeasons(rules.Calendar, rows)
+	}
 	m.bind(rules)
 
 	data := m.Data(rows)

@@ -1,6 +1,8 @@
 package scoring
 
 import (
+	"slices"
+
 	"termrisk/internal/parallel"
 	"termrisk/scoring/model"
 	"termrisk/student"
@@ -26,6 +28,7 @@ type Description struct {
 	GradeTop   float64  `json:"grade_points_max"`
 	Training   Training `json:"training"`
 	Inputs     []Input  `json:"inputs"`
+	Seasons    Seasons  `json:"seasons,omitzero"`
 	// Averages is the mean encoded row at each term_index, which reasons are measured against.
 	Averages [][]float64 `json:"averages"`
 	// Cutoffs are there if the model was fitted under a policy that needs them.
@@ -53,6 +56,8 @@ func (m *Model) bind(rules *student.Rules) {
 		in.from = len(m.Columns)
 		m.Columns = append(m.Columns, in.columns()...)
 	}
+	m.Seasons.bind(rules.Calendar)
+	m.Columns = append(m.Columns, m.Seasons.columns()...)
 	m.inputGroups = groupInputs(m.Inputs)
 }
 
@@ -64,6 +69,14 @@ func (m *Model) Encode(x []float64, row *student.Row) {
 	for i := range m.Inputs {
 		m.Inputs[i].encode(x, row)
 	}
+	m.Seasons.encode(x[:len(m.Columns)], row)
+}
+
+// Average is the encoded row of the average student at a row's term_index, in the row's own season.
+func (m *Model) Average(row *student.Row) []float64 {
+	x := slices.Clone(m.average(row.Index))
+	m.Seasons.encode(x, row)
+	return x
 }
 
 // Scorer scores rows one at a time without allocating. It is not safe for concurrent use.

@@ -73,7 +73,7 @@ func (m *Model) average(index int) []float64 { return m.Averages[min(index, len(
 func (s *Scorer) Explain(row *student.Row, wonOnTie bool) (e Explanation) {
 	const negligible = 1e-9
 	logit := model.Logit(s.Hazard(row))
-	average := s.average(row.Index)
+	average := s.Average(row)
 	effectOf := func(inputs ...*Input) float64 {
 		copy(s.changed, s.x)
 		for _, in := range inputs {

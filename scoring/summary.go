@@ -24,7 +24,11 @@ func (m *Model) Effects() []Effect {
 	}
 	var effects []Effect
 	for _, c := range readable.Coefficients(m.Columns) {
-		effects = append(effects, Effect{c, m.meaning(c)})
+		effect := Effect{c, m.meaning(c)}
+		if c.Column >= 0 && m.Columns[c.Column].Season {
+			effect.Column = -1 // it is part of the baseline
+		}
+		effects = append(effects, effect)
 	}
 	return effects
 }
@@ -34,6 +38,10 @@ func (m *Model) meaning(c model.Coefficient) string {
 		return m.baselineMeaning(c)
 	}
 	column := m.Columns[c.Column]
+	if column.Season {
+		shift := m.Seasons.Shifts[c.Column-len(m.Columns)+len(m.Seasons.Shifts)]
+		return multiplies(m.Seasons.wording(shift), c, 1)
+	}
 	in := &m.Inputs[slices.IndexFunc(m.Inputs, func(in Input) bool { return in.Name == column.Input })]
 	change := "one more of " + in.Name
 	step := 1.0
@@ -53,6 +61,11 @@ func (m *Model) meaning(c model.Coefficient) string {
 			change = fmt.Sprintf("%.0f more of %s", step, in.Name)
 		}
 	}
+	return multiplies(change, c, step)
+}
+
+// multiplies says what a change, of so many units of a coefficient's column, does.
+func multiplies(change string, c model.Coefficient, step float64) string {
 	measure := "odds of leaving"
 	if c.Proportional {
 		measure = "rate of leaving"
@@ -90,6 +103,9 @@ func (m *Model) Notes() (notes []string) {
 	}
 	if len(constant) > 0 {
 		notes = append(notes, "Dropped as constant or never recorded: "+strings.Join(constant, ", ")+".")
+	}
+	if !m.Seasons.IsZero() {
+		notes = append(notes, "Leaving differs with the time of year, so the model tells seasons apart. To fit without them, set seasons: false.")
 	}
 	if noted, ok := m.Learnt.(model.Noted); ok {
 		notes = append(notes, noted.Notes()...)

@@ -15,6 +15,8 @@ type Rules struct {
 	Covariates []Covariate // those that tables show and the default model uses
 	// NoGraduates says that nobody ever graduates, so their absence from the data is no fault.
 	NoGraduates bool
+	// NoSeasons keeps a fit from telling the times of year apart. It changes no row.
+	NoSeasons bool `hash:"-"`
 }
 
 // Domain is the side of a student's life that a covariate or attribute speaks of.

@@ -36,7 +36,7 @@ func TestDefaultFitAgreesWithGLM(t *testing.T) {
 			require.NoError(t, err)
 			require.NoError(t, json.Unmarshal(text, &glm))
 
-			lines := run(t, "fit", "--data", dir, "--through", split.through, "--out", path).rows(t)
+			lines := run(t, "fit", "--data", dir, "--config", withoutSeasons(t, dir), "--through", split.through, "--out", path).rows(t)
 			require.Len(t, lines, len(glm.Estimates))
 			for _, line := range lines {
 				require.Contains(t, glm.Estimates, line["name"])
@@ -54,7 +54,9 @@ func TestDefaultFitAgreesWithGLM(t *testing.T) {
 
 func referenceAUC(t *testing.T, name, kind string) float64 {
 	t.Helper()
-	return number(t, run(t, "compare", "--data", publicData(t, name), "--through", referenceSplits[name].through, "--kinds", kind).rows(t)[0]["auc"])
+	dir := publicData(t, name)
+	compared := run(t, "compare", "--data", dir, "--config", withoutSeasons(t, dir), "--through", referenceSplits[name].through, "--kinds", kind)
+	return number(t, compared.rows(t)[0]["auc"])
 }
 
 func TestDefaultFitGivesTheReferenceAUCs(t *testing.T) {

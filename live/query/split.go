@@ -1,6 +1,9 @@
 package query
 
-import "termrisk/scoring/model"
+import (
+	"termrisk/scoring/model"
+	"termrisk/student"
+)
 
 // Split is why a student moved towards a flag or away from one. The first four parts add up to the change
 // in hazard, and all five to the change in hazard less threshold. Each is the step from changing one
@@ -10,7 +13,7 @@ type Split struct {
 	Corrected float64 `json:"corrected_data"`
 	// Behaviour is what a new term's covariates do beyond Baseline, under the old model.
 	Behaviour float64 `json:"new_behaviour"`
-	// Baseline is how the odds of the average student move from the old term_index to the new.
+	// Baseline is how the odds of the average student move from the old term_index and season to the new.
 	Baseline float64 `json:"baseline"`
 	Model    float64 `json:"new_model"`
 	// Threshold is how far the threshold fell.
@@ -25,10 +28,10 @@ func splitChange(before, after *Score) *Split {
 		s.Corrected = underOldModel - *before.Hazard
 	} else {
 		// Not the new row at the old index: no first-term student has grades, so no fit has seen such a row.
-		average := func(index int) float64 {
-			return model.Logit(scorer.Learnt.Hazard(index, scorer.Averages[min(index, len(scorer.Averages)-1)]))
+		average := func(row *student.Row) float64 {
+			return model.Logit(scorer.Learnt.Hazard(row.Index, scorer.Average(row)))
 		}
-		atOldIndex := model.Sigmoid(model.Logit(underOldModel) - average(after.row.Index) + average(before.row.Index))
+		atOldIndex := model.Sigmoid(model.Logit(underOldModel) - average(after.row) + average(before.row))
 		s.Behaviour = atOldIndex - *before.Hazard
 		s.Baseline = underOldModel - atOldIndex
 	}

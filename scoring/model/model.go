@@ -31,10 +31,12 @@ type Scorer interface {
 // Column is one number of an encoded row.
 type Column struct {
 	Name   string
-	Input  string // the covariate or attribute that it comes from
+	Input  string // the covariate or attribute that it comes from; empty for a Season
 	Domain student.Domain
 	// Indicator marks a missing indicator, and Binary any column that is otherwise 0 or 1.
 	Indicator, Binary bool
+	// Season marks a column that is part of the baseline: it says which time of year it is, and nothing of the student.
+	Season bool
 }
 
 // Options is what every fit is given.

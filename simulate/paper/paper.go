@@ -64,6 +64,7 @@ func college(ctx context.Context, options simulate.Options) (*student.Table, eva
 	if err != nil {
 		return nil, design, err
 	}
+	cfg.Rules.NoSeasons = true // the paper's model
 	design.Policy = cfg.Policy
 	if design.Truth, err = simulate.ReadTruth(dir, cfg.Rules.Calendar); err != nil {
 		return nil, design, err
