@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 	_ "time/tzdata" // the binary must not need the host's zone files
+	"unicode"
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -26,6 +27,7 @@ type attribute struct {
 	Type      student.ValueType `yaml:"type"`
 	Domain    student.Domain    `yaml:"domain"`
 	AuditOnly bool              `yaml:"audit_only"`
+	Label     string            `yaml:"label"`
 }
 
 func (f *file) rules() (rules *student.Rules, err error) {
@@ -90,7 +92,7 @@ var attributePattern = regexp.MustCompile(`^\pL[\pL\pN_]*$`)
 func (f *file) attributes() (attributes []student.Attribute, err error) {
 	err = eachPair(&f.Attributes, func(key, value *yaml.Node) error {
 		var a attribute
-		if err := decodeMapping(value, &a, "type", "domain", "audit_only"); err != nil {
+		if err := decodeMapping(value, &a, "type", "domain", "audit_only", "label"); err != nil {
 			return err
 		}
 		switch {
@@ -102,8 +104,10 @@ func (f *file) attributes() (attributes []student.Attribute, err error) {
 			return errorAt(key.Line, "attribute %s needs a type: number, boolean or category", key.Value)
 		case !slices.Contains(student.Domains[:], a.Domain) && (a.Domain != "" || !a.AuditOnly):
 			return errorAt(key.Line, "attribute %s needs a domain (academic, economic or social) or audit_only: true", key.Value)
+		case utf8.RuneCountInString(a.Label) > 100 || strings.ContainsFunc(strings.TrimSpace(a.Label), unicode.IsControl):
+			return errorAt(key.Line, "attribute %s needs a label of one line, with up to 100 characters", key.Value)
 		}
-		attributes = append(attributes, student.Attribute{Name: key.Value, Type: a.Type, Domain: a.Domain, AuditOnly: a.AuditOnly})
+		attributes = append(attributes, student.Attribute{Name: key.Value, Type: a.Type, Domain: a.Domain, AuditOnly: a.AuditOnly, Label: strings.TrimSpace(a.Label)})
 		return nil
 	})
 	return attributes, err

@@ -48,6 +48,8 @@ type Attribute struct {
 	Type      ValueType
 	Domain    Domain
 	AuditOnly bool // in fairness tables, never in a model
+	// Label is what people call it, if the configuration says. Sentences and pages use DisplayName.
+	Label string `hash:"-"`
 }
 
 // Value is a covariate's or an attribute's value: Text for a category, otherwise Number.
