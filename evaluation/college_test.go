@@ -47,7 +47,7 @@ func TestForecastComesTrue(t *testing.T) {
 	const horizon = 4
 	table, _ := college(t, 20_000)
 	term := table.LastSettled - horizon
-	forecast, err := evaluation.NewForecast(table, term, horizon, func(through int) (*scoring.Model, error) {
+	forecast, err := evaluation.NewForecast(table, term, horizon, func(table *student.Table, through int) (*scoring.Model, error) {
 		assert.Less(t, through, term)
 		return scoring.FitTable(t.Context(), table, through, scoring.FitOptions{Kind: "logistic"})
 	})

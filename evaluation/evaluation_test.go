@@ -123,8 +123,8 @@ func TestProjectionRegressionRecoversAPlantedModel(t *testing.T) {
 	for range 200_000 {
 		index := random.IntN(2)
 		band := outerBand - 20 + random.IntN(41)
-		counts.add(index, band, random.Float64() < 1/(1+math.Exp(-intercepts[index]-0.7*bandWidth*float64(band-outerBand))))
-		counts.add(2, band, false)
+		counts.add(index, band, random.Float64() < 1/(1+math.Exp(-intercepts[index]-0.7*bandWidth*float64(band-outerBand))), 1)
+		counts.add(2, band, false, 1)
 	}
 	stages := []regression{counts.fit()}
 	assert.InDelta(t, 0.7, stages[0].slope, 0.02)

@@ -3,7 +3,6 @@ package evaluation
 import (
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -18,85 +17,82 @@ const ForecastTerms = 4
 // Forecast is what lies ahead for one term's roster.
 type Forecast struct {
 	// Terms names the roster's term and those after it. Past the calendar's end they read "2025-SP+1".
-	Terms  []string
+	Terms []string
+	// Roster is everyone who started the term, as on the past rosters that it learns from.
 	Roster []*student.Row
-	Paths  []Path
+	Paths  []Path   // of each student, as far as their first exit
+	Flows  [][]Flow // of each student, in each term
+
+	projection      *projection
+	past            []*pastRoster
+	anyoneGraduates bool
 }
 
-// NewForecast looks ahead from a term, or from the newest settled one for student.NoTerm. It learns
-// only from the outcomes of earlier terms, and so does fit, which is called with the last of them.
-func NewForecast(table *student.Table, term, horizon int, fit func(through int) (*scoring.Model, error)) (*Forecast, error) {
+// Fitter gives a model that has learnt from a table no further than a term.
+type Fitter func(table *student.Table, through int) (*scoring.Model, error)
+
+// NewForecast looks ahead from a term or, for student.NoTerm, from the newest settled one in which anyone is
+// still enrolled. It uses no record that is dated after that term, and only the outcomes of earlier ones.
+func NewForecast(table *student.Table, term, horizon int, fit Fitter) (*Forecast, error) {
 	if _, err := Usable(table); err != nil {
 		return nil, err
 	}
 	if term == student.NoTerm {
-		term = table.LastSettled
+		term = newestRoster(table)
 	}
+	table = table.Until(term)
 	calendar := table.Rules.Calendar
-	// In a past term whoever left is no longer on the roster, and leaving them out would use the outcome.
-	f := &Forecast{Roster: table.Select(func(row *student.Row) bool {
-		return row.Term == term && (row.OnRoster || row.Outcome != student.Censored)
-	})}
-	past := table.Uncensored(term - 1)
-	if len(f.Roster) == 0 {
-		return nil, fmt.Errorf("the roster is empty: nobody is enrolled in %s", calendar.Terms[term].ID)
+	f := &Forecast{
+		Terms:           termNames(calendar, term, horizon),
+		Roster:          table.Select(func(row *student.Row) bool { return row.Term == term }),
+		anyoneGraduates: !table.Rules.NoGraduates,
 	}
-	if len(past) == 0 {
+	known := table.ToFit(term - 1)
+	switch {
+	case len(f.Roster) == 0:
+		return nil, fmt.Errorf("the roster is empty: nobody is enrolled in %s", f.Terms[0])
+	case len(known) == 0:
 		return nil, errors.New("no earlier term has known outcomes to learn from")
+	case f.anyoneGraduates && !slices.ContainsFunc(known, func(row *student.Row) bool { return row.Outcome == student.Graduated }):
+		return nil, fmt.Errorf("nobody had graduated before %s, so nothing says when students finish (if nobody ever does, set graduates: false)", f.Terms[0])
 	}
-	model, err := fit(term - 1)
+	model, err := fit(table, term-1)
 	if err != nil {
 		return nil, err
 	}
-	projection := newProjection(calendar, past, model.Hazards(past), horizon)
+	f.projection = newProjection(calendar, known, model.Hazards(known), horizon)
+	f.past = pastRosters(table, known, term, f.projection, model)
+	flows := learnFlows(f.projection, f.past, calendar.Terms[term].Starts)
 	for i, hazard := range model.Hazards(f.Roster) {
-		f.Paths = append(f.Paths, projection.path(f.Roster[i], hazard))
+		f.Paths = append(f.Paths, f.projection.path(f.Roster[i], hazard))
+		f.Flows = append(f.Flows, flows.flows(f.Roster[i], hazard))
 	}
-	for ; term < len(calendar.Terms) && len(f.Terms) < horizon; term = calendar.Next(term) {
-		f.Terms = append(f.Terms, calendar.Terms[term].ID)
-	}
-	for declared := len(f.Terms); len(f.Terms) < horizon; {
-		f.Terms = append(f.Terms, fmt.Sprintf("%s+%d", f.Terms[declared-1], len(f.Terms)-declared+1))
+	if f.anyoneGraduates && flows.outrunsThePast(f.Roster, f.Flows) {
+		return nil, fmt.Errorf("too few students had been followed from entry to graduation before %s, so nothing says when today's will finish", f.Terms[0])
 	}
 	return f, nil
 }
 
+// newestRoster passes over a last term whose students have all gone, as at the end of a course's records.
+func newestRoster(table *student.Table) int {
+	newest := table.FirstTerm
+	for i := range table.Rows {
+		if row := &table.Rows[i]; row.OnRoster && row.Term <= table.LastSettled {
+			newest = max(newest, row.Term)
+		}
+	}
+	return newest
+}
+
+func termNames(calendar *student.Calendar, term, count int) (names []string) {
+	for ; term < len(calendar.Terms) && len(names) < count; term = calendar.Next(term) {
+		names = append(names, calendar.Terms[term].ID)
+	}
+	for declared := len(names); len(names) < count; {
+		names = append(names, fmt.Sprintf("%s+%d", names[declared-1], len(names)-declared+1))
+	}
+	return names
+}
+
 // Likeliest is the position of the term in which the student is likeliest to depart.
 func (p Path) Likeliest() int { return floats.MaxIdx(p.Departs) }
-
-// Outlook is the expected numbers of one level of a field, in each of a forecast's terms.
-type Outlook struct {
-	Level    string
-	Students int
-	Path     // the sum of theirs
-}
-
-// Headcount is how many of the students are expected still to be students, on leave or not, after so many terms.
-func (o Outlook) Headcount(terms int) float64 {
-	return max(float64(o.Students)-floats.Sum(o.Departs[:terms])-floats.Sum(o.Finishes[:terms]), 0)
-}
-
-// Totals adds the forecast up for each level of a field, and for everyone.
-func (f *Forecast) Totals(by Field) (levels []Outlook, everyone Outlook) {
-	blank := func(level string) *Outlook {
-		path := Path{Departs: make([]float64, len(f.Terms)), Finishes: make([]float64, len(f.Terms))}
-		return &Outlook{Level: level, Path: path}
-	}
-	all := blank("")
-	byLevel := map[string]*Outlook{}
-	for i, row := range f.Roster {
-		level := by.Level(row)
-		if byLevel[level] == nil {
-			byLevel[level] = blank(level)
-		}
-		for _, o := range []*Outlook{all, byLevel[level]} {
-			o.Students++
-			floats.Add(o.Departs, f.Paths[i].Departs)
-			floats.Add(o.Finishes, f.Paths[i].Finishes)
-		}
-	}
-	for _, level := range slices.Sorted(maps.Keys(byLevel)) {
-		levels = append(levels, *byLevel[level])
-	}
-	return levels, *all
-}

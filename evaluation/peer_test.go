@@ -121,7 +121,7 @@ func TestLifeTableMatchesR(t *testing.T) {
 	for i, l := range tables[0].Lines {
 		got := append([]float64{
 			float64(l.Index), float64(l.AtRisk), float64(l.Departed),
-			l.Survival.Value, l.StdError, l.Survival.Low, l.Survival.High, l.CumulativeHazard,
+			l.Survival.Value, float64(l.StdError), l.Survival.Low, l.Survival.High, l.CumulativeHazard,
 		}, l.Incidence[:]...)
 		for j, cell := range want[i] {
 			assert.InDelta(t, number(t, cell), got[j], 1e-9, "line %d, column %d", i, j)

@@ -29,12 +29,14 @@ type regression struct {
 	slope      float64
 }
 
-// binnedCounts counts trials and events by index and band of log odds, which makes the fits nearly free.
-type binnedCounts [indexCap + 1][2*outerBand + 1]struct{ trials, events float64 }
+// binnedCounts counts weighted trials and events by index and band of log odds, which makes the fits nearly free.
+type binnedCounts [indexCap + 1][2*outerBand + 1]struct{ rows, trials, events float64 }
 
-func (t *binnedCounts) add(index, band int, event bool) {
-	t[index][band].trials++
-	t[index][band].events += indicator(event)
+func (t *binnedCounts) add(index, band int, event bool, weight float64) {
+	cell := &t[index][band]
+	cell.rows++
+	cell.trials += weight
+	cell.events += weight * indicator(event)
 }
 
 func newProjection(calendar *student.Calendar, rows []*student.Row, hazards []float64, horizon int) *projection {
@@ -55,13 +57,13 @@ func newProjection(calendar *student.Calendar, rows []*student.Row, hazards []fl
 	departs, finishes := make([]binnedCounts, horizon), make([]binnedCounts, horizon)
 	for i, f := range timesToEvent(calendar, rows) {
 		index := min(rows[i].Index, indexCap)
-		band := outerBand + int(math.Round(p.deviation(index, logits[i])/bandWidth))
+		band := p.band(index, logits[i])
 		for ahead := range min(horizon, int(f.followed)) {
 			ends := f.outcome != student.Stayed && ahead+1 == int(f.exit)
 			departed := ends && f.outcome.Departed()
-			departs[ahead].add(index, band, departed)
+			departs[ahead].add(index, band, departed, 1)
 			if !departed {
-				finishes[ahead].add(index, band, ends)
+				finishes[ahead].add(index, band, ends, 1)
 			}
 			if ends {
 				break
@@ -80,17 +82,26 @@ func (p *projection) deviation(index int, logit float64) float64 {
 	return min(max(logit-p.centres[index], -outerBand*bandWidth), outerBand*bandWidth)
 }
 
+func (p *projection) band(index int, logit float64) int {
+	return outerBand + int(math.Round(p.deviation(index, logit)/bandWidth))
+}
+
+func (t *binnedCounts) total(index int) (rows, trials, events float64) {
+	for _, cell := range t[index] {
+		rows += cell.rows
+		trials += cell.trials
+		events += cell.events
+	}
+	return rows, trials, events
+}
+
 // fit runs Newton's method with bounded steps, eliminating the intercepts. A unit normal prior steadies the slope.
 func (t *binnedCounts) fit() (s regression) {
 	var free []int
 	for index := range t {
-		var trials, events float64
-		for _, cell := range t[index] {
-			trials += cell.trials
-			events += cell.events
-		}
+		rows, trials, events := t.total(index)
 		s.intercepts[index] = math.Log(events / (trials - events))
-		if trials < enoughRows {
+		if rows < enoughRows {
 			s.intercepts[index] = math.NaN()
 		} else if events > 0 && events < trials {
 			free = append(free, index)
@@ -104,6 +115,9 @@ func (t *binnedCounts) fit() (s regression) {
 		for _, index := range free {
 			sum := &sums[index]
 			for band, cell := range t[index] {
+				if cell.rows == 0 {
+					continue
+				}
 				z := float64(band-outerBand) * bandWidth
 				chance := model.Sigmoid(s.intercepts[index] + s.slope*z)
 				residual := cell.events - cell.trials*chance
@@ -132,6 +146,23 @@ func (t *binnedCounts) fit() (s regression) {
 	return s
 }
 
+// fitOrPool is fit, but an index with too few rows takes the rate of all indexes together.
+func (t *binnedCounts) fitOrPool() regression {
+	var allTrials, allEvents float64
+	for index := range t {
+		_, trials, events := t.total(index)
+		allTrials += trials
+		allEvents += events
+	}
+	s := t.fit()
+	for index, intercept := range s.intercepts {
+		if math.IsNaN(intercept) {
+			s.intercepts[index] = math.Log(allEvents / (allTrials - allEvents))
+		}
+	}
+	return s
+}
+
 // chance reads a regression. Where the past has too few rows followed that far, it takes students who were
 // a term further on, a term less ahead; in the end, those of an earlier index; and failing that, otherwise.
 func chance(regressions []regression, ahead, index int, deviation, otherwise float64) float64 {
@@ -148,11 +179,15 @@ func chance(regressions []regression, ahead, index int, deviation, otherwise flo
 			index = min(index+1, indexCap)
 		}
 	}
-	return model.Sigmoid(regressions[ahead].intercepts[index] + regressions[ahead].slope*deviation)
+	intercept := regressions[ahead].intercepts[index]
+	if math.IsInf(intercept, 0) { // it happened always, or never
+		return indicator(intercept > 0)
+	}
+	return model.Sigmoid(intercept + regressions[ahead].slope*deviation)
 }
 
-// Path is a student's chances of departing, and of finishing, in each term from the current one on.
-// Finishing is graduation, and the rare death. The rest is the chance of still being a student.
+// Path is a student's chances that their next exit is a departure, or a finish, in each term from the current
+// one on. Finishing is graduation, and the rare death. What follows a departure is left to a [Flow].
 type Path struct{ Departs, Finishes []float64 }
 
 func (p *projection) path(row *student.Row, hazard float64) Path {

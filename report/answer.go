@@ -20,26 +20,6 @@ func (e *evidence) answer() (sentences []string) {
 	return append(sentences, e.calibrationAnswer()+" "+e.fairnessAnswer())
 }
 
-func (e *evidence) lastLine() evaluation.LifeLine { return e.life.Lines[len(e.life.Lines)-1] }
-
-func (e *evidence) whenAnswer() string {
-	var peak evaluation.LifeLine
-	most := -1.0
-	before := 0.0
-	for _, line := range e.life.Lines {
-		if lost := line.DepartureRate() - before; lost > most {
-			peak, most = line, lost
-		}
-		before = line.DepartureRate()
-	}
-	sentences := sprintf("%s of students leave within %s. The heaviest loss is in term %d of their studies, when %s go.",
-		percent(e.lastLine().DepartureRate()), plural(e.lastLine().Index, "term"), peak.Index, percent(peak.Hazard))
-	if e.returned >= 0.05 {
-		sentences += sprintf(" %s of leavers have since come back.", percent(e.returned))
-	}
-	return sentences
-}
-
 func (e *evidence) reachAnswer() string {
 	m := e.modelScorecard().Metrics
 	return sprintf("Flagging %s each term would have reached %s of leavers before they went, and %s at least a term ahead.",
@@ -109,17 +89,11 @@ func (e *evidence) fairnessAnswer() string {
 }
 
 func (e *evidence) tiles() (tiles []tile) {
-	if e.lifeErr == nil {
-		tiles = append(tiles, tile{percent(e.lastLine().DepartureRate()), "leave within " + plural(e.lastLine().Index, "term")})
-	}
+	tiles = e.whenTiles()
 	m := e.modelScorecard().Metrics
 	base := float64(e.result.Departures) / float64(e.result.Rows)
 	tiles = append(tiles,
 		tile{percent(m["catch_rate"].Value), "of leavers are flagged before they go"},
 		tile{percent(m["precision"].Value), sprintf("of flagged students leave that term, against %s of all", percent(base))})
-	if e.forecastErr == nil {
-		_, all := e.forecast.Totals(evaluation.Group)
-		tiles = append(tiles, tile{decimal(all.Departs[0], 0), sprintf("of the %d students in %s are expected to leave that term", all.Students, e.forecast.Terms[0])})
-	}
-	return tiles
+	return append(tiles, e.outlookTiles()...)
 }

@@ -1,6 +1,48 @@
 package report
 
-import "termrisk/evaluation"
+import (
+	"context"
+	"errors"
+	"math"
+
+	"termrisk/evaluation"
+	"termrisk/scoring"
+	"termrisk/student"
+)
+
+// forecast is what lies ahead for the newest roster.
+type forecast struct {
+	terms    []string
+	groups   []evaluation.Outlook
+	everyone evaluation.Outlook
+}
+
+func (e *evidence) gatherForecast(ctx context.Context, options scoring.FitOptions) error {
+	f, err := evaluation.NewForecast(e.table, student.NoTerm, evaluation.ForecastTerms, func(table *student.Table, through int) (*scoring.Model, error) {
+		if table.Rules.Calendar.Find(e.model.Training.Through) <= through {
+			return e.model, nil
+		}
+		options.Kind = e.model.Kind
+		return scoring.FitTable(ctx, table, through, options)
+	})
+	if err != nil {
+		return err
+	}
+	if len(f.Roster) < evaluation.SmallestGroup {
+		return errors.New("too few students are enrolled in " + f.Terms[0])
+	}
+	e.forecast.terms = f.Terms
+	e.forecast.groups, e.forecast.everyone = f.Totals(evaluation.Group)
+	return nil
+}
+
+func (e *evidence) outlookTiles() []tile {
+	if e.forecastErr != nil {
+		return nil
+	}
+	all := e.forecast.everyone
+	return []tile{{heads(all.Terms[0].Departs.Value), sprintf("of the %d students in %s are expected to depart that term", all.Students, e.forecast.terms[0])}}
+}
 
 func (e *evidence) outlook() part {
 	p := part{Title: "What lies ahead?"}
@@ -8,31 +50,50 @@ func (e *evidence) outlook() part {
 		p.addParagraph("There is no forecast: %v.", e.forecastErr)
 		return p
 	}
-	terms := e.forecast.Terms
-	groups, all := e.forecast.Totals(evaluation.Group)
-	p.addParagraph("These are the expected numbers for the %d students enrolled in %s, if the past is a guide. Those who neither leave nor remain have graduated. "+
-		"New entrants, and former students who come back, are not counted.", all.Students, terms[0])
-	t := grid{Caption: "Expected departures and headcount", Header: []string{"Group", "Enrolled"}}
-	for _, term := range terms {
-		t.Header = append(t.Header, "Leave in "+term, "Remain after")
+	f := e.forecast
+	if last := e.table.Rules.Calendar.Terms[e.table.LastSettled].ID; last != f.terms[0] {
+		p.addParagraph("Everyone had finished or left by the end of %s, so this is the forecast as it stood in %s.", last, f.terms[0])
 	}
-	if len(groups) == 1 {
-		groups = nil
+	end := f.everyone.Terms[len(f.terms)-1].Enrolled
+	p.addParagraph("Of the %d students who started %s, %s are expected to be enrolled %s later, counting those who stop out and come back. "+
+		"New entrants, and students who are away now, come on top of that.", f.everyone.Students, f.terms[0], withInterval(end, heads), plural(len(f.terms), "term"))
+	if math.IsNaN(end.Low) {
+		p.addParagraph("A number with no range has not been tried on enough earlier terms to say how far out it may be.")
+	} else {
+		p.addParagraph("The ranges allow for chance, and for how far the same forecast was out in earlier terms. They cannot foresee a change of policy.")
 	}
-	all.Level = "All students"
-	hidden := 0
-	for _, o := range append(groups, all) {
-		if o.Students < evaluation.SmallestGroup {
-			hidden++
-			continue
-		}
-		row := []string{o.Level, sprintf("%d", o.Students)}
-		for ahead := range terms {
-			row = append(row, decimal(o.Departs[ahead], 0), decimal(o.Headcount(ahead+1), 0))
+	p.Tables = []grid{f.flowGrid()}
+	if len(f.groups) > 1 {
+		p.Tables = append(p.Tables, f.groupGrid())
+	}
+	return p
+}
+
+func heads(count float64) string { return decimal(count, 0) }
+
+func (f forecast) flowGrid() grid {
+	t := grid{Caption: "Expected numbers, term by term", Header: []string{"Term", "Enrolled", "Depart", "Graduate", "Go on leave", "Come back", "Enrolled next term"}}
+	for ahead, term := range f.everyone.Terms {
+		t.add(f.terms[ahead], heads(term.EnrolledAtStart), withInterval(term.Departs, heads), withInterval(term.Finishes, heads),
+			heads(term.Pauses), heads(term.Returns), withInterval(term.Enrolled, heads))
+	}
+	return t
+}
+
+func (f forecast) groupGrid() grid {
+	t := grid{Caption: "Expected headcount by group", Header: []string{"Group", "Enrolled in " + f.terms[0]}}
+	for _, term := range f.terms {
+		t.Header = append(t.Header, "After "+term)
+	}
+	for _, group := range f.groups {
+		row := []string{group.Level, sprintf("%d", group.Students)}
+		for _, term := range group.Terms {
+			row = append(row, withInterval(term.Enrolled, heads))
 		}
 		t.add(row...)
+		if group.Level == evaluation.Pooled {
+			t.Note = sprintf("Groups of under %d students are counted together, with the next smallest if they would still be so few.", evaluation.SmallestGroup)
+		}
 	}
-	t.Note = hiddenNote(hidden)
-	p.Tables = []grid{t}
-	return p
+	return t
 }

@@ -2,10 +2,8 @@ package report
 
 import (
 	"context"
-	"errors"
 	"io"
 	"math"
-	"slices"
 
 	"termrisk/evaluation"
 	"termrisk/internal/output"
@@ -33,7 +31,7 @@ func Write(ctx context.Context, w io.Writer, table *student.Table, options Optio
 		return err
 	}
 	p := page{Title: options.Title, Scope: e.scope(), Answer: e.answer(), Tiles: e.tiles()}
-	p.Parts = []part{e.timing(), e.reach(), e.trust(), e.drivers(), e.fairness(), e.outlook()}
+	p.Parts = []part{e.timing(), e.cohorts(), e.reach(), e.trust(), e.drivers(), e.fairness(), e.outlook()}
 	for _, section := range options.Sections {
 		p.Parts = append(p.Parts, section.part())
 	}
@@ -45,7 +43,6 @@ func Write(ctx context.Context, w io.Writer, table *student.Table, options Optio
 type evidence struct {
 	table    *student.Table
 	students int
-	returned float64        // the share of departures after which the student came back
 	rows     []*student.Row // uncensored
 	model    *scoring.Model
 	columns  []column
@@ -59,7 +56,7 @@ type evidence struct {
 	lifeErr     error
 	plan        *evaluation.Plan
 	planErr     error
-	forecast    *evaluation.Forecast
+	forecast    forecast
 	forecastErr error
 }
 
@@ -85,53 +82,17 @@ func gather(ctx context.Context, table *student.Table, options evaluation.Option
 	}
 	e.columns = describeColumns(e.model, e.rows)
 	e.plan, e.planErr = heldOut.Plan(max(options.Policy.Horizon, 1))
-	alreadyFitted := func(int) (*scoring.Model, error) { return e.model, nil }
-	e.forecast, e.forecastErr = evaluation.NewForecast(table, student.NoTerm, evaluation.ForecastTerms, alreadyFitted)
+	e.forecastErr = e.gatherForecast(ctx, options.Fit)
 	e.lifeErr = e.gatherLifeTables()
 	return e, ctx.Err()
 }
 
 func (e *evidence) countStudents() {
-	var departures, returns float64
 	for i := range e.table.Rows {
-		row := &e.table.Rows[i]
-		if !row.Continuing {
+		if !e.table.Rows[i].Continuing {
 			e.students++
-		} else if e.table.Rows[i-1].Outcome.Departed() {
-			returns++
-		}
-		if row.Outcome.Departed() {
-			departures++
 		}
 	}
-	e.returned = returns / departures
-}
-
-func (e *evidence) gatherLifeTables() error {
-	everyone, err := evaluation.LifeTables(e.table, evaluation.Field{})
-	if err != nil {
-		return err
-	}
-	e.life = wellFollowed(everyone[0])
-	if len(e.life.Lines) == 0 {
-		return errors.New("too few students have a known term_index")
-	}
-	groups, err := evaluation.LifeTables(e.table, evaluation.Group)
-	for _, group := range groups {
-		group = wellFollowed(group)
-		if len(groups) > 1 && len(group.Lines) > 0 {
-			e.lifeGroups = append(e.lifeGroups, group)
-		}
-	}
-	return err
-}
-
-// wellFollowed drops the terms that too few students reach to be shown, or to be more than noise.
-func wellFollowed(life evaluation.LifeTable) evaluation.LifeTable {
-	life.Lines = slices.DeleteFunc(life.Lines, func(line evaluation.LifeLine) bool {
-		return line.AtRisk < max(evaluation.SmallestGroup, life.Students/50)
-	})
-	return life
 }
 
 func (e *evidence) modelScorecard() *evaluation.Scorecard { return &e.result.Scorecards[0] }

@@ -154,7 +154,7 @@ func TestHostileNamesStayTextInChromium(t *testing.T) {
 		assert.NotContains(t, frame.Text, "\u202e")
 		assert.Subset(t, strings.Fields("header main section nav div h1 h2 h3 p a b i bdi ul li dl dt dd figure figcaption img table caption thead tbody tr th td"), frame.Tags)
 		assert.Subset(t, strings.Fields("id class style href scope alt src"), frame.Attributes)
-		assert.Len(t, frame.ImageWidths, 12)
+		assert.Len(t, frame.ImageWidths, 13)
 		assert.NotContains(t, frame.ImageWidths, 0, "a plot did not load")
 		assert.Zero(t, frame.Overflow, "the page scrolls sideways")
 	}

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"errors"
 	"slices"
 
 	"termrisk/evaluation"
@@ -8,54 +9,166 @@ import (
 
 const studentsTerm = "Student's term of study"
 
+func (e *evidence) gatherLifeTables() error {
+	everyone, err := evaluation.LifeTables(e.table, evaluation.Field{})
+	if err != nil {
+		return err
+	}
+	e.life = withAtLeast(evaluation.SmallestGroup, everyone[0])
+	if len(e.life.Lines) == 0 {
+		return errors.New("too few students have a known term_index")
+	}
+	groups, err := evaluation.LifeTables(e.table, evaluation.Group)
+	for _, group := range groups {
+		if len(groups) > 1 && group.Level != evaluation.Pooled && len(wellFollowed(group).Lines) > 0 {
+			e.lifeGroups = append(e.lifeGroups, group)
+		}
+	}
+	return err
+}
+
+func withAtLeast(students int, life evaluation.LifeTable) evaluation.LifeTable {
+	life.Lines = slices.DeleteFunc(slices.Clone(life.Lines), func(line evaluation.LifeLine) bool { return line.AtRisk < students })
+	return life
+}
+
+// wellFollowed drops the terms that too few students reach for their hazard to be more than noise.
+func wellFollowed(life evaluation.LifeTable) evaluation.LifeTable {
+	return withAtLeast(max(evaluation.SmallestGroup, life.Students/50), life)
+}
+
+func (e *evidence) lastLine() evaluation.LifeLine { return e.life.Lines[len(e.life.Lines)-1] }
+
+// hasFewLeavers reports whether a rate of leaving would rest on a handful of students.
+func (e *evidence) hasFewLeavers() bool {
+	departed, _ := e.life.Departures()
+	return departed < evaluation.FewLeavers
+}
+
+// leave says as much as the records can: whether leaving is for good takes years to show.
+func (e *evidence) leave() string {
+	if e.life.ShowsReturns {
+		return "leave for good"
+	}
+	return "leave"
+}
+
+// whenAnswer is the life table for the first screen.
+func (e *evidence) whenAnswer() string {
+	last := e.lastLine()
+	departed, returned := e.life.Departures()
+	if e.hasFewLeavers() {
+		return sprintf("It is too soon to say how many entrants leave: %d of the %d who could be followed did so.%s", departed, e.life.Lines[0].AtRisk, e.leftOutNote())
+	}
+	graduate := ""
+	if last.GraduationRate() > 0 {
+		graduate = sprintf(" and %s graduate", percent(last.GraduationRate()))
+	}
+	sentences := sprintf("Within %s of study, %s of entrants %s%s. The heaviest loss is in term %d.",
+		plural(last.Index, "term"), percent(last.DepartureRate()), e.leave(), graduate, heaviestLoss(e.life))
+	if !e.life.ShowsReturns {
+		sentences += " It is too soon to say how many of the leavers will come back."
+	} else if share := float64(returned) / float64(departed); share >= 0.05 {
+		sentences += sprintf(" Others only stop out: after %s of departures the student has come back.", percent(share))
+	}
+	return sentences + e.leftOutNote()
+}
+
+// heaviestLoss is the term of study in which most entrants leave for good.
+func heaviestLoss(life evaluation.LifeTable) (index int) {
+	most, before := -1.0, 0.0
+	for _, line := range life.Lines {
+		if lost := line.DepartureRate() - before; lost > most {
+			index, most = line.Index, lost
+		}
+		before = line.DepartureRate()
+	}
+	return index
+}
+
+func (e *evidence) leftOutNote() string {
+	unknown := evaluation.UnknownIndex(e.table)
+	if unknown == 0 {
+		return ""
+	}
+	return sprintf(" This leaves out %s whose term of study is unknown, as they were already there when the records begin.", plural(unknown, "student"))
+}
+
+func (e *evidence) whenTiles() []tile {
+	if e.lifeErr != nil || e.hasFewLeavers() {
+		return nil
+	}
+	last := e.lastLine()
+	return []tile{{percent(last.DepartureRate()), sprintf("of entrants %s within %s of study", e.leave(), plural(last.Index, "term"))}}
+}
+
 func (e *evidence) timing() part {
 	p := part{Title: "When do students leave?"}
 	if e.lifeErr != nil {
-		p.addParagraph("There is no life table: %v.", e.lifeErr)
+		p.addParagraph("There is no life table: %v.%s", e.lifeErr, e.leftOutNote())
+		return p
+	}
+	if e.hasFewLeavers() {
+		p.addParagraph("%s", e.whenAnswer())
 		return p
 	}
 	last := e.lastLine()
-	p.addParagraph("Leaving means withdrawing, transferring or not enrolling for the next term. Each cohort counts only for the terms it has been seen, which gives %s gone by term %d. "+
-		"The usual count of leavers over headcount gives %s, as it takes everyone who has not left yet for a stayer.",
-		percent(last.DepartureRate()), last.Index, percent(last.Naive))
+	p.addParagraph("A student departs by withdrawing, transferring or not enrolling for the next term. One who enrols again has only stopped out. "+
+		"Each cohort counts for the terms in which it has been seen, and recent leavers are expected to come back as often as earlier ones did.%s", e.leftOutNote())
+	p.addParagraph("By their term %d of study, %s of entrants have left for good, as far as the records can tell. "+
+		"A plain count of those who are gone today, over all students, gives %s: it takes recent entrants for stayers, and recent leavers for lost.",
+		last.Index, percent(last.DepartureRate()), percent(last.Naive))
+	if !e.life.ShowsReturns {
+		p.addParagraph("No leaver has been followed for two years yet, so some who count as gone for good may come back.")
+	}
+	p.Figures = []figure{e.outcomeChart(), e.hazardChart()}
+	p.Tables = []grid{e.lifeGrid()}
+	return p
+}
 
+func (e *evidence) outcomeChart() figure {
+	gone := series{name: "Left for good", colour: vermilion, bold: true}
+	graduated := series{name: "Graduated", colour: blue, bold: true}
+	for _, line := range e.life.Lines {
+		gone.add(float64(line.Index), line.DepartureRate())
+		if e.lastLine().GraduationRate() > 0 {
+			graduated.add(float64(line.Index), line.GraduationRate())
+		}
+	}
+	return lineChart("What becomes of entrants", "The rest go on to a further term, after a break or not.", wholeAxis(studentsTerm), percentAxis("Of entrants"), gone, graduated)
+}
+
+func (e *evidence) hazardChart() figure {
+	caption := "Among those enrolled at the term's start, whether they later come back or not."
 	groups := slices.Clone(e.lifeGroups)
 	slices.SortStableFunc(groups, func(a, b evaluation.LifeTable) int { return b.Students - a.Students })
-	note := ""
 	if len(groups) > len(palette) {
 		groups = groups[:len(palette)]
-		note = sprintf(" The %d largest groups are shown.", len(palette))
+		caption += sprintf(" The %d largest groups are shown.", len(palette))
 	}
-	var hazards, survivals []series
+	var hazards []series
 	for i, life := range append([]evaluation.LifeTable{e.life}, groups...) {
 		hazard := series{name: "All students", colour: darkGrey, bold: true}
 		if i > 0 {
 			hazard = series{name: life.Level, colour: palette[i-1]}
 		}
-		survival := hazard
-		for _, line := range life.Lines {
+		for _, line := range wellFollowed(life).Lines {
 			hazard.add(float64(line.Index), line.Hazard)
-			if i == 0 {
-				survival.addRange(float64(line.Index), line.Survival.Value, line.Survival.Low, line.Survival.High)
-			} else {
-				survival.add(float64(line.Index), line.Survival.Value)
-			}
 		}
 		hazards = append(hazards, hazard)
-		survivals = append(survivals, survival)
 	}
-	surviving := percentAxis("Have not left")
-	surviving.fromZero = false
-	p.Figures = []figure{
-		lineChart("Chance of leaving in each term", "The hazard, among those enrolled at the term's start."+note, wholeAxis(studentsTerm), percentAxis("Leave"), hazards...),
-		lineChart("Share who have not left", "Survival, as if nobody graduated first."+note, wholeAxis(studentsTerm), surviving, survivals...),
-	}
+	return lineChart("Chance of departing in each term", caption, wholeAxis(studentsTerm), percentAxis("Depart"), hazards...)
+}
 
-	t := grid{Caption: "Life table", Header: []string{"Term of study", "Enrolled", "Left in it", "Hazard", "Survival", "Gone so far", "Graduated so far", "Leavers over headcount"}}
-	for _, l := range e.life.Lines {
-		t.add(sprintf("%d", l.Index), sprintf("%d", l.AtRisk), sprintf("%d", l.Departed), percent(l.Hazard),
-			withInterval(l.Survival, finePercent), percent(l.DepartureRate()), percent(l.GraduationRate()), percent(l.Naive))
+func (e *evidence) lifeGrid() grid {
+	t := grid{
+		Caption: "Life table",
+		Header:  []string{"Term of study", "Enrolled", "Departed", "Of those, back since", "Left for good so far", "Graduated so far"},
+		Note:    "The last two columns are shares of entrants. Terms spent away are not terms of study.",
 	}
-	p.Tables = []grid{t}
-	return p
+	for _, l := range e.life.Lines {
+		t.add(sprintf("%d", l.Index), sprintf("%d", l.AtRisk), sprintf("%d (%s)", l.Departed, percent(l.Hazard)), sprintf("%d", l.Returned),
+			percent(l.DepartureRate()), percent(l.GraduationRate()))
+	}
+	return t
 }

@@ -75,6 +75,11 @@ func (h *hiddenDepartures) matter() bool {
 	return h.expected >= hiddenDeparturesThatMatter && h.expected >= hiddenShareThatMatters*(h.expected+h.known)
 }
 
+// ChancesOnLeave gives the chance that a row which is followed by a running leave is a departure, or else NaN.
+func (t *Table) ChancesOnLeave() func(*Row) float64 {
+	return t.chancesOnLeave(t.Select(func(*Row) bool { return true }))
+}
+
 // chancesOnLeave gives a row's chance of being a departure if it is followed by a running leave, and some leave
 // as long has ended. It gives NaN for any other. The chance is Aalen and Johansen's, over the lengths of leaves.
 func (s *Settlement) chancesOnLeave(rows []*Row) func(*Row) float64 {

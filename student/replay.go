@@ -76,6 +76,23 @@ func (t *Table) KnownAt(term int) []*Row {
 	return settlement.toFit(rows)
 }
 
+// Until returns the table as it stood at the end of a term, or the table itself if no later term is settled.
+func (t *Table) Until(term int) *Table {
+	if term >= t.LastSettled {
+		return t
+	}
+	next := t.Rules.Calendar.Next(term)
+	rows := t.rowsBefore(next)
+	then := *t
+	then.Settlement = t.count(rows).Settle(t.Rules.Calendar.Terms[next].Starts)
+	then.Rows, then.Visibility = make([]Row, len(rows)), make([]Visibility, len(rows))
+	for i, row := range rows {
+		then.Rows[i] = *row
+		then.Rows[i].Index, then.Rows[i].Outcome = then.complete(&row.Period)
+	}
+	return &then
+}
+
 // rowsBefore returns the rows of the terms before one, in table order, with the revisions of that time.
 func (t *Table) rowsBefore(term int) (rows []*Row) {
 	add := func(some []Row) {

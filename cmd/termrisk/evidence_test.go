@@ -98,17 +98,26 @@ func TestEvidenceCommands(t *testing.T) {
 	t.Run("forecasts add up", func(t *testing.T) {
 		var byStudent, byGroup float64
 		for _, row := range run(t, "forecast", "--data", dir, "--horizon", "3").rows(t) {
-			byStudent += number(t, row["leaves_within_3"])
+			byStudent += number(t, row["enrolled_after_3"])
 		}
 		groups := run(t, "forecast", "--data", dir, "--horizon", "3", "--by", "Group").rows(t)
-		for _, row := range groups {
-			byGroup += number(t, row["headcount_at_start"]) - number(t, row["expected_graduations"]) - number(t, row["headcount_at_end"])
+		for i, row := range groups {
+			byGroup += number(t, row["expected_returns"]) - number(t, row["expected_departures"]) - number(t, row["expected_graduations"]) - number(t, row["expected_on_leave"])
+			if i%3 == 0 {
+				byGroup += number(t, row["headcount_at_start"])
+			}
 		}
 		assert.InEpsilon(t, byStudent, byGroup, 1e-9)
 		assert.Equal(t, "2025-SP+2", groups[2]["term"])
 	})
 
 	t.Run("a life table's levels add up", func(t *testing.T) {
+		known := 0
+		for _, row := range run(t, "table", "--data", dir).rows(t) {
+			if row["term_index"] == "1" && row["outcome"] != "" {
+				known++
+			}
+		}
 		for field, levels := range map[string]int{"cohort": 8, "entry_marks": 4, "first_generation": 2, "sex": 2} {
 			entrants := 0.0
 			for _, row := range run(t, "lifetable", "--data", dir, "--by", field).rows(t) {
@@ -117,7 +126,7 @@ func TestEvidenceCommands(t *testing.T) {
 					levels--
 				}
 			}
-			assert.Equal(t, []int{3000, 0}, []int{int(entrants), levels}, field)
+			assert.Equal(t, []int{known, 0}, []int{int(entrants), levels}, field)
 		}
 	})
 

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"math"
 
 	"github.com/spf13/cobra"
 	"gonum.org/v1/gonum/floats"
@@ -17,10 +18,11 @@ func forecastCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "forecast --data DIR",
 		Short: "Forecast departures and headcount over the next terms",
-		Long: `Gives each student on the current roster their chance of leaving within one, two and more terms, with
-graduation competing, and the likeliest term. With --by it adds these up into expected departures,
-graduations and headcount. New entrants, and former students who come back, are not counted.`,
-		Example: "  termrisk forecast --data college > students.csv\n  termrisk forecast --data college --by group --horizon 2",
+		Long: `Gives each student on the current roster their chance of leaving within one, two and more terms, of having
+graduated by then, and of being enrolled after that. With --by it adds these up into expected departures,
+graduations, returns and headcount, with 95% intervals. Those who leave and come back are counted; new
+entrants, and students who are away now, are not.`,
+		Example: "  termrisk forecast --data college > students.csv\n  termrisk forecast --data college --by all\n  termrisk forecast --data college --by group --horizon 2",
 		GroupID: groupAnalyse,
 		Args:    cobra.NoArgs,
 	}
@@ -28,7 +30,7 @@ graduations and headcount. New entrants, and former students who come back, are 
 	var options scoring.FitOptions
 	data := addDataFlags(cmd)
 	flags := cmd.Flags()
-	by := flags.String("by", "", "add up by `FIELD`: group, cohort or an attribute")
+	by := flags.String("by", "", "add up by `FIELD`: all, group, cohort or an attribute")
 	termID := flags.String("term", "", "start from this `TERM`'s roster (default the newest past its census)")
 	modelPath := flags.String("model", "", "use this model `FILE` instead of fitting one")
 	flags.StringVar(&options.Kind, "kind", scoring.DefaultKind, "the `KIND` of model to fit")
@@ -54,9 +56,9 @@ graduations and headcount. New entrants, and former students who come back, are 
 		if err != nil {
 			return err
 		}
-		forecast, err := evaluation.NewForecast(table, term, horizon, func(through int) (*scoring.Model, error) {
+		forecast, err := evaluation.NewForecast(table, term, horizon, func(table *student.Table, through int) (*scoring.Model, error) {
 			if *modelPath != "" {
-				return loadModel(*modelPath, rules)
+				return loadModelThrough(*modelPath, rules, through)
 			}
 			return scoring.FitTable(cmd.Context(), table, through, options)
 		})
@@ -64,36 +66,61 @@ graduations and headcount. New entrants, and former students who come back, are 
 			return err
 		}
 		if field.Name != "" {
-			return printOutlooks(cmd.OutOrStdout(), forecast, field)
+			return printOutlooks(cmd, forecast, field)
 		}
-		return printPaths(cmd.OutOrStdout(), forecast)
+		return printPaths(cmd.OutOrStdout(), forecast, table)
 	}
 	return cmd
 }
 
-func printPaths(w io.Writer, f *evaluation.Forecast) error {
+// loadModelThrough refuses a model that has seen what it is to forecast.
+func loadModelThrough(path string, rules *student.Rules, through int) (*scoring.Model, error) {
+	model, err := loadModel(path, rules)
+	if err == nil && rules.Calendar.Find(model.Training.Through) > through {
+		return nil, fmt.Errorf("%s was fitted through %s, so it has seen what it would forecast: fit it with an earlier --through, or leave out --model",
+			path, model.Training.Through)
+	}
+	return model, err
+}
+
+func printPaths(w io.Writer, f *evaluation.Forecast, table *student.Table) error {
+	horizon := len(f.Terms)
 	header := []string{"student_id", "term", "term_index", "group"}
-	for i := range f.Terms {
+	for i := range horizon {
 		header = append(header, fmt.Sprint("leaves_within_", i+1))
 	}
-	out := output.NewTable(w, append(header, fmt.Sprint("graduates_within_", len(f.Terms)), "likeliest_term")...)
+	out := output.NewTable(w, append(header, fmt.Sprint("graduates_within_", horizon), "likeliest_term", fmt.Sprint("enrolled_after_", horizon))...)
 	for i, row := range f.Roster {
-		path := f.Paths[i]
-		out.Text(row.Student).Text(f.Terms[0]).Index(row.Index).Text(row.Group)
-		for ahead := range f.Terms {
-			out.Number(floats.Sum(path.Departs[:ahead+1]))
+		if alreadyGone := !row.OnRoster && !table.HasOutcomes(row.Term); alreadyGone {
+			continue
 		}
-		out.Number(floats.Sum(path.Finishes)).Text(f.Terms[path.Likeliest()]).End()
+		path, flows := f.Paths[i], f.Flows[i]
+		out.Text(row.Student).Text(f.Terms[0]).Index(row.Index).Text(row.Group)
+		graduates := 0.0
+		for ahead := range horizon {
+			out.Number(floats.Sum(path.Departs[:ahead+1]))
+			graduates += flows[ahead].Finishes
+		}
+		out.Number(graduates).Text(f.Terms[path.Likeliest()]).Number(flows[horizon-1].Enrolled).End()
 	}
 	return out.Close()
 }
 
-func printOutlooks(w io.Writer, f *evaluation.Forecast, by evaluation.Field) error {
-	out := output.NewTable(w, by.Name, "term", "headcount_at_start", "expected_departures", "expected_graduations", "headcount_at_end")
-	levels, _ := f.Totals(by)
+func printOutlooks(cmd *cobra.Command, f *evaluation.Forecast, by evaluation.Field) error {
+	out := output.NewTable(cmd.OutOrStdout(), by.Name, "term", "headcount_at_start", "expected_departures", "expected_graduations", "headcount_at_end",
+		"expected_on_leave", "expected_returns", "headcount_low", "headcount_high", "departures_low", "departures_high", "graduations_low", "graduations_high")
+	levels, everyone := f.Totals(by)
+	if math.IsNaN(everyone.Terms[len(f.Terms)-1].Enrolled.Low) {
+		cmd.PrintErrln("An interval is blank where under two earlier rosters have been followed for so many terms.")
+	}
 	for _, o := range levels {
-		for ahead, term := range f.Terms {
-			out.Text(o.Level).Text(term).Number(o.Headcount(ahead)).Number(o.Departs[ahead]).Number(o.Finishes[ahead]).Number(o.Headcount(ahead + 1)).End()
+		for ahead, t := range o.Terms {
+			out.Text(o.Level).Text(f.Terms[ahead]).Number(t.EnrolledAtStart).Number(t.Departs.Value).Number(t.Finishes.Value).Number(t.Enrolled.Value)
+			out.Number(t.Pauses).Number(t.Returns)
+			for _, e := range []evaluation.Estimate{t.Enrolled, t.Departs, t.Finishes} {
+				out.Number(e.Low).Number(e.High)
+			}
+			out.End()
 		}
 	}
 	return out.Close()

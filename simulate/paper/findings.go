@@ -64,8 +64,8 @@ func findings(trials []trial) []Finding {
 
 func (t *table) labelBias() {
 	t.add("true departure rate, %", 30.3, func(r trial) float64 { return 100 * r.trueRate })
-	t.add("naive rate below it, points", 5.4, func(r trial) float64 { return 100 * (r.trueRate - r.life.Naive) }).atLeast(3)
-	t.add("life table off by, points", 0.4, func(r trial) float64 { return 100 * math.Abs(r.trueRate-r.life.DepartureRate()) }).within(0.5, 0)
+	t.add("naive rate below it, points", 5.4, func(r trial) float64 { return 100 * (r.trueRate - r.life.NaiveEver) }).atLeast(3)
+	t.add("life table off by, points", 0.4, func(r trial) float64 { return 100 * math.Abs(r.trueRate-r.life.EverDeparted) }).within(0.5, 0)
 	t.add("snapshot's mean prediction below it, points", 6.2, func(r trial) float64 {
 		return 100 * (r.trueRate - r.cards[evaluation.FirstTermSnapshot].EverLeaves)
 	}).atLeast(3)

@@ -11,8 +11,8 @@ import (
 
 func TestFindingsJudgeTheMeanOverTheSeeds(t *testing.T) {
 	seed := func(trueRate, naive, lifeTable float64) trial {
-		line := evaluation.LifeLine{Naive: naive}
-		line.Incidence[0] = lifeTable
+		line := evaluation.LifeLine{NaiveEver: naive}
+		line.EverDeparted = lifeTable
 		return trial{trueRate: trueRate, life: line}
 	}
 	for name, test := range map[string]struct {

@@ -1,0 +1,164 @@
+package evaluation
+
+import (
+	"maps"
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
+
+	"termrisk/student"
+)
+
+// Outlook is the forecast for one level of a field.
+type Outlook struct {
+	Level    string
+	Students int
+	Terms    []OutlookTerm
+}
+
+// OutlookTerm is the expected numbers of one term. The intervals are for what will be counted, and
+// are undefined where under two past rosters have been followed so far.
+type OutlookTerm struct {
+	EnrolledAtStart             float64
+	Departs, Finishes, Enrolled Estimate
+	Pauses, Returns             float64
+}
+
+// Totals adds the forecast up for each level of a field, with the small ones pooled, and for everyone.
+func (f *Forecast) Totals(by Field) (levels []Outlook, everyone Outlook) {
+	by = by.poolSmall(f.Roster)
+	now := newTally(len(f.Terms))
+	for i, row := range f.Roster {
+		now.add(by.Level(row), f.Flows[i], nil)
+	}
+	past := f.tryOnThePast(by)
+	var pastOfEveryone []*sums
+	for _, t := range past {
+		pastOfEveryone = append(pastOfEveryone, t.everyone)
+	}
+	for _, level := range slices.Sorted(maps.Keys(now.levels)) {
+		var pastOfLevel []*sums
+		for _, t := range past {
+			if own := t.levels[level]; own != nil {
+				pastOfLevel = append(pastOfLevel, own)
+			}
+		}
+		levels = append(levels, now.levels[level].outlook(level, pastOfLevel, pastOfEveryone))
+	}
+	return levels, now.everyone.outlook("", nil, pastOfEveryone)
+}
+
+// tryOnThePast forecasts each of the latest rosters from the others, and sets that beside what happened.
+func (f *Forecast) tryOnThePast(by Field) (tallies []tally) {
+	const trials = 12 // that have been followed to the horizon
+	for i := max(len(f.past)-trials-len(f.Terms)+1, 0); i < len(f.past); i++ {
+		roster := f.past[i]
+		others := slices.Concat(f.past[:i], f.past[i+1:])
+		m := learnFlows(f.projection, others, roster.starts)
+		rows := make([]*student.Row, len(roster.rows))
+		flows := make([][]Flow, len(roster.rows))
+		for at, row := range roster.rows {
+			rows[at] = row.Row
+			flows[at] = m.flows(row.Row, row.hazard)[:roster.followed]
+		}
+		if len(rows) == 0 || f.anyoneGraduates && m.outrunsThePast(rows, flows) {
+			continue
+		}
+		t := newTally(roster.followed)
+		for at, row := range roster.rows {
+			t.add(by.Level(row.Row), flows[at], row.passages)
+		}
+		tallies = append(tallies, t)
+	}
+	return tallies
+}
+
+// tally adds up one roster's forecast.
+type tally struct {
+	everyone *sums
+	levels   map[string]*sums
+}
+
+// sums is some students' forecast, by terms ahead.
+type sums struct {
+	students int
+	terms    []termSums
+}
+
+// termSums has the variance that chance alone would give, and for a past roster what was observed.
+type termSums struct{ expected, variance, observed Flow }
+
+func newTally(terms int) tally {
+	return tally{everyone: &sums{terms: make([]termSums, terms)}, levels: map[string]*sums{}}
+}
+
+func (t tally) add(level string, flows []Flow, passages []passage) {
+	if t.levels[level] == nil {
+		t.levels[level] = &sums{terms: make([]termSums, len(t.everyone.terms))}
+	}
+	t.levels[level].add(flows, passages)
+	t.everyone.add(flows, passages)
+}
+
+func (s *sums) add(flows []Flow, passages []passage) {
+	variance := func(p float64) float64 { return max(p*(1-p), 0) }
+	s.students++
+	for ahead, f := range flows {
+		s.terms[ahead].expected.add(f)
+		s.terms[ahead].variance.add(Flow{Departs: variance(f.Departs), Finishes: variance(f.Finishes), Enrolled: variance(f.Enrolled)})
+	}
+	for ahead, did := range passages {
+		s.terms[ahead].observed.add(Flow{Departs: indicator(did.departs), Finishes: indicator(did.finishes), Enrolled: indicator(did.enrolledNext)})
+	}
+}
+
+// outlook widens what chance alone would give by the swing of past rosters. A level swings at least as much as the college.
+func (s *sums) outlook(level string, own, everyone []*sums) Outlook {
+	o := Outlook{Level: level, Students: s.students}
+	students := float64(s.students)
+	enrolled := students
+	for ahead, term := range s.terms {
+		estimate := func(count func(Flow) float64) Estimate {
+			shift := swing(everyone, ahead, count)
+			if ownShift := swing(own, ahead, count); ownShift > shift {
+				shift = ownShift
+			}
+			value, variance := count(term.expected), count(term.variance)
+			halfWidth := math.Hypot(Z95*math.Sqrt(variance), shift*variance)
+			return Estimate{Value: value, Low: max(math.Floor(value-halfWidth), 0), High: min(math.Ceil(value+halfWidth), students)}
+		}
+		o.Terms = append(o.Terms, OutlookTerm{
+			EnrolledAtStart: enrolled,
+			Departs:         estimate(func(f Flow) float64 { return f.Departs }),
+			Finishes:        estimate(func(f Flow) float64 { return f.Finishes }),
+			Enrolled:        estimate(func(f Flow) float64 { return f.Enrolled }),
+			Pauses:          term.expected.Pauses,
+			Returns:         term.expected.Returns,
+		})
+		enrolled = term.expected.Enrolled
+	}
+	return o
+}
+
+// swing is the part of a 95% prediction interval that past errors call for and chance does not explain, or NaN
+// with under two errors. It is a shift in everyone's log odds, which moves a count by that times its variance.
+func swing(past []*sums, ahead int, count func(Flow) float64) float64 {
+	var rosters, squaredErrors, variance, squaredVariances float64
+	for _, s := range past {
+		if ahead >= len(s.terms) {
+			continue
+		}
+		term := s.terms[ahead]
+		miss := count(term.observed) - count(term.expected)
+		rosters++
+		squaredErrors += miss * miss
+		variance += count(term.variance)
+		squaredVariances += count(term.variance) * count(term.variance)
+	}
+	if rosters < 2 {
+		return math.NaN()
+	}
+	t := distuv.StudentsT{Sigma: 1, Nu: rosters}.Quantile(0.975)
+	return math.Sqrt(max(t*t*squaredErrors-Z95*Z95*variance, 0) / max(squaredVariances, 1))
+}
