@@ -38,3 +38,18 @@ func TestALabelIsOneShortLine(t *testing.T) {
 		assert.ErrorContains(t, err, "hs_gpa needs a label of one line")
 	}
 }
+
+func TestOnlyAnEconomicAttributeCanStopBeingPrivate(t *testing.T) {
+	hidden, err := withAttribute(t, "domain: economic")
+	require.NoError(t, err)
+	shown, err := withAttribute(t, "domain: economic, shown: true")
+	require.NoError(t, err)
+	assert.True(t, hidden.Rules.Attributes[0].Private())
+	assert.False(t, shown.Rules.Attributes[0].Private())
+	assert.Equal(t, roster.RulesHash(hidden.Rules), roster.RulesHash(shown.Rules))
+
+	for _, keys := range []string{"domain: social", "audit_only: true"} {
+		_, err := withAttribute(t, keys+", shown: true")
+		assert.ErrorContains(t, err, "hs_gpa cannot be shown")
+	}
+}

@@ -28,6 +28,7 @@ type attribute struct {
 	Domain    student.Domain    `yaml:"domain"`
 	AuditOnly bool              `yaml:"audit_only"`
 	Label     string            `yaml:"label"`
+	Shown     bool              `yaml:"shown"`
 }
 
 func (f *file) rules() (rules *student.Rules, err error) {
@@ -92,7 +93,7 @@ var attributePattern = regexp.MustCompile(`^\pL[\pL\pN_]*$`)
 func (f *file) attributes() (attributes []student.Attribute, err error) {
 	err = eachPair(&f.Attributes, func(key, value *yaml.Node) error {
 		var a attribute
-		if err := decodeMapping(value, &a, "type", "domain", "audit_only", "label"); err != nil {
+		if err := decodeMapping(value, &a, "type", "domain", "audit_only", "label", "shown"); err != nil {
 			return err
 		}
 		switch {
@@ -104,10 +105,14 @@ func (f *file) attributes() (attributes []student.Attribute, err error) {
 			return errorAt(key.Line, "attribute %s needs a type: number, boolean or category", key.Value)
 		case !slices.Contains(student.Domains[:], a.Domain) && (a.Domain != "" || !a.AuditOnly):
 			return errorAt(key.Line, "attribute %s needs a domain (academic, economic or social) or audit_only: true", key.Value)
+		case a.Shown && (a.AuditOnly || a.Domain == student.Social):
+			return errorAt(key.Line, "attribute %s cannot be shown, as it is social or audit-only", key.Value)
 		case utf8.RuneCountInString(a.Label) > 100 || strings.ContainsFunc(strings.TrimSpace(a.Label), unicode.IsControl):
 			return errorAt(key.Line, "attribute %s needs a label of one line, with up to 100 characters", key.Value)
 		}
-		attributes = append(attributes, student.Attribute{Name: key.Value, Type: a.Type, Domain: a.Domain, AuditOnly: a.AuditOnly, Label: strings.TrimSpace(a.Label)})
+		attributes = append(attributes, student.Attribute{
+			Name: key.Value, Type: a.Type, Domain: a.Domain, AuditOnly: a.AuditOnly, Label: strings.TrimSpace(a.Label), Shown: a.Shown,
+		})
 		return nil
 	})
 	return attributes, err

@@ -86,7 +86,7 @@ func TestAnAdvisorsVisitInChromium(t *testing.T) {
 
 		page := b.visit(click(".flags li:first-child a"))
 		assert.Contains(t, page, oddID)
-		assert.Contains(t, page, "The record gives marks as -5")
+		assert.Contains(t, page, "Well below most students on entry marks.")
 		assert.Contains(t, page, "baseline")
 		dots, err := chromedp.Run(b.ctx, chromedp.Evaluate[int](`[...document.querySelectorAll('circle.flagged')].filter(c => {
 			const dot = c.getBoundingClientRect(), plot = document.querySelector('.plot').getBoundingClientRect()

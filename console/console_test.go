@@ -28,7 +28,8 @@ const (
 	rules = `
 terms: [{id: T0, starts: 2015-09-01}, {id: T1, starts: 2016-09-01}, {id: T2, starts: 2017-09-01}, {id: T3, starts: 2018-09-01}]
 attributes:
-  marks: {type: number, domain: academic}
+  marks: {type: number, domain: academic, label: entry marks}
+  income: {type: number, domain: economic}
   home: {type: category, domain: social}
   sex: {type: category, audit_only: true}
 flags: {capacity: 60%, per_group: true}
@@ -157,7 +158,7 @@ func TestWhoSeesWhat(t *testing.T) {
 		status, body := s.get("/api/v1/student?id=s30", advisor("Law")...)
 		assert.Equal(t, http.StatusOK, status)
 		assert.Contains(t, body, `"marks":10`)
-		assert.NotRegexp(t, `hostel|family|male|"facts"`, body, "social and audit-only values stay with the registrar")
+		assert.NotRegexp(t, `hostel|family|male|income|social|"facts"`, body, "private attributes stay with the registrar")
 		_, refused := s.get("/api/v1/student?id=s31", advisor("Law")...)
 		status, unknown := s.get("/api/v1/student?id=nobody", advisor("Law")...)
 		assert.Equal(t, []any{http.StatusNotFound, unknown}, []any{status, refused})

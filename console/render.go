@@ -22,7 +22,7 @@ import (
 var files embed.FS
 
 var templates = template.Must(template.New("").Funcs(template.FuncMap{
-	"percent": percent, "number": number, "value": value, "label": label, "parts": parts, "chart": newChart,
+	"percent": percent, "number": number, "value": value, "parts": parts, "chart": newChart,
 	"percentRange": func(e evaluation.Estimate) string { return interval(e, percent) },
 	"numberRange":  func(e evaluation.Estimate) string { return interval(e, number) },
 	"drifted":      func(shift *float64) bool { return shift != nil && math.Abs(*shift) >= 0.25 },
@@ -37,15 +37,25 @@ type frame struct {
 	TakesToken      bool
 	Data            any
 
-	zone *time.Location
+	rules *student.Rules
 }
 
 // When gives a moment on the college's clock.
-func (f frame) When(t time.Time) string { return t.In(f.zone).Format("2 Jan 2006, 15:04") }
+func (f frame) When(t time.Time) string {
+	return t.In(f.rules.Calendar.Zone).Format("2 Jan 2006, 15:04")
+}
+
+// Label is what people call a covariate, an attribute or a field.
+func (f frame) Label(name string) string { return f.rules.DisplayName(name) }
+
+// ColumnLabel is the Label of a model's column, such as "home=hostel" or "marks missing".
+func (f frame) ColumnLabel(input, column string) string {
+	return f.Label(input) + strings.Replace(strings.TrimPrefix(column, input), "=", ": ", 1)
+}
 
 func (c *console) show(w http.ResponseWriter, status int, page string, v *viewer, data any) {
 	cfg := c.cfg
-	f := frame{page, cfg.Namespace, v, v != nil || !c.gate.configured(), c.gate.token != "", data, cfg.Rules.Calendar.Zone}
+	f := frame{page, cfg.Namespace, v, v != nil || !c.gate.configured(), c.gate.token != "", data, cfg.Rules}
 	var html bytes.Buffer
 	if err := templates.ExecuteTemplate(&html, page+".html", f); err != nil {
 		c.log.Error("the console could not draw a page", zap.String("page", page), zap.Error(err))
@@ -99,10 +109,6 @@ func value(name string, v any) string {
 	}
 	return fmt.Sprint(v)
 }
-
-var labels = strings.NewReplacer("_", " ", "gpa", "GPA", "dfw", "DFW")
-
-func label(name string) string { return labels.Replace(name) }
 
 type part struct {
 	Name, Points string

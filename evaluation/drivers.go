@@ -122,7 +122,7 @@ func (h *HeldOut) DomainRisk() (risk DomainRisk) {
 				seen++
 				if seen%(size/most+1) == 0 {
 					count++
-					for d, effect := range scorer.Explain(row, false).Domains {
+					for d, effect := range scorer.Domains(row) {
 						mean[d] += (effect - mean[d]) / count
 					}
 				}

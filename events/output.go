@@ -27,11 +27,11 @@ type Scores struct {
 }
 
 // NewScores returns the encoder of a term's scores. They show what the configuration offers a model,
-// less the social attributes.
+// less the private attributes.
 func NewScores(rules *student.Rules, term, model string) *Scores {
 	s := &Scores{term: term, model: model}
 	for _, in := range scoring.InputsOf(rules, rules.Covariates) {
-		if _, builtIn := student.FindCovariate(in.Name); builtIn || in.Domain != student.Social {
+		if at := rules.FindAttribute(in.Name); at < 0 || !rules.Attributes[at].Private() {
 			s.shown = append(s.shown, in)
 		}
 	}
@@ -87,7 +87,8 @@ type Change struct {
 	MergedInto                        string
 	Term, Group                       string
 	Hazard, PreviousHazard, Threshold float64
-	Explanation                       *scoring.Explanation // nil for a student off the roster
+	Reasons                           []scoring.Reason // none for a student off the roster
+	Domains                           *scoring.DomainEffects
 	Model, Run                        string
 	Time                              string // RFC 3339
 }
@@ -108,7 +109,7 @@ func (c *Change) Encode(m *kafkaio.Message, namespace string) {
 	}
 	o = o.text("term", c.Term).text("group", c.Group).
 		number("hazard", c.Hazard).number("previous_hazard", c.PreviousHazard).number("threshold", c.Threshold)
-	m.Value = o.explanation(c.Explanation).text("model", c.Model).text("run", c.Run).text("time", c.Time).close()
+	m.Value = o.reasons(c.Reasons).domains(c.Domains).text("model", c.Model).text("run", c.Run).text("time", c.Time).close()
 	m.Key = append(m.Key[:0], c.Student...)
 	setCloudEvent(m, namespace, "termrisk.flag."+verb, id, c.Time)
 }
@@ -125,13 +126,13 @@ func (o object) reasons(reasons []scoring.Reason) object {
 	return append(o, ']')
 }
 
-func (o object) explanation(e *scoring.Explanation) object {
-	if e == nil {
-		return o.reasons(nil).null("domains")
+func (o object) domains(effects *scoring.DomainEffects) object {
+	if effects == nil {
+		return o.null("domains")
 	}
-	o = openObject(o.reasons(e.Reasons).key("domains"))
+	o = openObject(o.key("domains"))
 	for i, domain := range student.Domains {
-		o = o.number(string(domain), e.Domains[i])
+		o = o.number(string(domain), effects[i])
 	}
 	return o.close()
 }

@@ -72,7 +72,8 @@ func useIfRead(t testing.TB, text []byte, rules *student.Rules) bool {
 	for _, row := range append(strangeRows()[:4], newRow("", 2), newRow("", 1000)) {
 		requireProbability(t, m.NewScorer().Hazard(row))
 	}
-	m.NewScorer().Explain(troubledRow(), false)
+	m.NewScorer().Reasons(troubledRow(), false)
+	m.NewScorer().Domains(troubledRow())
 	return true
 }
 

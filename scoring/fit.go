@@ -48,6 +48,7 @@ func Fit(ctx context.Context, rules *student.Rules, rows []*student.Row, options
 	if err := learnEncoding(m.Inputs, rows); err != nil {
 		return nil, err
 	}
+	learnLeanings(m.Inputs, rows)
 	if !rules.NoSeasons {
 		m.Seasons = learnSeasons(rules.Calendar, rows)
 	}

@@ -17,6 +17,8 @@ type Input struct {
 	Means []float64 `json:"means"`
 	// Indicator is true if a missing indicator follows the value columns.
 	Indicator bool `json:"missing_indicator"`
+	// Leaning is only for an attribute, and older files lack it.
+	Leaning *Leaning `json:"leaning,omitempty"`
 
 	covariate student.Covariate // CovariateCount for an attribute
 	attribute int               // in the rules; -1 for a covariate, or if it is no longer declared

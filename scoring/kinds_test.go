@@ -90,7 +90,7 @@ func TestEveryKind(t *testing.T) {
 		t.Run("gives a probability for any row", func(t *testing.T) {
 			for _, row := range strangeRows() {
 				requireProbability(t, m.NewScorer().Hazard(row))
-				domains := m.NewScorer().Explain(row, false).Domains
+				domains := m.NewScorer().Domains(row)
 				assert.Less(t, math.Abs(floats.Sum(domains[:])), math.Inf(1))
 			}
 		})

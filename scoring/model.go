@@ -16,8 +16,8 @@ type Model struct {
 	Learnt  model.Model
 	Columns []model.Column
 
-	rules       *student.Rules
-	inputGroups []inputGroup
+	rules *student.Rules
+	reasonInputs
 }
 
 // Description is what a model file says besides the learner's parameters.
@@ -58,7 +58,7 @@ func (m *Model) bind(rules *student.Rules) {
 	}
 	m.Seasons.bind(rules.Calendar)
 	m.Columns = append(m.Columns, m.Seasons.columns()...)
-	m.inputGroups = groupInputs(m.Inputs)
+	m.reasonInputs = sortInputs(m.Inputs, rules)
 }
 
 // Rules returns the rules that the model is bound to.
@@ -83,11 +83,12 @@ func (m *Model) Average(row *student.Row) []float64 {
 type Scorer struct {
 	*Model
 	x, changed []float64
+	found      []Reason
 }
 
 // NewScorer returns a scorer for one goroutine.
 func (m *Model) NewScorer() *Scorer {
-	return &Scorer{m, make([]float64, len(m.Columns)), make([]float64, len(m.Columns))}
+	return &Scorer{Model: m, x: make([]float64, len(m.Columns)), changed: make([]float64, len(m.Columns))}
 }
 
 // Hazard is the chance that the row's student departs in the row's term.

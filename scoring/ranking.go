@@ -16,7 +16,7 @@ func ScoreOf(row *student.Row, hazard float64) Score {
 type Ranked struct {
 	Score
 	Verdict
-	Explanation
+	Reasons []Reason
 }
 
 // Rank flags and explains the rows that a plan was made from, and returns them in order of rank.
@@ -26,7 +26,7 @@ func (m *Model) Rank(plan *Plan, rows []*student.Row) []Ranked {
 		scorer := m.NewScorer()
 		for i := from; i < to; i++ {
 			verdict := plan.Thresholds.Judge(plan.Scores[i])
-			ranked[i] = Ranked{plan.Scores[i], verdict, scorer.Explain(rows[i], verdict.WonOnTie)}
+			ranked[i] = Ranked{plan.Scores[i], verdict, scorer.Reasons(rows[i], verdict.WonOnTie)}
 		}
 	})
 	slices.SortFunc(ranked, func(a, b Ranked) int { return ByRank(a.Score, b.Score) })

@@ -5,133 +5,79 @@ import (
 	"math"
 	"slices"
 
-	"termrisk/scoring/model"
 	"termrisk/student"
 )
 
-const maxReasons = 3
+const (
+	maxReasons = 3
+	// noticeable is the least effect that is worth an advisor's time, about 5% on the odds.
+	noticeable = 0.05
+	negligible = 1e-9
+)
 
-// Reason is a group of inputs that raises a student's risk.
+// Reason is something in a student's record that raises their risk.
 type Reason struct {
 	Name  string
 	Type  student.ValueType
-	Value student.Value // missing for a social reason and for a tie
-	// Effect is what the group adds to the log odds, against the average student at this term_index.
+	Value student.Value // missing for an absence and for a tie
+	// Effect is what it adds to the log odds, against the usual record at this term_index.
 	Effect   float64
 	Sentence string
+
+	actionable bool
 }
 
-// Explanation says why a hazard is what it is.
-type Explanation struct {
-	Reasons []Reason
-	// Domains is what each of student.Domains adds to the log odds, against the same average student.
-	Domains [len(student.Domains)]float64
-}
-
-// inputGroup is the inputs that count as one reason: the covariates of one feed, all social
-// attributes, or any other alone.
-type inputGroup struct {
-	inputs []*Input
-	domain int
-}
-
-// feed is the feed of a covariate, or FeedCount for an attribute.
-func (in *Input) feed() student.Feed {
-	if in.covariate < student.CovariateCount {
-		return in.covariate.Feed()
-	}
-	return student.FeedCount
-}
-
-func (in *Input) sharesGroupWith(other *Input) bool {
-	sameFeed := in.feed() != student.FeedCount && in.feed() == other.feed()
-	bothSocial := in.Domain == student.Social && other.Domain == student.Social
-	return sameFeed || bothSocial
-}
-
-func groupInputs(inputs []Input) []inputGroup {
-	var groups []inputGroup
-	for i := range inputs {
-		in := &inputs[i]
-		if in.width() == 0 {
-			continue
-		}
-		at := slices.IndexFunc(groups, func(g inputGroup) bool { return in.sharesGroupWith(g.inputs[0]) })
-		if at < 0 {
-			at = len(groups)
-			groups = append(groups, inputGroup{domain: slices.Index(student.Domains[:], in.Domain)})
-		}
-		groups[at].inputs = append(groups[at].inputs, in)
-	}
-	return groups
-}
-
-func (m *Model) average(index int) []float64 { return m.Averages[min(index, len(m.Averages)-1)] }
-
-// Explain finds what raises a row's risk most. A group's effect is how far the log odds fall when it
-// alone is set to the average, which asks nothing of a model but hazards and is exact for additive ones.
-func (s *Scorer) Explain(row *student.Row, wonOnTie bool) (e Explanation) {
-	const negligible = 1e-9
-	logit := model.Logit(s.Hazard(row))
-	average := s.Average(row)
-	effectOf := func(inputs ...*Input) float64 {
-		copy(s.changed, s.x)
-		for _, in := range inputs {
-			copy(s.changed[in.from:in.from+in.width()], average[in.from:])
-		}
-		return logit - model.Logit(s.Learnt.Hazard(row.Index, s.changed))
-	}
-	type contribution struct {
-		*inputGroup
-		effect float64
-	}
-	contributions := make([]contribution, 0, 8)
-	for i := range s.inputGroups {
-		group := &s.inputGroups[i]
-		effect := effectOf(group.inputs...)
-		e.Domains[group.domain] += effect
-		if effect > negligible {
-			contributions = append(contributions, contribution{group, effect})
-		}
-	}
-	if structural, ok := s.Learnt.(model.Structural); ok {
-		own, usual := structural.Domains(row.Index, s.x), structural.Domains(row.Index, average)
-		for d := range e.Domains {
-			e.Domains[d] = own[d] - usual[d]
-		}
-	}
-	slices.SortStableFunc(contributions, func(a, b contribution) int { return cmp.Compare(b.effect, a.effect) })
-
-	// An advisor should not be handed a difference that nobody could notice, unless there is no other.
-	const noticeable = 0.05
-	for len(contributions) > 1 && contributions[len(contributions)-1].effect < noticeable {
-		contributions = contributions[:len(contributions)-1]
-	}
+// Reasons says what raises a row's risk, in at least one sentence. It is blind to private attributes:
+// two rows that differ only in those have the same reasons, to the last digit.
+func (s *Scorer) Reasons(row *student.Row, wonOnTie bool) []Reason {
 	limit := maxReasons
 	if wonOnTie {
 		limit--
 	}
-	e.Reasons = make([]Reason, 0, maxReasons)
-	for _, c := range contributions[:min(limit, len(contributions))] {
-		reason := Reason{Name: string(student.Social), Value: student.NoValue(), Effect: c.effect, Sentence: socialSentence}
-		if lead := c.inputs[0]; lead.Domain != student.Social {
-			if len(c.inputs) > 1 { // the strongest of a feed's covariates stands for them
-				strongest := math.Inf(-1)
-				for _, in := range c.inputs {
-					if effect := effectOf(in); effect > strongest {
-						lead, strongest = in, effect
-					}
-				}
-			}
-			reason.Name = lead.Name
-			reason.Type = lead.Type
-			reason.Value = lead.Value(row)
-			reason.Sentence = lead.sentence(reason.Value, average)
-		}
-		e.Reasons = append(e.Reasons, reason)
+	s.found = s.examine(row).findings(s.found[:0])
+	reasons := choose(s.found, limit)
+	// That a student is new explains why their record is thin, so it is said wherever there is room.
+	if len(reasons) == 0 || !row.Continuing && len(reasons) < limit && !slices.ContainsFunc(reasons, isStage) {
+		reasons = append(reasons, stage(row, 0))
 	}
 	if wonOnTie {
-		e.Reasons = append(e.Reasons, Reason{Name: "tie", Value: student.NoValue(), Sentence: tieSentence})
+		reasons = append(reasons, Reason{Name: "tie", Value: student.NoValue(), Sentence: tieSentence})
 	}
-	return e
+	return reasons
+}
+
+// choose puts what someone can act on first, and otherwise goes by effect. The strongest is always kept.
+func choose(found []Reason, limit int) []Reason {
+	slices.SortStableFunc(found, func(a, b Reason) int { return cmp.Compare(b.Effect, a.Effect) })
+	if len(found) == 0 {
+		return nil
+	}
+	rest := slices.DeleteFunc(found[1:], func(r Reason) bool { return r.Effect < noticeable })
+	slices.SortStableFunc(rest, actionableFirst)
+	chosen := slices.Clone(found[:min(1+len(rest), limit)])
+	slices.SortStableFunc(chosen, actionableFirst)
+	return chosen
+}
+
+func actionableFirst(a, b Reason) int {
+	switch {
+	case a.actionable == b.actionable:
+		return 0
+	case a.actionable:
+		return -1
+	}
+	return 1
+}
+
+const stageName = "term_index"
+
+func isStage(r Reason) bool { return r.Name == stageName }
+
+// stage is the reason that speaks of the term_index. It is true of anyone, so it also stands where there is no other.
+func stage(row *student.Row, effect float64) Reason {
+	value := student.Value{Number: float64(row.Index)}
+	if row.Index == 0 {
+		value.Number = math.NaN()
+	}
+	return Reason{Name: stageName, Type: student.Number, Value: value, Effect: effect, Sentence: stageSentence(row)}
 }

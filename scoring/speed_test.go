@@ -20,6 +20,12 @@ func BenchmarkKinds(b *testing.B) {
 				require.NoError(b, err)
 			}
 		})
+		b.Run("reasons/"+kind.Name, func(b *testing.B) {
+			scorer := c.fit(b, kind.Name).NewScorer()
+			for i := 0; b.Loop(); i++ {
+				scorer.Reasons(c.test[i%len(c.test)], false)
+			}
+		})
 		b.Run("hazard/"+kind.Name, func(b *testing.B) {
 			scorer := c.fit(b, kind.Name).NewScorer()
 			for i := 0; b.Loop(); i++ {

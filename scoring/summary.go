@@ -43,22 +43,23 @@ func (m *Model) meaning(c model.Coefficient) string {
 		return multiplies(m.Seasons.wording(shift), c, 1)
 	}
 	in := &m.Inputs[slices.IndexFunc(m.Inputs, func(in Input) bool { return in.Name == column.Input })]
-	change := "one more of " + in.Name
+	name := m.rules.DisplayName(in.Name)
+	change := "one more of " + name
 	step := 1.0
 	switch {
 	case column.Indicator:
-		change = "having no record of " + in.Name
+		change = "having no record of " + name
 	case in.Type == student.Category:
-		change = fmt.Sprintf("%s %s rather than %s", in.Name, in.Levels[c.Column-in.from+1], in.Levels[0])
+		change = fmt.Sprintf("%s %s rather than %s", name, in.Levels[c.Column-in.from+1], in.Levels[0])
 	case in.Type == student.Boolean:
-		change = in.Name + " being true"
+		change = "a yes for " + name
 	case in.covariate < student.CovariateCount:
 		wording := in.covariate.Wording()
 		change, step = wording.Change, wording.Step
 	default: // a step that shows in two decimals: 100 more of a test score, not one
 		for step < 1e12 && math.Abs(c.Estimate*step) < 0.02 && !(c.StdError*step >= 0.02) {
 			step *= 10
-			change = fmt.Sprintf("%.0f more of %s", step, in.Name)
+			change = fmt.Sprintf("%.0f more of %s", step, name)
 		}
 	}
 	return multiplies(change, c, step)
@@ -98,7 +99,7 @@ func (m *Model) Notes() (notes []string) {
 	var constant []string
 	for _, in := range m.Inputs {
 		if len(in.Means) == 0 {
-			constant = append(constant, in.Name)
+			constant = append(constant, m.rules.DisplayName(in.Name))
 		}
 	}
 	if len(constant) > 0 {

@@ -2,49 +2,85 @@ package scoring
 
 import (
 	"math"
-	"strconv"
 	"strings"
-	"time"
+	"unicode"
+	"unicode/utf8"
 
 	"termrisk/student"
 )
 
-const (
-	association    = "; students like this have left more often."
-	socialSentence = "Students in similar social circumstances have left more often."
-	tieSentence    = "This student ties with others at the threshold, and the flag went by student id."
-)
+const tieSentence = "This student ties with others at the threshold, and the flag went by student id."
 
-func (in *Input) subject() string {
-	if in.covariate < student.CovariateCount {
-		return in.covariate.Wording().Subject
-	}
-	return strings.ReplaceAll(in.Name, "_", " ")
-}
-
-// sentence words one reason as an association, never as a cause.
-func (in *Input) sentence(value student.Value, average []float64) string {
-	subject := in.subject()
+// stageSentence claims nothing about the rest of the record, which may hold something private.
+func stageSentence(row *student.Row) string {
 	switch {
-	case value.Missing():
-		return "There is no record of " + subject + association
-	case in.covariate == student.FirstTermMonth:
-		return "The record gives " + subject + " as " + time.Month(value.Number).String() + association
-	case in.Type == student.Category:
-		return "The record gives " + subject + " as " + value.Text + association
-	case in.Type == student.Boolean && value.Number == 0:
-		return "The record gives " + subject + " as no" + association
-	case in.Type == student.Boolean:
-		return "The record gives " + subject + " as yes" + association
-	case len(in.Means) == 0:
-		return "The record gives " + subject + " as " + in.format(value.Number) + association
+	case row.Continuing:
+		return "The estimate rests on the record as a whole."
+	case row.Index == 1:
+		return "New this term, so there is no earlier term to go on."
 	}
-	return "The record gives " + subject + " as " + in.format(value.Number) + ", against an average of " + in.format(average[in.from]) + association
+	return "New to these records, so there is no earlier term to go on."
 }
 
-func (in *Input) format(x float64) string {
-	if in.covariate < student.CovariateCount && in.covariate.Wording().Percent {
-		return strconv.Itoa(int(math.Round(100*x))) + "%"
+// absenceSentence names every attribute, or the first covariate: a feed's others follow from it.
+func (m *Model) absenceSentence(absent []*Input) string {
+	if first := absent[0]; first.covariate < student.CovariateCount {
+		return "There is no record of " + first.covariate.Wording().Subject + "."
 	}
-	return strconv.FormatFloat(math.Round(100*x)/100+0, 'f', -1, 64)
+	var names []string
+	for _, in := range absent {
+		names = append(names, m.rules.DisplayName(in.Name))
+	}
+	list := names[len(names)-1]
+	if len(names) > 1 {
+		list = strings.Join(names[:len(names)-1], ", ") + " or " + list
+	}
+	return "There is no record of " + list + "."
+}
+
+// sentence words a value on the bad side. It is empty where rounding leaves nothing to say.
+func (m *Model) sentence(in *Input, value student.Value, usual float64) string {
+	if in.covariate < student.CovariateCount {
+		return in.covariate.Wording().Reason(value.Number, usual)
+	}
+	return attributeSentence(m.rules.Attributes[in.attribute], m.leaningOf(in), value, usual)
+}
+
+// attributeSentence speaks of an association, never of a cause.
+func attributeSentence(a student.Attribute, leaning *Leaning, value student.Value, usual float64) string {
+	const likeOthers = "; such students leave more often."
+	switch {
+	case a.Type == student.Category:
+		return capitalised(a.DisplayName()) + " is " + value.Text + likeOthers
+	case a.Type == student.Boolean && value.Number == 0:
+		return "Marked no for " + a.DisplayName() + likeOthers
+	case a.Type == student.Boolean:
+		return "Marked yes for " + a.DisplayName() + likeOthers
+	}
+	standing := standing(value.Number-usual, leaning.Spread) + " on " + a.DisplayName()
+	own, average := student.Rounded(value.Number), student.Rounded(usual)
+	switch {
+	case leaning.Signed || value.Number < 0 || usual < 0: // such a number means nothing to a listener
+		return standing + "."
+	case own == average:
+		return ""
+	}
+	return standing + ": " + own + ", where the average is " + average + "."
+}
+
+// standing words a difference from the average. A spread of 0 is unknown.
+func standing(difference, spread float64) string {
+	side := "above"
+	if difference < 0 {
+		side = "below"
+	}
+	if spread > 0 && math.Abs(difference) >= spread {
+		return "Well " + side + " most students"
+	}
+	return capitalised(side) + " average"
+}
+
+func capitalised(text string) string {
+	first, size := utf8.DecodeRuneInString(text)
+	return string(unicode.ToTitle(first)) + text[size:]
 }

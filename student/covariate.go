@@ -17,17 +17,6 @@ type covariateSpec struct {
 	wording   Wording
 }
 
-// Wording says how a covariate is spoken of.
-type Wording struct {
-	// Subject finishes "There is no record of ...".
-	Subject string
-	// Percent shows a share as a percentage.
-	Percent bool
-	// Change words a Step in the direction that usually adds risk, for a coefficient's sentence.
-	Change string
-	Step   float64
-}
-
 type declaredCovariate struct {
 	covariateSpec
 	feed Feed

@@ -2,6 +2,7 @@ package student
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 )
 
@@ -16,10 +17,12 @@ func (r *Rules) DisplayName(name string) string {
 	return inWords(name)
 }
 
+var acronyms = []string{"act", "dfw", "gpa", "sat"}
+
 func inWords(name string) string {
 	words := strings.Split(name, "_")
 	for i, word := range words {
-		if word == "gpa" || word == "dfw" {
+		if slices.Contains(acronyms, word) {
 			words[i] = strings.ToUpper(word)
 		}
 	}

@@ -87,11 +87,17 @@ var attendanceFeed = feedSpec{
 	covariates: [CovariateCount]*covariateSpec{
 		AttendanceRate: {
 			name: "attendance", domain: Academic, byDefault: true,
-			wording: Wording{Subject: "last term's attendance", Percent: true, Change: "ten points less attendance", Step: -0.1},
+			wording: Wording{
+				Subject: "last term's attendance", Percent: true, Change: "ten points less attendance", Step: -0.1,
+				Reason: compared("Attended %s of classes last term; most students attend %s.", asPercent),
+			},
 		},
 		RecentAttendance: {
 			name: "recent_attendance", domain: Academic,
-			wording: Wording{Subject: "attendance over recent terms", Percent: true, Change: "ten points less recent attendance", Step: -0.1},
+			wording: Wording{
+				Subject: "attendance over recent terms", Percent: true, Change: "ten points less recent attendance", Step: -0.1,
+				Reason: compared("Attended %s of classes over recent terms; most students attend %s.", asPercent),
+			},
 		},
 	},
 	compute: computeAttendance,

@@ -85,11 +85,17 @@ var enrolmentFeed = feedSpec{
 	covariates: [CovariateCount]*covariateSpec{
 		TermsAway: {
 			name: "terms_away", domain: Academic, byDefault: true,
-			wording: Wording{Subject: "the number of terms away", Change: "one more term away", Step: 1},
+			wording: Wording{
+				Subject: "the number of terms away", Change: "one more term away", Step: 1,
+				Reason: counted("Back after %s away.", "term"),
+			},
 		},
 		TotalTermsAway: {
 			name: "total_terms_away", domain: Academic,
-			wording: Wording{Subject: "the number of terms ever spent away", Change: "one more term ever spent away", Step: 1},
+			wording: Wording{
+				Subject: "the number of terms ever spent away", Change: "one more term ever spent away", Step: 1,
+				Reason: counted("Has been away for %s in all.", "term"),
+			},
 		},
 		FirstTermMonth: {
 			name: "first_term_month", domain: Academic,

@@ -62,7 +62,10 @@ var feesFeed = feedSpec{
 	covariates: [CovariateCount]*covariateSpec{
 		MonthsInArrears: {
 			name: "months_in_arrears", domain: Economic, byDefault: true,
-			wording: Wording{Subject: "the number of months in fee arrears", Change: "one more month in arrears", Step: 1},
+			wording: Wording{
+				Subject: "whether fees are overdue", Change: "one more month in arrears", Step: 1,
+				Reason: overdue,
+			},
 		},
 	},
 	compute:    computeFees,

@@ -61,43 +61,73 @@ var gradesFeed = feedSpec{
 	covariates: [CovariateCount]*covariateSpec{
 		GPA: {
 			name: "gpa", domain: Academic, byDefault: true,
-			wording: Wording{Subject: "last term's GPA", Change: "one point less GPA", Step: -1},
+			wording: Wording{
+				Subject: "last term's GPA", Change: "one point less GPA", Step: -1,
+				Reason: compared("GPA was %s last term; the average is %s.", asGPA),
+			},
 		},
 		GPAChange: {
 			name: "gpa_change", domain: Academic, byDefault: true,
-			wording: Wording{Subject: "the change in GPA", Change: "a GPA that fell by one point", Step: -1},
+			wording: Wording{
+				Subject: "how the GPA has changed", Change: "a GPA that fell by one point", Step: -1,
+				Reason: fell("GPA fell by %s last term.", "point"),
+			},
 		},
 		CumulativeGPA: {
 			name: "cumulative_gpa", domain: Academic,
-			wording: Wording{Subject: "the cumulative GPA", Change: "one point less cumulative GPA", Step: -1},
+			wording: Wording{
+				Subject: "a cumulative GPA", Change: "one point less cumulative GPA", Step: -1,
+				Reason: compared("Cumulative GPA is %s; the average is %s.", asGPA),
+			},
 		},
 		Credits: {
 			name: "credits", domain: Academic,
-			wording: Wording{Subject: "last term's credit load", Change: "one credit fewer", Step: -1},
+			wording: Wording{
+				Subject: "last term's credit load", Change: "one credit fewer", Step: -1,
+				Reason: compared("Took %s last term; the average is %s.", asCredits),
+			},
 		},
 		PassRate: {
 			name: "pass_rate", domain: Academic,
-			wording: Wording{Subject: "the share of credits passed last term", Percent: true, Change: "ten points less of credits passed", Step: -0.1},
+			wording: Wording{
+				Subject: "the share of credits passed last term", Percent: true, Change: "ten points less of credits passed", Step: -0.1,
+				Reason: compared("Passed %s of the credits taken last term; the average is %s.", asPercent),
+			},
 		},
 		DFWCount: {
 			name: "dfw_count", domain: Academic,
-			wording: Wording{Subject: "the number of low, failed or withdrawn grades last term", Change: "one more low, failed or withdrawn grade", Step: 1},
+			wording: Wording{
+				Subject: "last term's grades", Change: "one more low, failed or withdrawn grade", Step: 1,
+				Reason: counted("Had %s last term.", "low, failed or withdrawn grade"),
+			},
 		},
 		EarlierCredits: {
 			name: "earlier_credits", domain: Academic,
-			wording: Wording{Subject: "the number of credits taken so far", Change: "ten credits fewer so far", Step: -10},
+			wording: Wording{
+				Subject: "the number of credits taken so far", Change: "ten credits fewer so far", Step: -10,
+				Reason: compared("Has taken %s so far; the average by now is %s.", asCredits),
+			},
 		},
 		MeanTermCredits: {
 			name: "mean_term_credits", domain: Academic,
-			wording: Wording{Subject: "the usual credit load", Change: "a usual load of one credit fewer", Step: -1},
+			wording: Wording{
+				Subject: "the usual credit load", Change: "a usual load of one credit fewer", Step: -1,
+				Reason: compared("Usually takes %s a term; the average is %s.", asCredits),
+			},
 		},
 		CreditsChange: {
 			name: "credits_change", domain: Academic,
-			wording: Wording{Subject: "the change in credit load", Change: "a load that fell by one credit", Step: -1},
+			wording: Wording{
+				Subject: "how the credit load has changed", Change: "a load that fell by one credit", Step: -1,
+				Reason: fell("Took %s fewer last term than the term before.", "credit"),
+			},
 		},
 		TermsSinceGrade: {
 			name: "terms_since_grade", domain: Academic,
-			wording: Wording{Subject: "the number of terms since the latest grade", Change: "one more term since the latest grade", Step: 1},
+			wording: Wording{
+				Subject: "any grade", Change: "one more term since the latest grade", Step: 1,
+				Reason: counted("Has had no grade for %s.", "term"),
+			},
 		},
 	},
 	compute:    computeGrades,

@@ -50,6 +50,14 @@ type Attribute struct {
 	AuditOnly bool // in fairness tables, never in a model
 	// Label is what people call it, if the configuration says. Sentences and pages use DisplayName.
 	Label string `hash:"-"`
+	// Shown lets advisors and subscribers see an economic attribute.
+	Shown bool `hash:"-"`
+}
+
+// Private reports whether a student's value stays with the registrar. An economic attribute may well tell
+// of deprivation, so it is private unless the college says otherwise.
+func (a Attribute) Private() bool {
+	return a.AuditOnly || a.Domain == Social || a.Domain == Economic && !a.Shown
 }
 
 // Value is a covariate's or an attribute's value: Text for a category, otherwise Number.

@@ -78,17 +78,18 @@ func (w *worker) publishDecision(d *decision) {
 	transition, changes := scoring.NextFlag(published.Flag, d.situation)
 	isNew := !published.Has(w.encodeScore(d))
 
-	var explanation scoring.Explanation
+	var reasons []scoring.Reason
 	if changes || isNew && verdict.Flagged {
-		explanation = w.scorer.Explain(&w.row, verdict.WonOnTie)
+		reasons = w.scorer.Reasons(&w.row, verdict.WonOnTie)
 	}
 	if changes {
 		change := w.newChange(transition, d.score, published.Hazard)
-		change.Explanation = new(explanation)
+		change.Reasons = reasons
+		change.Domains = w.scorer.PublicDomains(&w.row)
 		w.sender.AddChange(published, &change, w.rec.atBoundary)
 	}
 	if isNew && verdict.Flagged {
-		w.record = events.AddReasons(w.record, explanation.Reasons)
+		w.record = events.AddReasons(w.record, reasons)
 	}
 	if isNew {
 		w.sender.AddScore(published, d.score, w.record)

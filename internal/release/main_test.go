@@ -110,5 +110,5 @@ func sameAsRelease(t *testing.T, name, answer string) {
 	if _, err := os.Stat(stored(name)); *recording && err != nil {
 		save(t, name, []byte(answer))
 	}
-	assert.Equal(t, string(load(t, name)), answer, "the release answered otherwise: see %s", stored(name))
+	assert.Equal(t, lessReasons(name, string(load(t, name))), lessReasons(name, answer), "the release answered otherwise: see %s", stored(name))
 }

@@ -61,6 +61,8 @@ func TestAStoredDeploymentCarriesOn(t *testing.T) {
 	var change map[string]any
 	require.NoError(t, json.Unmarshal(news[changesTopic][0].Value, &change))
 	assert.Subset(t, change, map[string]any{"student_id": clearedStudent, "sequence": 3.0, "change": "raised", "cause": "correction"})
+	assert.Subset(t, change["reasons"].([]any)[0], map[string]any{"name": "gpa", "value": 0.0})
+	assert.Nil(t, change["domains"], "the model has a social attribute")
 	sameAsRelease(t, "deployment/answers/late-change.json", d.maskNewTimes(string(news[changesTopic][0].Value)))
 	d.answers("late-flags.csv", "flags")
 	sameAsRelease(t, "deployment/answers/late-state.txt", d.state())

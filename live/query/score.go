@@ -17,7 +17,7 @@ type Audience int
 
 // The audiences.
 const (
-	// Advisor sees what risk.scores shows: no social or audit-only attribute, and no facts.
+	// Advisor sees what risk.scores shows: no private attribute, and no facts.
 	Advisor Audience = iota
 	// Registrar sees everything that is stored.
 	Registrar
@@ -110,7 +110,7 @@ func (r *Reader) recompute(view *journal.View, stored storedScore, audience Audi
 
 func reasonsOf(scorer *scoring.Scorer, row *student.Row, verdict scoring.Verdict) []Reason {
 	reasons := []Reason{}
-	for _, reason := range scorer.Explain(row, verdict.WonOnTie).Reasons {
+	for _, reason := range scorer.Reasons(row, verdict.WonOnTie) {
 		reasons = append(reasons, Reason{reason.Name, plain(reason.Type, reason.Value), reason.Effect, reason.Sentence})
 	}
 	return reasons
@@ -122,7 +122,7 @@ func (r *Reader) CovariateNames(audience Audience) (names []string) {
 		names = append(names, c.String())
 	}
 	for _, a := range r.rules.Attributes {
-		if audience == Registrar || !a.AuditOnly && a.Domain != student.Social {
+		if audience == Registrar || !a.Private() {
 			names = append(names, a.Name)
 		}
 	}
