@@ -6,7 +6,7 @@ import (
 )
 
 var (
-	reasonsInJSON = regexp.MustCompile(`"reasons": ?\[[^\]]*\](,"domains":(\{[^}]*\}|null))?`)
+	reasonsInJSON = regexp.MustCompile(`,\s*"reasons": ?\[[^\]]*\](,"domains":(\{[^}]*\}|null))?`)
 	reasonsInCSV  = regexp.MustCompile(`(?m),logistic-[0-9a-f]{12},.*$`)
 	lowGPA        = regexp.MustCompile(`(?:last term's GPA as|GPA was) ([01](?:\.[1-9])?)(?:,|\.0| )`)
 )
@@ -26,8 +26,7 @@ func lessReasons(name, answer string) string {
 	return reasonsInJSON.ReplaceAllStringFunc(answer, gist)
 }
 
-func gist(reasons string) string {
-	kept := "reasons"
+func gist(reasons string) (kept string) {
 	if found := lowGPA.FindStringSubmatch(reasons); found != nil {
 		kept += " with a GPA of " + found[1]
 	}
