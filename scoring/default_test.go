@@ -96,7 +96,7 @@ func TestSeparationIsPenalisedAndSaid(t *testing.T) {
 		}
 	}
 	m := c.fit(t, scoring.DefaultKind)
-	assert.Contains(t, notesOf(m), "Separation")
+	assert.Contains(t, notesOf(m), "Separation: some values of programme=closed tell")
 	assert.InDelta(t, 6, effectsByName(m)["programme=closed"].Estimate, 3)
 	assert.InDelta(t, -1.2, effectsByName(m)["gpa"].Estimate, 0.3)
 }

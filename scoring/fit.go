@@ -57,7 +57,7 @@ func Fit(ctx context.Context, rules *student.Rules, rows []*student.Row, options
 	data := m.Data(rows)
 	m.Averages = averages(data)
 	if m.Learnt, err = kind.fit(ctx, data, options.Options); err != nil {
-		return nil, err
+		return nil, fmt.Errorf("fitting %s: %w", kind.Name, err)
 	}
 	return m, m.identify()
 }

@@ -152,9 +152,20 @@ func (d *design) intercept(fit maximum, p int) Estimate {
 	return fit.estimate(contrast)
 }
 
+// effects is the part of a fit that the columns make.
+func (d *design) effects(fit maximum, aliased []string) Effects {
+	e := Effects{Slopes: d.slopes(fit), Aliased: aliased, Penalised: fit.penalised}
+	for _, p := range fit.separated {
+		if k := p - (len(fit.beta) - len(d.kept)); k >= 0 {
+			e.Separated = append(e.Separated, d.data.Columns[d.kept[k]].Name)
+		}
+	}
+	return e
+}
+
 // model is a fit in the columns' own units.
 func (d *design) model(fit maximum, aliased []string) *Model {
-	m := &Model{Baselines: d.baselines, Effects: Effects{d.slopes(fit), aliased, fit.penalised}}
+	m := &Model{Baselines: d.baselines, Effects: d.effects(fit, aliased)}
 	for b := range d.count {
 		m.Intercepts = append(m.Intercepts, d.intercept(fit, b))
 	}

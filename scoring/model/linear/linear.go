@@ -34,6 +34,8 @@ type Effects struct {
 	Slopes    []Estimate `json:"slopes"` // by column; zero for one that was dropped
 	Aliased   []string   `json:"aliased,omitempty"`
 	Penalised bool       `json:"penalised,omitempty"`
+	// Separated names the columns that tell leavers from stayers perfectly, in more rows than chance explains.
+	Separated []string `json:"separated,omitempty"`
 }
 
 func (e *Effects) add(score float64, x []float64) float64 {
@@ -65,9 +67,9 @@ func (e *Effects) Notes() (notes []string) {
 	if len(e.Aliased) > 0 {
 		notes = append(notes, "Dropped as aliased (the other columns already say the same): "+strings.Join(e.Aliased, ", ")+".")
 	}
-	if e.Penalised {
-		notes = append(notes, "Separation: some values tell leavers from stayers perfectly, so maximum likelihood has no answer. "+
-			"This fit has a weak penalty; check the largest coefficients for a leak or a tiny category.")
+	if len(e.Separated) > 0 {
+		notes = append(notes, "Separation: some values of "+strings.Join(e.Separated, ", ")+" tell leavers from stayers perfectly, so maximum likelihood "+
+			"has no answer, and this fit has a weak penalty. Check that they were not recorded after the student left.")
 	}
 	return notes
 }

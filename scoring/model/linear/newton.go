@@ -10,7 +10,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-var errNoMaximum = errors.New("the fit does not converge; look for an attribute that gives the outcome away or has extreme values")
+var errNoMaximum = errors.New("the fit does not converge: its coefficients are still moving after the last step, even under a penalty")
 
 // fineTolerance is a step so small that the next would be lost in rounding.
 const fineTolerance = 1e-8
@@ -19,6 +19,7 @@ type maximum struct {
 	beta       []float64
 	covariance *mat.SymDense // nil if standard errors have no meaning
 	penalised  bool          // by the weak penalty
+	separated  []int         // the parameters that needed it, beyond what chance explains
 }
 
 // estimate is a linear combination of the parameters, with its standard error.
@@ -58,19 +59,31 @@ func (f objective) ridge(precisions, centre []float64) objective {
 // estimate finds the maximum likelihood or, if there is none, the maximum under a weak penalty.
 func (f objective) estimate(ctx context.Context, start, weakPenalty []float64) (maximum, error) {
 	fit, err := f.maximise(ctx, start)
-	if errors.Is(err, errNoMaximum) {
-		fit, err = f.ridge(weakPenalty, start).maximise(ctx, start)
-		fit.penalised = true
+	if !errors.Is(err, errNoMaximum) {
+		return fit, err
 	}
-	return fit, err
+	unbounded := fit.beta
+	if fit, err = f.ridge(weakPenalty, start).maximise(ctx, start); err != nil {
+		return fit, err
+	}
+	fit.penalised = true
+	// A handful of rows often all stay by chance. Their parameter runs away too, but the penalty leaves it within its error.
+	const priorDeviations, standardErrors = 2, 2.5
+	for p, beta := range fit.beta {
+		ranAway := math.Abs(unbounded[p]-beta)*math.Sqrt(weakPenalty[p]) > priorDeviations
+		if ranAway && math.Abs(beta-start[p]) > standardErrors*math.Sqrt(fit.covariance.At(p, p)) {
+			fit.separated = append(fit.separated, p)
+		}
+	}
+	return fit, nil
 }
 
-// maximise finds the maximum, and the covariance there.
+// maximise finds the maximum, and the covariance there. With errNoMaximum it returns how far it got.
 func (f objective) maximise(ctx context.Context, start []float64) (maximum, error) {
 	var newton newtonStep
 	beta, err := f.ascend(ctx, start, newton.next, fineTolerance)
 	if err != nil {
-		return maximum{}, err
+		return maximum{beta: beta}, err
 	}
 	fit := maximum{beta: beta, covariance: &mat.SymDense{}}
 	return fit, newton.cholesky.InverseTo(fit.covariance)
@@ -120,5 +133,5 @@ func (f objective) ascend(ctx context.Context, start []float64, step stepper, to
 		}
 		beta, current = next, proposed
 	}
-	return nil, errNoMaximum
+	return beta, errNoMaximum
 }

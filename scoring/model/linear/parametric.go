@@ -98,7 +98,7 @@ func (p *Parametric) fit(ctx context.Context, data *model.Data) error {
 	if err != nil {
 		return err
 	}
-	p.Effects = Effects{d.slopes(fit), aliased, fit.penalised}
+	p.Effects = d.effects(fit, aliased)
 	p.First = d.intercept(fit, firstAt)
 	p.Unknown = d.intercept(fit, unknownAt)
 	if fixed[shapeAt] == 0 {

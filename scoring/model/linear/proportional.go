@@ -35,7 +35,7 @@ func Offset(ctx context.Context, data *model.Data, scores []float64, proportiona
 
 // withBaselines completes a fit of log hazard ratios, so that its hazards match the observed rates.
 func (d *design) withBaselines(ctx context.Context, fit maximum, aliased []string) (*Model, error) {
-	effects := Effects{d.slopes(fit), aliased, fit.penalised}
+	effects := d.effects(fit, aliased)
 	scores := d.data.Scores(func(_ int, x []float64) float64 { return effects.add(0, x) })
 	m, err := Offset(ctx, d.data, scores, true)
 	if err == nil {

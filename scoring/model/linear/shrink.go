@@ -33,9 +33,8 @@ func crossValidate(ctx context.Context, data *model.Data, options model.Options,
 		lambdas = floats.LogSpan(lambdas, 0.05, 1e-5)
 	}
 	paths := slices.Repeat([][]float64{d.interceptsOnly(model.Logit(d.data.Rate()))}, folds)
-	best := lambdas[0]
+	improvements := []pathPoint{{lambdas[0], paths[0]}}
 	bestValue := math.Inf(-1)
-	start := paths[0]
 	for _, lambda := range lambdas {
 		values := make([]float64, folds)
 		err := parallel.Try(folds, func() func(int) error {
@@ -56,18 +55,27 @@ func crossValidate(ctx context.Context, data *model.Data, options model.Options,
 			return nil, err
 		}
 		if value := floats.Sum(values); value > bestValue {
-			best = lambda
 			bestValue = value
-			start = paths[0]
+			improvements = append(improvements, pathPoint{lambda, paths[0]})
 		}
 	}
-	beta, err := d.shrink(ctx, start, best, lasso, fineTolerance)
-	if err != nil {
-		return nil, err
+	// Columns that nearly repeat each other can keep a light penalty from settling. The next best is heavier.
+	var err error
+	for _, point := range slices.Backward(improvements) {
+		var beta []float64
+		if beta, err = d.shrink(ctx, point.start, point.lambda, lasso, fineTolerance); err == nil {
+			m := d.model(maximum{beta: beta}, aliased)
+			m.Lambda = point.lambda
+			return m, nil
+		}
 	}
-	m := d.model(maximum{beta: beta}, aliased)
-	m.Lambda = best
-	return m, nil
+	return nil, err
+}
+
+// pathPoint is a penalty, and parameters that are near its fit.
+type pathPoint struct {
+	lambda float64
+	start  []float64
 }
 
 func (d *design) logLikelihood(beta []float64) (sum float64) {
