@@ -9,6 +9,8 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/stat/distuv"
+
 	"termrisk/scoring"
 	"termrisk/scoring/model"
 	"termrisk/student"
@@ -50,6 +52,8 @@ type Board struct {
 	// Best has the highest AUC of those that can be served, and Recommended is the simplest that it does not clearly beat.
 	Best        string `json:"best,omitempty"`
 	Recommended string `json:"recommended,omitempty"`
+	// NoBetterThanChance says that the highest AUC could be luck. No kind is then best or recommended.
+	NoBetterThanChance bool `json:"no_better_than_chance,omitempty"`
 }
 
 // Standing is how one kind did. Its auc_gap is how far it is behind the board's best, with a paired interval.
@@ -222,21 +226,35 @@ func (b *Board) rank() {
 		return
 	}
 	best := b.Standings[at]
+	b.NoBetterThanChance = best.Metrics["auc"].Value < b.luckiestAUC()
 	for _, s := range simplestFirst {
 		s.Metrics["auc_gap"] = best.Metrics["auc"].Minus(s.Metrics["auc"])
-		if b.Recommended == "" && !s.Yardstick && !s.ClearlyBeaten() {
+		if b.Recommended == "" && !b.NoBetterThanChance && !s.Yardstick && !s.ClearlyBeaten() {
 			b.Best = best.Kind
 			b.Recommended = s.Kind
 		}
 	}
 }
 
+// luckiestAUC is what the best of the board's kinds would pass at most once in a hundred times, if they all
+// guessed. It takes the Mann-Whitney variance, since resamples understate the luck of a few leavers.
+func (b *Board) luckiestAUC() float64 {
+	const significance = 0.01
+	leavers, others := float64(b.Departures), float64(b.Rows-b.Departures)
+	guess := distuv.Normal{Mu: 0.5, Sigma: math.Sqrt((leavers + others + 1) / (12 * leavers * others))}
+	return guess.Quantile(1 - significance/float64(len(b.Standings)))
+}
+
 // Advice says in a sentence or two which kind to use.
 func (b *Board) Advice() string {
-	switch b.Recommended {
-	case "":
+	switch {
+	case b.NoBetterThanChance:
+		return "No better than chance: no kind that was tried tells leavers from the others by more than luck could, so none is recommended."
+	case b.Recommended == "":
 		return "None of these kinds can be served, so none is recommended."
-	case b.Best:
+	case len(b.Standings) == 1:
+		return fmt.Sprintf("Recommended: %s. It does better than chance, and no other kind was tried.", b.Recommended)
+	case b.Recommended == b.Best:
 		return fmt.Sprintf("Recommended: %s. Of the kinds that were tried it ranks students best, and no simpler one comes close.", b.Best)
 	}
 	return fmt.Sprintf("Recommended: %s. It is the simplest kind that the best, %s, does not clearly beat.", b.Recommended, b.Best)
@@ -247,6 +265,8 @@ func (b *Board) Verdict(s *Standing) string {
 	switch {
 	case s.Yardstick:
 		return "yardstick"
+	case b.NoBetterThanChance:
+		return "no better than chance"
 	case s.Kind == b.Recommended:
 		return "recommended"
 	case s.Kind == b.Best:

@@ -20,7 +20,7 @@ func TestTheSimplestKindThatIsNotClearlyBeatenIsRecommended(t *testing.T) {
 		"a hair behind": {standing("a hair behind", 0.748, 0), standing("best", 0.75, 0)},
 		"":              {standing("yardstick", 0.9, 0)},
 	} {
-		board := Board{Standings: simplestFirst}
+		board := Board{Rows: 2000, Departures: 100, Standings: simplestFirst}
 		board.rank()
 		assert.Equal(t, recommended, board.Recommended)
 	}
