@@ -1,6 +1,8 @@
 package scoring
 
 import (
+	"slices"
+
 	"termrisk/scoring/model"
 	"termrisk/student"
 )
@@ -22,6 +24,7 @@ type Input struct {
 
 	covariate student.Covariate // CovariateCount for an attribute
 	attribute int               // in the rules; -1 for a covariate, or if it is no longer declared
+	extra     bool              // a covariate that the rules do not list
 	levels    map[string]int
 	from      int // the first column
 }
@@ -50,6 +53,7 @@ func (in *Input) bind(rules *student.Rules) {
 	in.attribute = rules.FindAttribute(in.Name)
 	if c, ok := student.FindCovariate(in.Name); ok {
 		in.covariate = c
+		in.extra = !slices.Contains(rules.Covariates, c)
 	} else if in.attribute >= 0 {
 		if a := rules.Attributes[in.attribute]; a.AuditOnly || a.Type != in.Type {
 			in.attribute = -1
@@ -77,14 +81,14 @@ func (in *Input) Value(row *student.Row) student.Value {
 func (in *Input) columns() []model.Column {
 	var columns []model.Column
 	for i := range in.Means {
-		column := model.Column{Name: in.Name, Input: in.Name, Domain: in.Domain, Binary: in.Type != student.Number}
+		column := model.Column{Name: in.Name, Input: in.Name, Domain: in.Domain, Binary: in.Type != student.Number, Extra: in.extra}
 		if in.Type == student.Category {
 			column.Name += "=" + in.Levels[i+1]
 		}
 		columns = append(columns, column)
 	}
 	if in.Indicator {
-		columns = append(columns, model.Column{Name: in.Name + " missing", Input: in.Name, Domain: in.Domain, Indicator: true, Binary: true})
+		columns = append(columns, model.Column{Name: in.Name + " missing", Input: in.Name, Domain: in.Domain, Indicator: true, Binary: true, Extra: in.extra})
 	}
 	return columns
 }

@@ -1,7 +1,7 @@
 //go:build ignore
 
 // Ours fits termrisk's kinds on a data folder and times them. It writes the encoded table and each
-// kind's hazards into a work folder, for peers.py and peers.R.
+// kind's hazards into a work folder, for peers.py, peers.R and auto.py.
 //
 //	go run bench/models/ours.go DATA THROUGH WORK [KIND...]
 package main
@@ -43,6 +43,10 @@ func main() {
 			continue
 		}
 		model, seconds := fit(rules, fold.Train, kind.Name)
+		if kind.Name == "auto" { // it has more columns than the others
+			check(writeTable(filepath.Join(work, "auto-train.csv"), model, fold.Train))
+			check(writeTable(filepath.Join(work, "auto-test.csv"), model, fold.Test))
+		}
 		hazards := make([]float64, len(fold.Test))
 		scorer := model.NewScorer()
 		start := time.Now()

@@ -65,7 +65,7 @@ func TestDefaultFitGivesTheReferenceAUCs(t *testing.T) {
 	}
 }
 
-// The fit is slow, so this takes only the folder where the lead is narrower.
+// The fit is slow, so this takes only one folder.
 func TestAutoBeatsXGBoost(t *testing.T) {
 	const xgboost = 0.699 // version 1.7, 300 trees, the better of depths 3 and 5
 	assert.Greater(t, referenceAUC(t, "oulad", "auto"), xgboost)

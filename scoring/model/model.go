@@ -37,6 +37,8 @@ type Column struct {
 	Indicator, Binary bool
 	// Season marks a column that is part of the baseline: it says which time of year it is, and nothing of the student.
 	Season bool
+	// Extra marks the column of a covariate that the configuration does not list, which the default model goes without.
+	Extra bool
 }
 
 // Options is what every fit is given.

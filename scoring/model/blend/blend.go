@@ -1,4 +1,4 @@
-// Package blend is the kind auto: it tries learners on the latest training terms, and adds up the
+// Package blend is the kind auto: it cuts the history at several points, tries learners on the terms after each cut, and adds up the
 // log odds of those that did best there. A candidate is a learner that is tried, and a [Member] is one
 // that got a weight in the [Model].
 package blend
@@ -15,7 +15,7 @@ import (
 	"termrisk/scoring/model/trees"
 )
 
-// Member is one learner of a blend. It has one linear model, one sum of trees, or some networks.
+// Member is one learner of a blend. It has a linear model, a sum of trees, both, or some networks.
 type Member struct {
 	Name     string           `json:"name"`
 	Weight   float64          `json:"weight"`
@@ -95,7 +95,7 @@ func (m *Model) Notes() []string {
 	for _, member := range *m.Scorer.(*Members) {
 		shares = append(shares, fmt.Sprintf("%.0f%% %s", 100*member.Weight, member.Name))
 	}
-	how := "the latest training terms"
+	how := "how well each learner foresaw the later training terms"
 	if !m.Forward {
 		how = "held-out students, as the history is too short to hold out terms"
 	}

@@ -5,6 +5,7 @@ import (
 	"testing"
 
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 
 	"termrisk/scoring/model"
 	"termrisk/student"
@@ -26,14 +27,17 @@ func everyFourthLeaves(terms int) *model.Data {
 
 func TestTheLatestTermsAreHeldOut(t *testing.T) {
 	data := everyFourthLeaves(8)
-	isLate, forward := holdOut(data, model.Options{})
+	splits, forward := holdOut(data, model.Options{})
 	assert.True(t, forward)
-	assert.Equal(t, data.All()[600:], data.Where(isLate))
+	require.Len(t, splits, 3)
+	for k, from := range []int{400, 500, 600} {
+		assert.Equal(t, data.All()[from:], data.Where(splits[k]))
+	}
 
 	data = everyFourthLeaves(1)
-	isLate, forward = holdOut(data, model.Options{})
+	splits, forward = holdOut(data, model.Options{})
 	assert.False(t, forward)
-	assert.InDelta(t, 25, len(data.Where(isLate)), 1)
+	assert.InDelta(t, 25, len(data.Where(splits[0])), 1)
 }
 
 func TestWeightGoesToRankingWithinATermAndNotToItsLevel(t *testing.T) {
@@ -43,5 +47,16 @@ func TestWeightGoesToRankingWithinATermAndNotToItsLevel(t *testing.T) {
 		flat[i] = model.Logit(0.25)
 		drifting[i] = data.Events[i] + 5*float64(row.Term)
 	}
-	assert.Equal(t, []float64{0, 1}, selectWeights(data, [][]float64{flat, drifting}))
+	weights := selectWeights(byTerm(data, [][]float64{flat, drifting}), 2)
+	assert.InDeltaSlice(t, []float64{0.15, 0.85}, weights, 1e-9, "the first has only its head start")
+}
+
+func TestACandidateWinsNoWeightBySayingLittleOrByFailing(t *testing.T) {
+	data := everyFourthLeaves(2)
+	overconfident, timid := make([]float64, 200), make([]float64, 200)
+	for i := range data.Rows {
+		overconfident[i] = 4 * float64(i%5/4+int(data.Events[i])*(i%3/2))
+		timid[i] = -0.01 * data.Events[i]
+	}
+	assert.InDeltaSlice(t, []float64{1, 0, 0}, selectWeights(byTerm(data, [][]float64{overconfident, timid, nil}), 3), 1e-9)
 }

@@ -45,11 +45,18 @@ func Boosted(ctx context.Context, data *model.Data, options model.Options) (*cal
 // Grower is binned data, ready for any number of fits.
 type Grower struct {
 	*binned
-	data *model.Data
+	data  *model.Data
+	level float32   // the first tree's one leaf
+	start []float64 // each row's log odds before that
 }
 
 // NewGrower bins the data.
-func NewGrower(data *model.Data) *Grower { return &Grower{newBinned(data), data} }
+func NewGrower(data *model.Data) *Grower {
+	return &Grower{newBinned(data), data, float32(model.Logit(data.Rate())), make([]float64, len(data.Rows))}
+}
+
+// From returns a Grower whose trees only add to the given log odds of each row.
+func (g *Grower) From(logOdds []float64) *Grower { return &Grower{g.binned, g.data, 0, logOdds} }
 
 // Boost grows the given number of trees on all rows. The sum is the log odds.
 func (g *Grower) Boost(ctx context.Context, settings Boosting, trees int, options model.Options) (*Sum, error) {
@@ -66,7 +73,7 @@ func (g *Grower) Tune(ctx context.Context, settings Boosting, heldOut func(i int
 	const maxTrees, stride, patience = 1000, 10, 30
 	b := g.newBooster(settings, g.data.Where(func(i int) bool { return !heldOut(i) }), options)
 	rows := g.data.Where(heldOut)
-	scores, values := make([]float64, len(rows)), make([]float64, len(rows))
+	scores, values := model.Pick(g.start, rows), make([]float64, len(rows))
 	best := 1
 	bestValue := math.Inf(-1)
 	for scored := 0; scored < min(maxTrees, best+patience) && ctx.Err() == nil; scored = len(b.Trees) {
@@ -107,14 +114,13 @@ func (g *Grower) newBooster(settings Boosting, rows []int, options model.Options
 		criterion: criterion{units: unitsFor(n, n/4), minWeight: settings.MinWeight, ridge: settings.Ridge},
 		choose:    options.Random(1).Perm,
 	}
-	level := model.Logit(g.data.Rate())
 	b.Trees = []Tree{newTree()}
-	b.Trees[0].Value[0] = float32(level)
+	b.Trees[0].Value[0] = g.level
 	b.rowChunks = make([]*rowChunk, max(1, min(runtime.GOMAXPROCS(0), len(rows)/minChunkRows)))
 	parallel.Each(len(b.rowChunks), func(k int) {
 		from := k * len(rows) / len(b.rowChunks)
 		to := (k + 1) * len(rows) / len(b.rowChunks)
-		b.rowChunks[k] = newRowChunk(g, rows[from:to], float64(b.Trees[0].Value[0]))
+		b.rowChunks[k] = newRowChunk(g, rows[from:to])
 	})
 	return b
 }

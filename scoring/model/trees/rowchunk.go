@@ -2,7 +2,6 @@ package trees
 
 import (
 	"math"
-	"slices"
 
 	"termrisk/scoring/model"
 )
@@ -20,12 +19,15 @@ type rowChunk struct {
 	histograms   map[int][]histogram
 }
 
-func newRowChunk(g *Grower, rows []int, logOdds float64) *rowChunk {
+func newRowChunk(g *Grower, rows []int) *rowChunk {
 	n := len(rows)
 	s := &rowChunk{
 		binned: binned{cuts: g.cuts}, events: model.Pick(g.data.Events, rows),
-		odds: slices.Repeat([]float64{math.Exp(logOdds)}, n), pairs: make([]gradientPair, n),
+		odds: make([]float64, n), pairs: make([]gradientPair, n),
 		order: make([]int32, n), spare: make([]int32, n), rows: map[int][]int32{}, histograms: map[int][]histogram{},
+	}
+	for k, i := range rows {
+		s.odds[k] = math.Exp(g.start[i] + float64(g.level))
 	}
 	for _, column := range g.columns {
 		s.columns = append(s.columns, model.Pick(column, rows))
