@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"termrisk/scoring"
 	"termrisk/scoring/model"
 )
 
@@ -45,11 +46,13 @@ func (h *HeldOut) requestCurveMetrics(pending *batch, c predictions, card *Score
 	return points
 }
 
-// paths projects each followed student's first hazard, by what that row's fold could have learnt.
+// paths follows each student by the model's own curve or, if it has none, by projecting their first hazard as that row's
+// fold could have learnt to. No kind has a curve for graduation, so that is always projected.
 func (h *HeldOut) paths(c predictions, follow *followUp) []Path {
 	paths := make([]Path, len(follow.first))
 	for i, f := range h.folds {
 		var learnt *projection
+		var own scoring.Curve
 		for _, place := range f.places {
 			who, followed := slices.BinarySearch(follow.first, place)
 			if !followed {
@@ -57,8 +60,15 @@ func (h *HeldOut) paths(c predictions, follow *followUp) []Path {
 			}
 			if learnt == nil {
 				learnt = newProjection(h.Rules.Calendar, f.Train, c.byFold[i](f.Train), follow.horizon)
+				if c.name == h.Kind {
+					own = f.model.OwnCurve(f.Train)
+				}
 			}
-			paths[who] = learnt.path(h.Rows[place], c.hazards[place])
+			hazards := c.hazards[place : place+1]
+			if own != nil {
+				hazards = own(h.Rows[place], follow.horizon)
+			}
+			paths[who] = learnt.pathAlong(h.Rows[place], hazards)
 		}
 	}
 	return paths

@@ -191,6 +191,12 @@ func chance(regressions []regression, ahead, index int, deviation, otherwise flo
 type Path struct{ Departs, Finishes []float64 }
 
 func (p *projection) path(row *student.Row, hazard float64) Path {
+	return p.pathAlong(row, []float64{hazard})
+}
+
+// pathAlong projects only the hazards that come after those given.
+func (p *projection) pathAlong(row *student.Row, given []float64) Path {
+	hazard := given[0]
 	horizon := len(p.departs)
 	index := min(row.Index, indexCap)
 	chances := make([]float64, 2*horizon)
@@ -198,7 +204,9 @@ func (p *projection) path(row *student.Row, hazard float64) Path {
 	present := 1.0
 	deviation := p.deviation(index, model.Logit(hazard))
 	for ahead := range horizon {
-		if ahead > 0 {
+		if ahead < len(given) {
+			hazard = given[ahead]
+		} else {
 			hazard = chance(p.departs, ahead, index, deviation, hazard)
 		}
 		path.Departs[ahead] = present * hazard

@@ -8,12 +8,13 @@ import (
 	"slices"
 	"strings"
 
+	"termrisk/scoring/model/linear"
 	"termrisk/student"
 )
 
 const (
 	firstFormat = 1
-	// fileFormat is the latest. It added seasons.
+	// fileFormat is the latest. It added seasons, and pem's slopes for each term.
 	fileFormat = 2
 	// MaxModelBytes is the largest model file that is read.
 	MaxModelBytes = 256 << 20
@@ -41,7 +42,8 @@ func (m *Model) Marshal() ([]byte, error) {
 
 // format is the earliest that holds the model, so that earlier releases read all that they can.
 func (m *Model) format() int {
-	if m.Seasons.IsZero() {
+	pem, isPem := m.Learnt.(*linear.Piecewise)
+	if m.Seasons.IsZero() && (!isPem || pem.Own == nil) {
 		return firstFormat
 	}
 	return fileFormat

@@ -30,9 +30,10 @@ type Kind struct {
 	// HoldsRows marks a kind whose model file has the covariates of some training rows.
 	HoldsRows bool
 
-	fit   learner
-	blank func() model.Model // for a model file's parameters to be read into
-	rich  bool               // it takes more covariates than the configuration lists
+	fit      learner
+	blank    func() model.Model // for a model file's parameters to be read into
+	rich     bool               // it takes more covariates than the configuration lists
+	survival bool               // it has a survival curve of its own
 }
 
 // covariates lists those that the kind takes. A rich kind takes all that come from enrolment or
@@ -71,27 +72,27 @@ var Kinds = []Kind{
 	{Name: "logistic", About: "logistic hazard by maximum likelihood", fit: by(linear.Logistic), blank: blank[linear.Model]},
 	{Name: "ridge", About: "logistic hazard with shrunken coefficients", fit: by(linear.Ridge), blank: blank[linear.Model]},
 	{Name: "lasso", About: "logistic hazard that drops weak columns", fit: by(linear.Lasso), blank: blank[linear.Model]},
-	{Name: "weibull", About: "proportional hazards, with a baseline that is a power of time", fit: by(linear.Weibull), blank: blank[linear.Parametric]},
-	{Name: "gompertz", About: "proportional hazards, with a baseline exponential in time", fit: by(linear.Gompertz), blank: blank[linear.Parametric]},
-	{Name: "cox", About: "Cox regression with time-varying covariates", fit: by(linear.Cox), blank: blank[linear.Model]},
-	{Name: "pem", About: "piecewise exponential model", fit: by(linear.PiecewiseExponential), blank: blank[linear.Model]},
+	{Name: "weibull", About: "proportional hazards, with a baseline that is a power of time", survival: true, fit: by(linear.Weibull), blank: blank[linear.Parametric]},
+	{Name: "gompertz", About: "proportional hazards, with a baseline exponential in time", survival: true, fit: by(linear.Gompertz), blank: blank[linear.Parametric]},
+	{Name: "cox", About: "Cox regression with time-varying covariates", survival: true, fit: by(linear.Cox), blank: blank[linear.Model]},
+	{Name: "pem", About: "piecewise exponential model, with slopes for each term", survival: true, fit: by(linear.PiecewiseExponential), blank: blank[linear.Piecewise]},
 	{Name: "competing-risks", About: "separate hazards of leaving, transferring and graduating", fit: by(linear.CompetingRisks), blank: blank[linear.Competing]},
-	{Name: "mtlr", About: "multi-task logistic regression", fit: by(network.MTLR), blank: calibrated.Blank[network.Single]},
+	{Name: "mtlr", About: "multi-task logistic regression", survival: true, fit: by(network.MTLR), blank: calibrated.Blank[network.Single]},
 	{Name: "naive-bayes", About: "Gaussian naive Bayes", fit: by(bayes.Fit), blank: calibrated.Blank[bayes.Classes]},
 	{Name: "svm-linear", About: "support vector machine, linear kernel", fit: by(kernel.LinearSVM), blank: calibrated.Blank[kernel.Machine]},
 	{Name: "tree", About: "one classification tree", fit: by(trees.Single), blank: calibrated.Blank[trees.Vote]},
 	{Name: "boosted", About: "gradient-boosted trees", fit: by(trees.Boosted), blank: calibrated.Blank[trees.Sum]},
 	{Name: "forest", About: "random forest", fit: by(trees.Forest), blank: calibrated.Blank[trees.Vote]},
-	{Name: "rsf", About: "random survival forest", fit: by(trees.SurvivalForest), blank: calibrated.Blank[trees.Vote]},
-	{Name: "csf", About: "conditional survival forest", fit: by(trees.ConditionalForest), blank: calibrated.Blank[trees.Vote]},
+	{Name: "rsf", About: "random survival forest", survival: true, fit: by(trees.SurvivalForest), blank: calibrated.Blank[trees.Vote]},
+	{Name: "csf", About: "conditional survival forest", survival: true, fit: by(trees.ConditionalForest), blank: calibrated.Blank[trees.Vote]},
 	{Name: "knn", About: "nearest neighbours", HoldsRows: true, fit: by(kernel.Nearest), blank: calibrated.Blank[kernel.Neighbours]},
 	{Name: "svm", About: "support vector machine, radial kernel", HoldsRows: true, fit: by(kernel.RadialSVM), blank: calibrated.Blank[kernel.Machine]},
 	{Name: "mlp", About: "multilayer perceptron", fit: by(network.Perceptron), blank: calibrated.Blank[network.Single]},
 	{Name: "cnn", About: "convolutional network", fit: by(network.Convolutional), blank: calibrated.Blank[network.Single]},
-	{Name: "deepsurv", About: "Cox regression with a network", fit: by(network.DeepSurv), blank: calibrated.Blank[network.Single]},
-	{Name: "n-mtlr", About: "multi-task logistic regression with a network", fit: by(network.NeuralMTLR), blank: calibrated.Blank[network.Single]},
-	{Name: "pem-snn", About: "piecewise exponential networks that keep the three domains apart", fit: by(network.PiecewiseStructural), blank: network.BlankStructural},
-	{Name: "pem-nn", About: "piecewise exponential networks", fit: by(network.Piecewise), blank: calibrated.Blank[network.Committee]},
+	{Name: "deepsurv", About: "Cox regression with a network", survival: true, fit: by(network.DeepSurv), blank: calibrated.Blank[network.Single]},
+	{Name: "n-mtlr", About: "multi-task logistic regression with a network", survival: true, fit: by(network.NeuralMTLR), blank: calibrated.Blank[network.Single]},
+	{Name: "pem-snn", About: "piecewise exponential networks that keep the three domains apart", survival: true, fit: by(network.PiecewiseStructural), blank: network.BlankStructural},
+	{Name: "pem-nn", About: "piecewise exponential networks", survival: true, fit: by(network.Piecewise), blank: calibrated.Blank[network.Committee]},
 	{Name: "auto", About: "a tuned blend of the strongest learners, on richer history", rich: true, fit: by(blend.Fit), blank: blend.Blank},
 	{Name: "linear-time", About: "least squares for the term of leaving", Yardstick: true, fit: by(kernel.LinearTime), blank: kernel.BlankTimeRegression},
 	{Name: "svr-time", About: "support vector regression for the term of leaving", Yardstick: true, HoldsRows: true, fit: by(kernel.SVRTime), blank: kernel.BlankTimeRegression},

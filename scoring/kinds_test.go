@@ -66,7 +66,7 @@ func TestEveryKind(t *testing.T) {
 			scorer := m.NewScorer()
 			weak.Covariates[student.GPA], strong.Covariates[student.GPA] = 1.5, 3.5
 			assert.Greater(t, scorer.Hazard(weak), 2*scorer.Hazard(strong))
-			assert.Equal(t, "gpa", scorer.Explain(weak, false).Reasons[0].Name)
+			assert.Equal(t, "gpa", scorer.Reasons(weak, false)[0].Name)
 		})
 		t.Run("is calibrated on other students", func(t *testing.T) {
 			assert.InEpsilon(t, 1, sample.Value(sample.ObservedOverExpected(hazards)), 0.10)

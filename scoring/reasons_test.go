@@ -53,15 +53,27 @@ func TestReasonsAreTheInputsThatRaiseRiskMost(t *testing.T) {
 
 func TestDomainsAddUpToTheRiskAboveTheAverageStudent(t *testing.T) {
 	c := plantedCollege(t, 500)
+	m := c.fit(t, "logistic")
+	for _, row := range c.test[:50] {
+		above := model.Logit(m.NewScorer().Hazard(row)) - model.Logit(m.Learnt.Hazard(row.Index, m.Averages[row.Index]))
+		domains := m.NewScorer().Domains(row)
+		require.InDelta(t, above, floats.Sum(domains[:]), 1e-9)
+	}
+}
+
+func TestADomainsShareMovesOnlyWithItsOwnInputs(t *testing.T) {
+	c := plantedCollege(t, 500)
 	for _, kind := range []string{"logistic", "pem-snn"} {
-		m := c.fit(t, kind)
-		for _, row := range c.test[:50] {
-			above := model.Logit(m.NewScorer().Hazard(row)) - model.Logit(m.Learnt.Hazard(row.Index, m.Averages[row.Index]))
-			domains := m.NewScorer().Domains(row)
-			require.InDelta(t, above, floats.Sum(domains[:]), 1e-9, kind)
-		}
-		domains := m.NewScorer().Domains(troubledRow())
+		scorer := c.fit(t, kind).NewScorer()
+		row := troubledRow()
+		domains := scorer.Domains(row)
 		assert.True(t, domains[0] > domains[1] && domains[0] > domains[2] && min(domains[1], domains[2]) > 0, "%s: %v", kind, domains)
+		for _, gpa := range []float64{1.5, 2, 2.5, 3, 3.5} {
+			row.Covariates[student.GPA] = gpa
+			moved := scorer.Domains(row)
+			assert.Less(t, moved[0], domains[0], kind)
+			assert.InDeltaSlice(t, domains[1:], moved[1:], 1e-9, kind)
+		}
 	}
 }
 

@@ -73,6 +73,9 @@ func multiplies(change string, c model.Coefficient, step float64) string {
 	} else if c.Outcome != student.Censored {
 		measure = "odds of " + exitWordings[c.Outcome] + " rather than staying"
 	}
+	if c.OnlyAt != "" {
+		measure += " at " + c.OnlyAt
+	}
 	return fmt.Sprintf("%s multiplies the %s by %.2f", change, measure, math.Exp(c.Estimate*step))
 }
 

@@ -64,6 +64,8 @@ type Coefficient struct {
 	Proportional bool
 	// Outcome is the exit that the coefficient is for, in a model that tells them apart.
 	Outcome student.Outcome
+	// OnlyAt names the term indexes that a slope is for, if it is not for all.
+	OnlyAt string
 }
 
 // ShapeName names the Coefficient that says how a parametric baseline changes with term_index.
@@ -77,9 +79,15 @@ type Readable interface {
 // Noted is a Model with something to say about how it was fitted.
 type Noted interface{ Notes() []string }
 
-// Structural is a Model whose log odds are a baseline plus one term for each of student.Domains.
+// Structural is a Model that has one term of the log odds for each of student.Domains, which no other domain's inputs move.
 type Structural interface {
 	Domains(index int, x []float64) [len(student.Domains)]float64
+}
+
+// Follower is a Scorer that follows a row beyond its own term.
+type Follower interface {
+	// Later gives a row's hazards in as many of the next terms as the scorer looks ahead.
+	Later(training *Data) func(index int, x []float64) []float64
 }
 
 // TimePredictor is a Model that predicts the term of leaving directly.

@@ -103,6 +103,7 @@ func (t *table) catches() {
 	lead := func(name, over, metric string) func(trial) float64 {
 		return func(r trial) float64 { return percent(name, metric)(r) - percent(over, metric)(r) }
 	}
+	t.add("random flags catch, %", math.NaN(), percent(evaluation.Random, "catch_rate"))
 	t.add("snapshot catches, %", 39, percent(evaluation.FirstTermSnapshot, "catch_rate"))
 	t.add("logistic catches, %", 56, percent(logistic, "catch_rate"))
 	t.add("oracle catches, %", 57, percent(evaluation.Oracle, "catch_rate"))

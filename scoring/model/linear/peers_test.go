@@ -58,7 +58,7 @@ func TestFitsAgreeWithR(t *testing.T) {
 		assert.InDeltaSlice(t, answer.Hazards, data.Scores(m.Hazard)[:8], tolerance, name)
 	}
 
-	for name, fit := range map[string]func(context.Context, *model.Data, model.Options) (*Model, error){"logistic": Logistic, "pem": PiecewiseExponential, "cox": Cox} {
+	for name, fit := range map[string]func(context.Context, *model.Data, model.Options) (*Model, error){"logistic": Logistic, "cox": Cox} {
 		m, err := fit(ctx, data, model.Options{})
 		require.NoError(t, err)
 		agree(name, m, m.Slopes, 1e-6)
@@ -75,6 +75,14 @@ func TestFitsAgreeWithR(t *testing.T) {
 		m := d.model(maximum{beta: beta}, nil)
 		agree(name, m, m.Slopes, 1e-6)
 	}
+	poisson, err := poissonEffects(ctx, data) // which pem fits to each term, and to all together
+	require.NoError(t, err)
+	pem := &Piecewise{}
+	levels, err := Offset(ctx, data, data.Scores(func(_ int, x []float64) float64 { return poisson.add(0, x) }), true)
+	require.NoError(t, err)
+	pem.Model = *levels
+	pem.Effects = *poisson
+	agree("pem", pem, pem.Slopes, 1e-6)
 	competing, err := CompetingRisks(ctx, data, model.Options{})
 	require.NoError(t, err)
 	agree("competing", competing, competing.Left.Slopes, 0.005) // ours has the weak penalty

@@ -44,20 +44,6 @@ func (d *design) withBaselines(ctx context.Context, fit maximum, aliased []strin
 	return m, err
 }
 
-// PiecewiseExponential is the linear piecewise exponential model. Its likelihood counts a leaver's
-// whole term as exposure, which makes hazards low, so the baselines are fitted again.
-func PiecewiseExponential(ctx context.Context, data *model.Data, _ model.Options) (*Model, error) {
-	d := newDesign(data, model.NewBaselines(data), nil)
-	aliased := d.dropAliased()
-	poisson := d.rowwise(d.ofEvents(model.Poisson))
-	start := d.interceptsOnly(math.Log(d.data.Rate()))
-	fit, err := poisson.estimate(ctx, start, d.weakPenalty(d.count))
-	if err != nil {
-		return nil, err
-	}
-	return d.withBaselines(ctx, fit, aliased)
-}
-
 // Cox is Cox regression with time-varying covariates and Efron's rule for ties. A row is the
 // interval that ends at its term_index, so the rows of one index are one risk set.
 func Cox(ctx context.Context, data *model.Data, _ model.Options) (*Model, error) {

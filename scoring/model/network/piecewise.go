@@ -35,26 +35,30 @@ type Committee struct {
 	OfOutputs []int           `json:"domains,omitempty"` // each output's place in student.Domains, if it has one
 }
 
-// medianRun returns the outputs of the median run. Its score is above a threshold exactly when more than
-// half of the runs' scores are, so any threshold on the hazard is a majority vote.
-func (c *Committee) medianRun(index int, x []float64) (outputs [len(student.Domains)]float64) {
+// byRun is each run's outputs.
+type byRun [][len(student.Domains)]float64
+
+func (c *Committee) outputs(into byRun, index int, x []float64) byRun {
 	inputs := c.Inputs.encode(make([]float64, 0, model.UsualColumns), index, x)
 	buffer := make([]float64, 0, usualUnits)
-	byRun := make([][len(outputs)]float64, 0, runs)
 	for _, weights := range c.Weights[c.Networks.Of(index)] {
+		var outputs [len(student.Domains)]float64
 		copy(outputs[:], c.Shape.apply(weights, inputs, buffer))
-		byRun = append(byRun, outputs)
+		into = append(into, outputs)
 	}
-	slices.SortFunc(byRun, func(a, b [len(outputs)]float64) int { return cmp.Compare(total(a), total(b)) })
-	return byRun[(len(byRun)-1)/2]
+	return into
 }
 
-func total(outputs [len(student.Domains)]float64) float64 {
-	return outputs[0] + outputs[1] + outputs[2]
+// Score implements model.Scorer. It is the median run's, which is above a threshold exactly when more than
+// half of the runs' scores are, so any threshold on the hazard is a majority vote.
+func (c *Committee) Score(index int, x []float64) float64 {
+	scores := make([]float64, 0, runs)
+	for _, outputs := range c.outputs(make(byRun, 0, runs), index, x) {
+		scores = append(scores, outputs[0]+outputs[1]+outputs[2])
+	}
+	slices.Sort(scores)
+	return scores[(len(scores)-1)/2]
 }
-
-// Score implements model.Scorer.
-func (c *Committee) Score(index int, x []float64) float64 { return total(c.medianRun(index, x)) }
 
 // Check implements model.Scorer.
 func (c *Committee) Check(columns int) error {
@@ -84,12 +88,14 @@ type Structural struct{ calibrated.Model }
 // BlankStructural returns a model that a file's parameters can be read into.
 func BlankStructural() model.Model { return &Structural{calibrated.Model{Scorer: &Committee{}}} }
 
-// Domains implements model.Structural.
+// Domains implements model.Structural. It takes the mean of the runs, since which is the median depends on every domain.
 func (s *Structural) Domains(index int, x []float64) (domains [len(student.Domains)]float64) {
 	c := s.Scorer.(*Committee)
-	outputs := c.medianRun(index, x)
-	for k, domain := range c.OfOutputs {
-		domains[domain] += s.Calibration.Slopes[0].Value * outputs[k]
+	all := c.outputs(nil, index, x)
+	for _, outputs := range all {
+		for k, domain := range c.OfOutputs {
+			domains[domain] += s.Calibration.Slopes[0].Value * outputs[k] / float64(len(all))
+		}
 	}
 	return domains
 }

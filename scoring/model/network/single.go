@@ -19,12 +19,29 @@ type Single struct {
 // Score implements model.Scorer. Several outputs are MTLR's, and give the log odds of departing in
 // the first of their terms.
 func (s *Single) Score(index int, x []float64) float64 {
-	inputs := s.Inputs.encode(make([]float64, 0, model.UsualColumns), index, x)
-	outputs := s.Shape.apply(s.Weights, inputs, make([]float64, 0, usualUnits))
+	outputs := s.outputs(make([]float64, 0, usualUnits), index, x)
 	if len(outputs) == 1 {
 		return outputs[0]
 	}
 	return outputs[0] - model.Softmax(outputs[1:])
+}
+
+func (s *Single) outputs(buffer []float64, index int, x []float64) []float64 {
+	inputs := s.Inputs.encode(make([]float64, 0, model.UsualColumns), index, x)
+	return s.Shape.apply(s.Weights, inputs, buffer)
+}
+
+// Later implements model.Follower. Only MTLR has outputs for later terms.
+func (s *Single) Later(*model.Data) func(index int, x []float64) []float64 {
+	return func(index int, x []float64) (hazards []float64) {
+		outputs := s.outputs(nil, index, x)
+		for ahead := 1; ahead < len(outputs); ahead++ {
+			chances := slices.Clone(outputs[ahead:]) // of the terms that are still to come
+			model.Softmax(chances)
+			hazards = append(hazards, chances[0])
+		}
+		return hazards
+	}
 }
 
 // Check implements model.Scorer.

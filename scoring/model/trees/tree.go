@@ -35,12 +35,13 @@ func (t *Tree) branch(node, feature int, threshold float32) int {
 	return child
 }
 
-func (t *Tree) predict(features []float32) float64 {
-	node := int32(0)
+func (t *Tree) predict(features []float32) float64 { return float64(t.Value[t.leafOf(features)]) }
+
+func (t *Tree) leafOf(features []float32) (node int32) {
 	for t.Child[node] != 0 {
 		node = t.Child[node] + int32(indicator(features[t.Feature[node]] > t.Value[node]))
 	}
-	return float64(t.Value[node])
+	return node
 }
 
 // indicator compiles to an instruction without a branch, which no processor could predict here.
