@@ -87,7 +87,7 @@ func NewCohorts(table *student.Table, by Field) Cohorts {
 		level string
 		term  int
 	}
-	by = by.poolSmall(entries)
+	by = by.poolSmall(entries, everyRow)
 	byKey := map[key]*Cohort{}
 	yearEnds := map[int][]int{}
 	for i, entry := range entries {

@@ -47,7 +47,7 @@ type pastRoster struct {
 const (
 	// memory is how far back a forecast learns, and halfLife the age at which a roster counts half.
 	memory   = 12 * oneYear
-	halfLife = 3 * oneYear
+	halfLife = 2 * oneYear
 	// otherSeason is the weight of a spring roster in an autumn forecast. It only fills in where autumns are silent.
 	otherSeason = 0.05
 )
@@ -136,7 +136,7 @@ func learnFlows(p *projection, rosters []*pastRoster, starts time.Time) *flowMod
 	for _, roster := range rosters {
 		weight := roster.weight(starts)
 		for _, row := range roster.rows {
-			for ahead, did := range row.passages {
+			for ahead, did := range row.passages[:min(len(row.passages), roster.followed)] {
 				c := &counts[ahead]
 				if did.enrolled {
 					c.departs.add(row.index, row.band, did.departs, weight)

@@ -71,7 +71,7 @@ func LifeTables(table *student.Table, by Field) ([]LifeTable, error) {
 		return nil, err
 	}
 	rows := table.Select(func(row *student.Row) bool { return row.Index > 0 })
-	by = by.poolSmall(filter(rows, func(row *student.Row) bool { return row.Outcome != student.Censored }))
+	by = by.poolSmall(rows, func(row *student.Row) bool { return row.Outcome != student.Censored })
 	levels := map[string][]*student.Row{}
 	for _, row := range rows {
 		level := by.Level(row)

@@ -27,7 +27,7 @@ type OutlookTerm struct {
 
 // Totals adds the forecast up for each level of a field, with the small ones pooled, and for everyone.
 func (f *Forecast) Totals(by Field) (levels []Outlook, everyone Outlook) {
-	by = by.poolSmall(f.Roster)
+	by = by.poolSmall(f.Roster, everyRow)
 	now := newTally(len(f.Terms))
 	for i, row := range f.Roster {
 		now.add(by.Level(row), f.Flows[i], nil)
@@ -49,29 +49,51 @@ func (f *Forecast) Totals(by Field) (levels []Outlook, everyone Outlook) {
 	return levels, now.everyone.outlook("", nil, pastOfEveryone)
 }
 
-// tryOnThePast forecasts each of the latest rosters from the others, and sets that beside what happened.
+// tryOnThePast forecasts each of the latest rosters, and sets that beside what happened. It does so from what
+// was known at the time, which shows the cost of drift. Where that was too little, later rosters help.
 func (f *Forecast) tryOnThePast(by Field) (tallies []tally) {
 	const trials = 12 // that have been followed to the horizon
-	for i := max(len(f.past)-trials-len(f.Terms)+1, 0); i < len(f.past); i++ {
-		roster := f.past[i]
-		others := slices.Concat(f.past[:i], f.past[i+1:])
-		m := learnFlows(f.projection, others, roster.starts)
-		rows := make([]*student.Row, len(roster.rows))
-		flows := make([][]Flow, len(roster.rows))
-		for at, row := range roster.rows {
-			rows[at] = row.Row
-			flows[at] = m.flows(row.Row, row.hazard)[:roster.followed]
+	horizon := len(f.Terms)
+	for i := max(len(f.past)-trials-horizon+1, 0); i < len(f.past); i++ {
+		var flows [][]Flow
+		if i >= 2*horizon {
+			flows = f.try(f.past[i], asFollowedThen(f.past[:i]))
 		}
-		if len(rows) == 0 || f.anyoneGraduates && m.outrunsThePast(rows, flows) {
+		if flows == nil {
+			flows = f.try(f.past[i], slices.Concat(f.past[:i], f.past[i+1:]))
+		}
+		if flows == nil {
 			continue
 		}
-		t := newTally(roster.followed)
-		for at, row := range roster.rows {
+		t := newTally(f.past[i].followed)
+		for at, row := range f.past[i].rows {
 			t.add(by.Level(row.Row), flows[at], row.passages)
 		}
 		tallies = append(tallies, t)
 	}
 	return tallies
+}
+
+// asFollowedThen forgets what became of some rosters after the last of them.
+func asFollowedThen(rosters []*pastRoster) (then []*pastRoster) {
+	for i, roster := range rosters {
+		then = append(then, &pastRoster{starts: roster.starts, followed: min(roster.followed, len(rosters)-i), rows: roster.rows})
+	}
+	return then
+}
+
+// try forecasts a past roster from others, or gives nil where a forecast would be refused.
+func (f *Forecast) try(roster *pastRoster, others []*pastRoster) (flows [][]Flow) {
+	m := learnFlows(f.projection, others, roster.starts)
+	var rows []*student.Row
+	for _, row := range roster.rows {
+		rows = append(rows, row.Row)
+		flows = append(flows, m.flows(row.Row, row.hazard)[:roster.followed])
+	}
+	if f.anyoneGraduates && m.outrunsThePast(rows, flows) {
+		return nil
+	}
+	return flows
 }
 
 // tally adds up one roster's forecast.

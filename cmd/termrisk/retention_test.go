@@ -172,6 +172,11 @@ func TestSmallGroupsDoNotFollowFromRetentionOrForecasts(t *testing.T) {
 	}
 	assert.NotContains(t, reportOf(t, dir), "Lute")
 
+	// A newcomer has no outcome yet, but counts in the totals.
+	college.careers[len(college.careers)-1].terms = []int{last}
+	assert.NotContains(t, run(t, "lifetable", "--data", college.folder(t, last), "--by", "group", "--json").stdout, "Dance")
+	college.careers = college.careers[:len(college.careers)-1]
+
 	// Three spring entrants, whose number the other cohorts would give away.
 	college.careers = append(college.careers, slices.Repeat([]career{{group: "Law", terms: []int{3, 4}}}, 3)...)
 	dir = college.folder(t, last)
