@@ -54,8 +54,8 @@ func TestInputsThatNearlyRepeatEachOtherStillGiveAFit(t *testing.T) {
 			"grades.csv":    "student_id,term,course,grade\n" + grades.String(),
 		})
 		path, _ := fitFile(t, dir, "--kind", kind)
-		inThirdTerm := func(row map[string]string) bool { return row["term_index"] == "3" }
-		assert.InDelta(t, 1, observedOverExpectedAmong(t, dir, path, inThirdTerm), 0.15, kind)
+		everyone := func(map[string]string) bool { return true }
+		assert.InDelta(t, 1, observedOverExpectedAmong(t, dir, path, everyone), 0.02, kind)
 	}
 }
 
