@@ -30,6 +30,8 @@ type FieldRule struct {
 	Otherwise   *string
 	// ByDate reads the value as a date, and gives the term that it falls in.
 	ByDate bool
+	// YearsLater is where a number of years is. The field is then the term that follows so many years after the one given.
+	YearsLater string
 }
 
 type field struct {
@@ -43,6 +45,7 @@ type field struct {
 	PassThrough bool      `yaml:"pass_through"`
 	Otherwise   *string   `yaml:"otherwise"`
 	ByDate      bool      `yaml:"by_date"`
+	YearsLater  string    `yaml:"years_later"`
 }
 
 // fieldReader reads one source's fields.
@@ -64,7 +67,7 @@ func (r *fieldReader) read(node *yaml.Node) (rules []FieldRule, err error) {
 		if value.Kind != yaml.MappingNode {
 			into = &f.From
 		}
-		keys := []string{"from", "first_of", "value", "base64_scale", "out_of", "lookup", "values", "pass_through", "otherwise", "by_date"}
+		keys := []string{"from", "first_of", "value", "base64_scale", "out_of", "lookup", "values", "pass_through", "otherwise", "by_date", "years_later"}
 		if err := decodeMapping(value, into, keys...); err != nil {
 			return err
 		}
@@ -99,7 +102,7 @@ func (f *field) fault(id student.Field, fieldType student.FieldType) string {
 	switch {
 	case origins != 1 || slices.Contains(f.From, "") || slices.Contains(f.FirstOf, ""):
 		return "needs a column or path, or exactly one of from, first_of and value"
-	case f.Value != nil && (translated || f.ByDate || f.OutOf != "" || f.Base64Scale != nil):
+	case f.Value != nil && (translated || f.ByDate || f.OutOf != "" || f.YearsLater != "" || f.Base64Scale != nil):
 		return "has a fixed value, so it takes no other key"
 	case (f.PassThrough || f.Otherwise != nil) && !translated:
 		return "has no values or lookup, so it takes neither otherwise nor pass_through"
@@ -109,6 +112,8 @@ func (f *field) fault(id student.Field, fieldType student.FieldType) string {
 		return "takes no otherwise, since a misspelt code would silently become that value: list every code"
 	case f.ByDate && id != student.FieldTerm:
 		return "takes no by_date, which is for term"
+	case f.YearsLater != "" && id != student.FieldTerm:
+		return "takes no years_later, which is for term"
 	case f.Base64Scale != nil && (*f.Base64Scale < 0 || *f.Base64Scale > maxScale):
 		return fmt.Sprintf("needs a base64_scale from 0 to %d", maxScale)
 	}
@@ -118,7 +123,7 @@ func (f *field) fault(id student.Field, fieldType student.FieldType) string {
 func (r *fieldReader) rule(id student.Field, f *field, line int) (FieldRule, error) {
 	rule := FieldRule{
 		Field: id, From: slices.Concat(f.From, f.FirstOf), First: len(f.FirstOf) > 0, Base64Scale: f.Base64Scale,
-		OutOf: f.OutOf, PassThrough: f.PassThrough, Otherwise: f.Otherwise, ByDate: f.ByDate,
+		OutOf: f.OutOf, PassThrough: f.PassThrough, Otherwise: f.Otherwise, ByDate: f.ByDate, YearsLater: f.YearsLater,
 	}
 	if f.Value != nil {
 		rule.Constant = *f.Value

@@ -74,6 +74,9 @@ func (f *File) findColumns() error {
 		if m.Fields != nil && (!r.First || !slices.ContainsFunc(r.from, present)) {
 			needed = append(needed, r.from...)
 		}
+		if r.YearsLater != "" {
+			needed = append(needed, r.years)
+		}
 	}
 	if m.Fields == nil { // the rules have one input each, and a retraction needs few of them
 		fields := events.NewFields(m.Feed, m.config.Rules.Attributes)
@@ -140,6 +143,8 @@ func (f *File) NewReader(names *student.Names, now time.Time) *RowReader {
 func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.Problem) {
 	m := r.mapper
 	switch {
+	case row.IsShort && r.skipsByFirstCell(row):
+		return nil, nil
 	case row.Fault != "":
 		return nil, &events.Problem{Cause: student.Unreadable, What: row.Fault}
 	case r.messages != nil:
@@ -172,6 +177,13 @@ func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.P
 		problem.What += "; if this is a row of totals, remove it"
 	}
 	return nil, problem
+}
+
+// skipsByFirstCell lets unless pass over a trailer with too few cells. No other cell of such a row is sure to be in its column.
+func (r *RowReader) skipsByFirstCell(row tabular.Row) bool {
+	return slices.ContainsFunc(r.mapper.conditions, func(c condition) bool {
+		return !c.wanted && r.file.columns[c.input] == 0 && c.lists(events.Trim(row.Cells[0]))
+	})
 }
 
 var errSettled = errors.New("settled")

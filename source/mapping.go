@@ -32,6 +32,7 @@ type rule struct {
 	config.FieldRule
 	from     []int
 	outOf    int
+	years    int
 	constant []byte
 	form     form
 	plain    bool // one input, taken as it is
@@ -41,6 +42,10 @@ type condition struct {
 	input  int
 	values [][]byte
 	wanted bool
+}
+
+func (c *condition) lists(value []byte) bool {
+	return slices.ContainsFunc(c.values, func(listed []byte) bool { return bytes.EqualFold(listed, value) })
 }
 
 func newMapping(cfg *config.Config, s *config.Source) *mapping {
@@ -59,6 +64,9 @@ func newMapping(cfg *config.Config, s *config.Source) *mapping {
 		}
 		if r.OutOf != "" {
 			r.outOf = m.input(r.OutOf, r.Base64Scale)
+		}
+		if r.YearsLater != "" {
+			r.years = m.input(r.YearsLater, nil)
 		}
 		r.plain = len(r.from) == 1 && len(r.Tables) == 0 && r.OutOf == ""
 		m.rules = append(m.rules, r)
@@ -91,8 +99,7 @@ func (m *mapping) input(path string, base64Scale *int) int {
 func (m *mapping) keeps(values [][]byte, partial bool) bool {
 	for _, c := range m.conditions {
 		value := values[c.input]
-		met := slices.ContainsFunc(c.values, func(listed []byte) bool { return bytes.EqualFold(listed, value) })
-		if met != c.wanted && (len(value) > 0 || !partial) {
+		if c.lists(value) != c.wanted && (len(value) > 0 || !partial) {
 			return false
 		}
 	}
@@ -151,6 +158,9 @@ func (m *mapper) fill(isDelete bool) *events.Problem {
 		}
 		if problem == nil && r.form != asText && len(text) > 0 {
 			text, problem = m.normalizer.normalize(r, text)
+		}
+		if problem == nil && r.YearsLater != "" && len(text) > 0 {
+			text, problem = m.termYearsLater(r, text)
 		}
 		if problem != nil && (!isDelete || m.Reader.Fields.Spec(r.Field).Identifies) {
 			problem.Field = m.Reader.Fields.Name(r.Field)

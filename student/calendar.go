@@ -111,6 +111,13 @@ func (c *Calendar) TermOn(year int, month time.Month, day int) int {
 	return sort.Search(len(c.Terms), func(i int) bool { return c.Terms[i].Starts.After(date) }) - 1
 }
 
+// YearsLater returns the first term to start so many years after a term did, or the last if the calendar
+// ends sooner. Starts drift from year to year, so one up to a month early counts.
+func (c *Calendar) YearsLater(term, years int) int {
+	due := c.afterStart(term, 12*years-1, 0)
+	return sort.Search(len(c.Terms)-1, func(i int) bool { return c.Terms[i].Starts.After(due) })
+}
+
 // startsBetween reports whether a term starts at or after from and before to.
 func (c *Calendar) startsBetween(from, to int64) bool {
 	i, _ := slices.BinarySearch(c.starts, from)

@@ -28,6 +28,8 @@ type Row struct {
 	Cells [][]byte // one for each name in the header, not trimmed
 	// Fault, if set, says why the row could not be split. It finishes the sentence "the record ...".
 	Fault string
+	// IsShort is set if the fault is only that it has too few cells.
+	IsShort bool
 }
 
 // Next returns the next chunk, or nil at the end or on an error.
@@ -74,6 +76,7 @@ func (c *Chunk) Rows(visit func(Row) error) error {
 	for len(rows.rest) > 0 {
 		line := c.line + rows.lines + 1
 		cells, fault := next()
+		isShort := false
 		switch {
 		case fault != "":
 		case allBlank(cells):
@@ -85,8 +88,9 @@ func (c *Chunk) Rows(visit func(Row) error) error {
 			cells = append(cells, make([][]byte, max(0, width-len(cells)))...)[:width]
 		default:
 			fault = fmt.Sprintf("has %d cells, and the header has %d", len(cells), width)
+			isShort = len(cells) < width
 		}
-		if err := visit(Row{line, cells, fault}); err != nil {
+		if err := visit(Row{line, cells, fault, isShort}); err != nil {
 			return err
 		}
 	}
