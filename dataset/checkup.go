@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"termrisk/config"
 	"termrisk/events"
@@ -165,9 +166,17 @@ func describe(file *source.File) string {
 		separators := map[byte]string{',': "commas", ';': "semicolons", '\t': "tabs", '|': "bars"}
 		return fmt.Sprintf("%s with %s and its header on line %d", kind, separators[file.Separator], file.HeaderLine)
 	case tabular.Workbook:
-		return fmt.Sprintf("%s with its header in row %d of sheet %q", kind, file.HeaderLine, file.Sheet)
+		return fmt.Sprintf("%s with its header in row %d of sheet %q%s", kind, file.HeaderLine, file.Sheets[0],
+			sheetList(", and read on in", file.Sheets[1:])+sheetList("; left out:", file.OtherSheets))
 	}
 	return kind
+}
+
+func sheetList(lead string, sheets []string) string {
+	if len(sheets) == 0 {
+		return ""
+	}
+	return lead + ` "` + strings.Join(sheets, `", "`) + `"`
 }
 
 func (c *Checkup) doubtMappings() {

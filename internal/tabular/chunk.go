@@ -34,6 +34,9 @@ type Row struct {
 
 // Next returns the next chunk, or nil at the end or on an error.
 func (f *File) Next() (*Chunk, error) {
+	if f.ended && len(f.laterSheets) > 0 {
+		f.turnSheet()
+	}
 	if f.ended {
 		return nil, nil
 	}

@@ -44,9 +44,12 @@ func Identify(path string) (stem string, format Format) {
 
 // Options says how to open a file.
 type Options struct {
-	// Wanted are column names. The header is the row, and the sheet the one, that has most of them.
+	// Wanted are column names. The header is the row that has most of them.
 	Wanted []string
+	// Sheet is the one sheet to read. Without it, all are read whose headers are Enough or, if
+	// that is nil, have most of the wanted names.
 	Sheet  string
+	Enough func(*Layout) bool
 	// Encoding is for text without a byte-order mark. Nil is UTF-8.
 	Encoding encoding.Encoding
 }
@@ -55,10 +58,11 @@ type Options struct {
 type Layout struct {
 	Path       string
 	Format     Format
-	Sheet      string
 	Separator  byte
 	Header     []string // nil for JSON
 	HeaderLine int
+	// Sheets are those of a workbook that are read, as one table under the header of the first.
+	Sheets, OtherSheets []string
 }
 
 // IsJSON reports whether each row is one cell that holds a JSON value.
@@ -68,7 +72,7 @@ func (l *Layout) IsJSON() bool { return l.Format == JSONLines || l.Format == JSO
 func (l *Layout) Place(line int) string {
 	switch l.Format {
 	case Workbook:
-		return fmt.Sprintf("%s, sheet %q, row %d", l.Path, l.Sheet, line)
+		return fmt.Sprintf("%s, sheet %q, row %d", l.Path, l.Sheets[(line-1)/sheetLines], (line-1)%sheetLines+1)
 	case JSON:
 		return fmt.Sprintf("%s, record %d", l.Path, line)
 	}
@@ -84,7 +88,11 @@ type File struct {
 	line    int            // lines before the next chunk
 	carried []byte
 	ended   bool
+
+	laterSheets []*sheet
 }
+
+var errEmpty = errors.New("the file is empty; if the export did not fail, remove the file")
 
 // headBytes is how much of a file is searched for its header.
 const headBytes = 256 << 10
@@ -107,12 +115,23 @@ func Open(path string, options Options) (*File, error) {
 	return f, nil
 }
 
-func (f *File) start(options Options) (err error) {
-	var in io.Reader = bufio.NewReaderSize(f.disk, 64<<10)
-	if strings.EqualFold(filepath.Ext(f.Path), ".gz") {
-		if in, err = gzip.NewReader(in); err != nil {
-			return fmt.Errorf("cannot unpack it: %w", err)
-		}
+// unpack gives a file's bytes, which its name may say are gzipped.
+func unpack(disk *os.File) (io.Reader, error) {
+	in := bufio.NewReaderSize(disk, 64<<10)
+	if !strings.EqualFold(filepath.Ext(disk.Name()), ".gz") {
+		return in, nil
+	}
+	unpacked, err := gzip.NewReader(in)
+	if err != nil {
+		return nil, fmt.Errorf("cannot unpack it: %w", err)
+	}
+	return unpacked, nil
+}
+
+func (f *File) start(options Options) error {
+	in, err := unpack(f.disk)
+	if err != nil {
+		return err
 	}
 	if f.Format == Workbook {
 		if in, err = f.convertWorkbook(in, options); err != nil {
@@ -128,7 +147,7 @@ func (f *File) start(options Options) (err error) {
 	}
 	switch content := bytes.TrimSpace(head); {
 	case len(content) == 0:
-		return errors.New("the file is empty; if the export did not fail, remove the file")
+		return errEmpty
 	case f.Format == JSON || f.Format == JSONLines && content[0] == '[':
 		text := f.text
 		f.Format = JSON

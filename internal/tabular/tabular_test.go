@@ -98,7 +98,8 @@ func TestAWorkbookGivesValuesAndNotTheirLooks(t *testing.T) {
 		assert.Equal(t, []string{"5: 00123|2024-09-03|2024-09-03 15:00:00|1250.456|123456789012345|"}, rows)
 
 		require.NoError(t, book.SetCellValue("Sheet1", "A1", "id"))
-		_, err = read(t, "a.xlsx", save(), Options{Wanted: []string{"id"}})
+		require.NoError(t, book.SetCellValue("Sheet1", "B1", "name"))
+		_, err = read(t, "a.xlsx", save(), Options{Wanted: []string{"id", "name", "due"}})
 		assert.ErrorContains(t, err, `the sheets "Sheet1" and "Data" both have the columns`)
 	}
 }

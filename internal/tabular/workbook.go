@@ -2,12 +2,11 @@ package tabular
 
 import (
 	"bytes"
-	"cmp"
-	"encoding/csv"
 	"fmt"
 	"io"
 	"math"
-	"regexp"
+	"os"
+	"slices"
 	"strings"
 
 	"github.com/xuri/excelize/v2"
@@ -16,10 +15,12 @@ import (
 // maxWorkbookBytes is several full sheets, unpacked.
 const maxWorkbookBytes = 2 << 30
 
-// convertWorkbook turns the sheet that holds the records into CSV, a line for each row.
-func (f *File) convertWorkbook(in io.Reader, options Options) (io.Reader, error) {
+// sheetLines is how far apart the line numbers of a workbook's sheets start.
+const sheetLines = excelize.TotalRows
+
+func openWorkbook(in io.Reader) (*excelize.File, error) {
 	book, err := excelize.OpenReader(in, excelize.Options{
-		ShortDatePattern: "yyyy-mm-dd hh:mm:ss",
+		ShortDatePattern: isoFormat,
 		// Equal limits keep the sheets in memory, so no student data is left in a temporary file.
 		UnzipSizeLimit: maxWorkbookBytes, UnzipXMLSizeLimit: maxWorkbookBytes,
 	})
@@ -27,91 +28,136 @@ func (f *File) convertWorkbook(in io.Reader, options Options) (io.Reader, error)
 		return nil, fmt.Errorf("it is not an Excel workbook, or it has a password: %w", err)
 	}
 	plainFormats(book)
-	f.Sheet = options.Sheet
-	if f.Sheet == "" {
-		if f.Sheet, err = findSheet(book, options.Wanted); err != nil {
-			return nil, err
-		}
-	}
-	return f.convert(func(out io.Writer) error { return writeSheet(out, book, f.Sheet, math.MaxInt) }), nil
+	return book, nil
 }
 
-func findSheet(book *excelize.File, wanted []string) (string, error) {
-	best := ""
-	rival := ""
-	most := -1
-	for _, sheet := range book.GetSheetList() {
-		var head bytes.Buffer
-		if writeSheet(&head, book, sheet, headerRows) != nil {
-			continue // a chart
-		}
-		if matches := findHeader(head.Bytes(), wanted).matches; matches > most {
-			best = sheet
-			rival = ""
-			most = matches
-		} else if matches == most && matches > 0 {
-			rival = sheet
-		}
-	}
-	if rival != "" {
-		return "", fmt.Errorf("the sheets %q and %q both have the columns; list each one to read under sources, with its sheet", best, rival)
-	}
-	return best, nil
-}
-
-func writeSheet(out io.Writer, book *excelize.File, sheet string, limit int) error {
-	rows, err := book.Rows(sheet)
+// SheetNames lists a workbook's sheets in order, for Options.Sheet.
+func SheetNames(path string) ([]string, error) {
+	disk, err := os.Open(path)
 	if err != nil {
-		return fmt.Errorf("%w; the sheets are %s", err, strings.Join(book.GetSheetList(), ", "))
+		return nil, err
 	}
-	defer rows.Close()
-	writer := csv.NewWriter(out)
-	for ; limit > 0 && rows.Next(); limit-- {
-		cells, err := rows.Columns()
-		if err != nil {
-			return err
-		}
-		for i, cell := range cells {
-			cells[i] = strings.ReplaceAll(strings.TrimSuffix(cell, " 00:00:00"), "\n", " ")
-		}
-		if err := writer.Write(cells); err != nil {
-			return err
-		}
+	defer disk.Close()
+	in, err := unpack(disk)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
 	}
-	writer.Flush()
-	return cmp.Or(rows.Error(), writer.Error())
+	book, err := openWorkbook(in)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", path, err)
+	}
+	return book.GetSheetList(), nil
 }
 
-var (
-	formatLiterals = regexp.MustCompile(`"[^"]*"|\[[^]]*]|\\.`)
-	zeroPadded     = regexp.MustCompile(`^00+$`)
-)
+// convertWorkbook turns the first sheet that holds records into CSV, and notes those that follow it.
+func (f *File) convertWorkbook(in io.Reader, options Options) (io.Reader, error) {
+	book, err := openWorkbook(in)
+	if err != nil {
+		return nil, err
+	}
+	sheets, err := chooseSheets(book, options)
+	if err != nil {
+		return nil, err
+	}
+	for _, name := range book.GetSheetList() {
+		if slices.ContainsFunc(sheets, func(s *sheet) bool { return s.name == name }) {
+			f.Sheets = append(f.Sheets, name)
+		} else {
+			f.OtherSheets = append(f.OtherSheets, name)
+		}
+	}
+	f.laterSheets = sheets[1:]
+	return f.convert(func(out io.Writer) error { return sheets[0].write(out, math.MaxInt, nil) }), nil
+}
 
-// plainFormats restyles the workbook in memory, so that dates read as ISO 8601 and numbers in full.
-// Formats such as 000000 stay: they are how a sheet keeps the zeros in front of an id.
-func plainFormats(book *excelize.File) {
-	const shortDate, text = 14, 49
-	if book.Styles == nil || book.Styles.CellXfs == nil {
-		return
+// turnSheet goes on to the rows of the next sheet, which come in the first one's order of columns.
+func (f *File) turnSheet() {
+	next := f.laterSheets[0]
+	f.line = (len(f.Sheets) - len(f.laterSheets)) * sheetLines
+	f.laterSheets = f.laterSheets[1:]
+	f.carried = nil
+	f.ended = false
+
+	columns := make([]int, len(f.Header))
+	for i, name := range f.Header {
+		columns[i], _ = next.layout.Column(name) // chooseSheets has checked those that are wanted
 	}
-	codes := map[int]string{}
-	if book.Styles.NumFmts != nil {
-		for _, format := range book.Styles.NumFmts.NumFmt {
-			codes[format.NumFmtID] = strings.ToLower(formatLiterals.ReplaceAllString(format.FormatCode, ""))
+	arranged := make([]string, len(columns))
+	arrange := func(row int, cells []string) []string {
+		clear(arranged)
+		for i, column := range columns {
+			if row > next.layout.HeaderLine && column >= 0 && column < len(cells) {
+				arranged[i] = cells[column]
+			}
+		}
+		return arranged
+	}
+	f.text.Reset(f.convert(func(out io.Writer) error { return next.write(out, math.MaxInt, arrange) }))
+}
+
+// chooseSheets gives the sheet that options names, or else every sheet that has the columns.
+func chooseSheets(book *excelize.File, options Options) ([]*sheet, error) {
+	names := book.GetSheetList()
+	if options.Sheet != "" {
+		i := slices.IndexFunc(names, func(name string) bool { return strings.EqualFold(name, options.Sheet) })
+		if i < 0 {
+			return nil, fmt.Errorf("sheet %s does not exist; the sheets are %s", options.Sheet, strings.Join(names, ", "))
+		}
+		names = names[i : i+1]
+	}
+	var all []*sheet
+	for _, name := range names {
+		s, err := openSheet(book, name)
+		if err == nil {
+			err = s.findHeader(options.Wanted)
+		}
+		if err != nil {
+			return nil, fmt.Errorf("sheet %q: %w", name, err)
+		}
+		all = append(all, s)
+	}
+	if len(all) == 0 {
+		return nil, errEmpty
+	}
+	best := slices.MaxFunc(all, func(a, b *sheet) int { return a.matches - b.matches })
+	chosen := slices.DeleteFunc(all, func(s *sheet) bool {
+		if options.Enough != nil {
+			return !options.Enough(&s.layout)
+		}
+		return s.matches < max(1, best.matches)
+	})
+	if len(chosen) == 0 {
+		return []*sheet{best}, nil
+	}
+	for _, other := range chosen[1:] {
+		if difference := chosen[0].differenceFrom(other, options.Wanted); difference != "" {
+			return nil, fmt.Errorf("the sheets %q and %q both have the columns, but %s; list each one to read under sources, with its sheet",
+				chosen[0].name, other.name, difference)
 		}
 	}
-	for i, style := range book.Styles.CellXfs.Xf {
-		if style.NumFmtID == nil {
-			continue
+	return chosen, nil
+}
+
+func (s *sheet) findHeader(wanted []string) error {
+	var head bytes.Buffer
+	err := s.write(&head, headerRows, nil)
+	found := findHeader(head.Bytes(), wanted)
+	s.layout = Layout{Header: found.names, HeaderLine: found.line}
+	s.matches = found.matches
+	return err
+}
+
+// differenceFrom says why two sheets cannot be taken for parts of one table, if there is a reason.
+func (s *sheet) differenceFrom(other *sheet, wanted []string) string {
+	for _, either := range []*sheet{s, other} {
+		if visible, _ := s.book.GetSheetVisible(either.name); !visible {
+			return fmt.Sprintf("%q is hidden", either.name)
 		}
-		id := *style.NumFmtID
-		builtInDate := id >= 14 && id <= 17 || id == 22 || id >= 27 && id <= 36 || id >= 50 && id <= 58
-		switch {
-		case builtInDate || strings.ContainsAny(codes[id], "yd"):
-			id = shortDate
-		case !zeroPadded.MatchString(codes[id]):
-			id = text
-		}
-		book.Styles.CellXfs.Xf[i].NumFmtID = &id
 	}
+	for _, name := range wanted {
+		if len(s.layout.columnsNamed(name)) != len(other.layout.columnsNamed(name)) {
+			return "they differ in the column " + name
+		}
+	}
+	return ""
 }
