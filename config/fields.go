@@ -32,6 +32,8 @@ type FieldRule struct {
 	ByDate bool
 	// YearsLater is where a number of years is. The field is then the term that follows so many years after the one given.
 	YearsLater string
+	// Layout, if declared, is the one way in which the field's dates are written.
+	Layout DateLayout
 }
 
 type field struct {
@@ -46,6 +48,7 @@ type field struct {
 	Otherwise   *string   `yaml:"otherwise"`
 	ByDate      bool      `yaml:"by_date"`
 	YearsLater  string    `yaml:"years_later"`
+	Layout      string    `yaml:"layout"`
 }
 
 // fieldReader reads one source's fields.
@@ -67,7 +70,7 @@ func (r *fieldReader) read(node *yaml.Node) (rules []FieldRule, err error) {
 		if value.Kind != yaml.MappingNode {
 			into = &f.From
 		}
-		keys := []string{"from", "first_of", "value", "base64_scale", "out_of", "lookup", "values", "pass_through", "otherwise", "by_date", "years_later"}
+		keys := []string{"from", "first_of", "value", "base64_scale", "out_of", "lookup", "values", "pass_through", "otherwise", "by_date", "years_later", "layout"}
 		if err := decodeMapping(value, into, keys...); err != nil {
 			return err
 		}
@@ -114,6 +117,8 @@ func (f *field) fault(id student.Field, fieldType student.FieldType) string {
 		return "takes no by_date, which is for term"
 	case f.YearsLater != "" && id != student.FieldTerm:
 		return "takes no years_later, which is for term"
+	case f.Layout != "" && !f.ByDate && !slices.Contains([]student.FieldType{student.TypeTime, student.TypeDate, student.TypeMeeting}, fieldType):
+		return "takes no layout, which is for dates and times"
 	case f.Base64Scale != nil && (*f.Base64Scale < 0 || *f.Base64Scale > maxScale):
 		return fmt.Sprintf("needs a base64_scale from 0 to %d", maxScale)
 	}
@@ -124,6 +129,10 @@ func (r *fieldReader) rule(id student.Field, f *field, line int) (FieldRule, err
 	rule := FieldRule{
 		Field: id, From: slices.Concat(f.From, f.FirstOf), First: len(f.FirstOf) > 0, Base64Scale: f.Base64Scale,
 		OutOf: f.OutOf, PassThrough: f.PassThrough, Otherwise: f.Otherwise, ByDate: f.ByDate, YearsLater: f.YearsLater,
+	}
+	var fault string
+	if rule.Layout, fault = readLayout(f.Layout); fault != "" {
+		return rule, errorAt(line, "%s %s", r.fields.Name(id), fault)
 	}
 	if f.Value != nil {
 		rule.Constant = *f.Value

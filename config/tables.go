@@ -10,6 +10,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"termrisk/events"
 	"termrisk/internal/tabular"
 )
 
@@ -130,7 +131,10 @@ func (l *lookup) read(path string, files Files) (*Table, error) {
 			return fmt.Errorf("%s: the row %s", file.Place(row.Line), row.Fault)
 		}
 		for i, column := range columns {
-			parts[i] = string(bytes.TrimSpace(row.Cells[column]))
+			parts[i] = ""
+			if cell := bytes.TrimSpace(row.Cells[column]); !events.IsNull(cell) {
+				parts[i] = string(cell)
+			}
 		}
 		switch key, value := parts[:len(l.Key)], parts[len(l.Key):]; {
 		case cmp.Or(key...) == "" || cmp.Or(value...) == "":

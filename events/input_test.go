@@ -24,9 +24,11 @@ type input struct {
 	names   *student.Names
 }
 
-func newInput(t testing.TB, feed student.Feed) input {
+func newInput(t testing.TB, feed student.Feed) input { return newInputSince(t, feed, "2024-08-26") }
+
+func newInputSince(t testing.TB, feed student.Feed, firstStart string) input {
 	cfg, err := config.Parse([]byte(`
-terms: [{id: 2024-FA, starts: 2024-08-26}, {id: 2025-SP, starts: 2025-01-13}]
+terms: [{id: 2024-FA, starts: ` + firstStart + `}, {id: 2025-SP, starts: 2025-01-13}]
 attributes: {entry_marks: {type: number, domain: academic}, sex: {type: category, audit_only: true}}`))
 	require.NoError(t, err)
 	names := student.NewNames(cfg.Rules)
@@ -107,7 +109,7 @@ func TestARecordIsDatedByItsTimeOrElseByKafka(t *testing.T) {
 }
 
 func TestTimesOnOneDayAreReadAsTheStandardLibraryReadsThem(t *testing.T) {
-	in := newInput(t, student.Fees)
+	in := newInputSince(t, student.Fees, "1969-09-01") // or the earlier day would be a placeholder
 	for _, day := range []string{"1969-12-31", "2024-02-29"} {
 		for _, clock := range []string{"13:00:00", "00:00:00", "23:59:59", "24:00:00", "09:60:00", "09:00:60", "0x:00:00", "09:41:07"} {
 			text := day + "T" + clock + "Z"

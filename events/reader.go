@@ -19,22 +19,37 @@ type Reader struct {
 	Fields *Fields
 	feed   *student.RecordReader
 	times  timeParser
+	likely student.LikelyDates
+	texts  []student.Field // those that take any text
 }
 
 // NewReader returns a reader that interns texts in names.
 func NewReader(feed student.Feed, rules *student.Rules, names *student.Names) *Reader {
-	return &Reader{Fields: NewFields(feed, rules.Attributes), feed: student.NewRecordReader(feed, rules, names)}
+	r := &Reader{Fields: NewFields(feed, rules.Attributes), feed: student.NewRecordReader(feed, rules, names), likely: rules.Calendar.LikelyDates()}
+	for _, field := range r.Fields.All {
+		fieldType := r.Fields.Spec(field).Type
+		if field != student.FieldTerm && (fieldType == student.TypeID || fieldType == student.TypeText || fieldType == student.TypeMeeting) {
+			r.texts = append(r.texts, field)
+		}
+	}
+	return r
 }
 
 // Facts returns what a record says about its student, or the first thing wrong with it. The facts
 // are valid until the next call.
 func (r *Reader) Facts(record student.Record, arrival Arrival) ([]student.Fact, *Problem) {
+	if fault := r.dropNulls(record); fault != nil {
+		return nil, r.Fields.problem(fault, record)
+	}
 	timeText := record[student.FieldTime]
 	unixNanos, timeFault := r.readTime(timeText, arrival)
 	facts, fault := r.feed.Read(record, unixNanos, len(timeText) == 0)
 	// A record with several faults is rejected for its id first, then its time, then the feed's own fields.
 	if timeFault != nil && (fault == nil || fault.Field != student.FieldStudentID) {
 		fault = timeFault
+	}
+	if fault != nil && isFailedFormula(record[fault.Field]) {
+		fault.What = failedFormula
 	}
 	if fault != nil {
 		return nil, r.Fields.problem(fault, record)
@@ -50,6 +65,9 @@ func (r *Reader) readTime(text []byte, arrival Arrival) (unixNanos int64, fault 
 		return arrival.Time, nil
 	}
 	t, ok := r.times.parse(text)
+	if !ok && student.IsZeroDate(text) {
+		return 0, badTime(student.OutOfRange, student.IsAPlaceholder)
+	}
 	if !ok {
 		return 0, badTime(student.Unreadable, "is not an RFC 3339 time, such as 2025-01-13T09:30:00Z")
 	}
@@ -61,6 +79,8 @@ func (r *Reader) readTime(text []byte, arrival Arrival) (unixNanos int64, fault 
 		return 0, badTime(student.FutureTime, "is over a day after the record's Kafka timestamp")
 	case seconds < firstSecond || seconds > lastSecond:
 		return 0, badTime(student.OutOfRange, student.OutsideYears)
+	case seconds < r.likely.From && !t.Equal(student.LongAgo):
+		return 0, badTime(student.OutOfRange, student.IsAPlaceholder)
 	}
 	return t.UnixNano(), nil
 }

@@ -21,11 +21,15 @@ func isRFC3339(text []byte) bool {
 }
 
 func notADate() *events.Problem {
-	return &events.Problem{Cause: student.Unreadable, What: "is not a date or time, such as 2025-01-13 or 2025-01-13T09:30:00Z"}
+	return &events.Problem{Cause: student.Unreadable, What: "is not a date or time, such as 2025-01-13 or 2025-01-13T09:30:00Z; a source can give the field a layout"}
 }
 
 // time reads a date with or without a time of day, in the college's zone unless it gives its own.
 func (nz *normalizer) time(r *rule, text []byte) (time.Time, *events.Problem) {
+	// A workbook's date cells come as ISO dates, however they are shown.
+	if isDateCell := nz.locale.inWorkbook && len(text) >= len(time.DateOnly) && text[4] == '-' && text[7] == '-'; r.Layout.Go != "" && !isDateCell {
+		return nz.declared(r.Layout, text)
+	}
 	if whole, _, _ := bytes.Cut(text, []byte(".")); len(whole) >= 5 && len(bytes.TrimLeft(whole, "0123456789")) == 0 {
 		return nz.counted(string(text), string(whole))
 	}
@@ -38,22 +42,69 @@ func (nz *normalizer) time(r *rule, text []byte) (time.Time, *events.Problem) {
 		date = readDate(string(dateText))
 		nz.dates[string(dateText)] = date
 	}
-	if date.eitherOrder {
-		switch order, shown := nz.locale.dateOrder(r.Field), date.order(); {
-		case order == config.AnyOrder && shown == config.AnyOrder && date.day != date.month:
-			return time.Time{}, &events.Problem{Cause: student.Unreadable, What: "could have the day or the month first: set files.dates to day_first or month_first"}
-		case order != config.AnyOrder && shown != config.AnyOrder && order != shown:
-			return time.Time{}, &events.Problem{Cause: student.Unreadable, What: "has its day and month in another order than files.dates, or an earlier row, gives"}
-		case order == config.MonthFirst || shown == config.MonthFirst:
-			date.day, date.month = date.month, date.day
-		}
+	if problem := nz.settleOrder(r.Field, &date); problem != nil {
+		return time.Time{}, problem
 	}
 	clock, zone, ok := nz.clock(clockText)
 	t := time.Date(date.year, time.Month(date.month), date.day, clock.Hour(), clock.Minute(), clock.Second(), clock.Nanosecond(), time.UTC)
 	if _, month, day := t.Date(); !ok || int(month) != date.month || day != date.day {
 		return t, notADate()
 	}
+	if date.hasShortYear {
+		t = nz.restoreCentury(t)
+	}
 	return student.OnWallClock(t, zone), nil
+}
+
+// declared reads a date by its column's layout.
+func (nz *normalizer) declared(layout config.DateLayout, text []byte) (time.Time, *events.Problem) {
+	t, err := time.ParseInLocation(layout.Go, strings.ToUpper(string(text)), time.UTC)
+	if err != nil {
+		return t, unreadable("does not fit its layout, " + layout.Declared)
+	}
+	if !strings.Contains(layout.Go, "2006") {
+		t = nz.restoreCentury(t)
+	}
+	if strings.Contains(layout.Go, "Z") {
+		return t, nil
+	}
+	return student.OnWallClock(t, nz.calendar.Zone), nil
+}
+
+// restoreCentury knows the placeholders 1899-12-30, 1900-01-01, 1901-01-01 and 9999-12-31 when their
+// years are cut to two digits, unless the calendar reaches back to the dates that they then look like.
+func (nz *normalizer) restoreCentury(t time.Time) time.Time {
+	year, month, day := t.Date()
+	looksLikeOne := year == 1999 && month == time.December && day >= 30 || (year == 2000 || year == 2001) && t.YearDay() == 1
+	if terms := nz.calendar.Terms; looksLikeOne && len(terms) > 0 && year < terms[0].Starts.Year()-1 {
+		return t.AddDate(-100, 0, 0)
+	}
+	return t
+}
+
+// settleOrder puts a date's day and month in their places. A declared order holds for every date.
+func (nz *normalizer) settleOrder(field student.Field, date *writtenDate) *events.Problem {
+	order := nz.locale.Dates
+	switch {
+	case date.marks == certain:
+		return nil
+	case order != config.AnyOrder:
+	case date.marks == dots: // mostly those who put the day first write them
+		order = config.DayFirst
+	case date.marks == dashesAndShortYear:
+		return unreadable("is not a date that can be read one way only, as its year could be at either end: set files.dates, or the field's layout")
+	default:
+		order = nz.locale.orders.find(nz.locale, field, orderShown)
+	}
+	switch shown := date.order(); {
+	case order == config.AnyOrder && shown == config.AnyOrder && date.day != date.month:
+		return unreadable("could have the day or the month first: set files.dates to day_first or month_first")
+	case order != config.AnyOrder && shown != config.AnyOrder && order != shown:
+		return unreadable("has its day and month in another order than files.dates, or an earlier row, gives")
+	case order == config.MonthFirst || shown == config.MonthFirst:
+		date.day, date.month = date.month, date.day
+	}
+	return nil
 }
 
 // counted reads a time given as a number. Since 1973, each unit has had its own number of digits.
@@ -75,8 +126,8 @@ func (nz *normalizer) counted(text, whole string) (time.Time, *events.Problem) {
 			}
 		}
 		return student.OnWallClock(time.Unix(int64(math.Round(x*day)), 0).UTC(), zone), nil
-	case 8:
-		if t, err = time.Parse("20060102", text); err != nil {
+	case 8, 14:
+		if t, err = time.Parse("20060102150405"[:len(whole)], text); err != nil {
 			return t, notADate()
 		}
 		return student.OnWallClock(t, zone), nil
@@ -97,14 +148,23 @@ func (nz *normalizer) counted(text, whole string) (time.Time, *events.Problem) {
 	return t.In(zone), nil
 }
 
-// cutClock splits text before the hour.
+// cutClock splits text before the hour: the first digits that follow a date and come before a colon or,
+// as Oracle and Db2 print times, a point.
 func cutClock(text []byte) (date, clock []byte) {
-	colon := bytes.IndexByte(text, ':')
-	if colon < 0 {
-		return text, nil
+	for mark := len("1/2/24 9"); mark < len(text); mark++ {
+		if text[mark] != ':' && text[mark] != '.' {
+			continue
+		}
+		date = bytes.TrimRight(text[:mark], "0123456789")
+		if digits := mark - len(date); digits < 1 || digits > 2 {
+			continue
+		}
+		switch before := date[len(date)-1]; {
+		case before == ' ', before == '-', before == ':', before|0x20 == 't' && date[len(date)-2]-'0' <= 9:
+			return bytes.TrimRight(date[:len(date)-1], " ,"), text[len(date):]
+		}
 	}
-	date = bytes.TrimRight(text[:colon], "0123456789")
-	return bytes.TrimRight(date, " ,Tt"), text[len(date):]
+	return text, nil
 }
 
 var clockLayouts = func() (layouts []string) {
@@ -124,7 +184,17 @@ func (nz *normalizer) clock(text []byte) (clock time.Time, zone *time.Location, 
 	}
 	plain := string(text)
 	if len(plain) > len(time.TimeOnly) || plain[len(plain)-1] > '9' {
-		plain = plainClock.Replace(strings.ToUpper(plain))
+		plain = strings.ToUpper(plain)
+		if strings.Contains(plain, "/") { // Oracle names the zone
+			plain = strings.TrimSuffix(plain, strings.ToUpper(nz.calendar.Zone.String()))
+		}
+		plain = plainClock.Replace(plain)
+	}
+	if point := strings.IndexByte(plain, '.'); point == 1 || point == 2 {
+		plain = strings.Replace(plain, ".", ":", 2)
+	} else if len(plain) > len("9:30:00:000") && strings.Count(plain[:9], ":") == 3 { // SQL Server's milliseconds
+		colon := strings.LastIndexByte(plain[:9], ':')
+		plain = plain[:colon] + "." + plain[colon+1:]
 	}
 	for range clockLayouts {
 		layout := clockLayouts[nz.layout]
@@ -141,12 +211,30 @@ func (nz *normalizer) clock(text []byte) (clock time.Time, zone *time.Location, 
 // writtenDate is a date's numbers, all zero if it could not be read.
 type writtenDate struct {
 	year, month, day int
-	eitherOrder      bool // day and month are as written, and may be the other way round
+	hasShortYear     bool
+	marks            dateMarks // unless certain, day and month are as written, and may be the other way round
 }
 
-var datePattern = regexp.MustCompile(`^(\d{1,4}|[A-Za-z]{3,9})([-/. ]+)(\d{1,2}|[A-Za-z]{3,9})[-/., ]+(\d{1,4})$`)
+// dateMarks is what stands between a date's numbers, where that bears on their order.
+type dateMarks uint8
+
+const (
+	certain dateMarks = iota
+	slashes
+	dots
+	dashesAndShortYear
+)
+
+var (
+	datePattern = regexp.MustCompile(`^(\d{1,4}|[A-Za-z]{3,9})([-/. ]+)(\d{1,2}|[A-Za-z]{3,9})[-/., ]+(\d{1,4})$`)
+	// A weekday, the th of 15th, and the zone that Debezium puts after a date add nothing.
+	dateExtras = regexp.MustCompile(`(?i)^(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*[., ]+|(\d)(?:st|nd|rd|th|z)\b`)
+	sasDate    = regexp.MustCompile(`^(\d{1,2})([A-Za-z]{3})(\d+)$`)
+)
 
 func readDate(text string) (d writtenDate) {
+	text = dateExtras.ReplaceAllString(text, "$1")
+	text = sasDate.ReplaceAllString(text, "$1 $2 $3")
 	parts := datePattern.FindStringSubmatch(text)
 	if parts == nil {
 		return d
@@ -156,15 +244,18 @@ func readDate(text string) (d writtenDate) {
 	second := parts[3]
 	last := parts[4]
 	year, month, day := last, second, first
-	switch named := second[0] > '9'; {
+	switch {
 	case first[0] > '9':
 		month, day = first, second
 	case len(first) == 4:
 		year, day = first, last
-	case !named && mark == "-" && len(last) < 4:
-		return d // the year could be at either end
-	case !named && mark[0] != '.': // only those who put the day first write dots
-		d.eitherOrder = true
+	case second[0] > '9':
+	case mark == "-" && len(last) < 4:
+		d.marks = dashesAndShortYear
+	case mark[0] == '.':
+		d.marks = dots
+	default:
+		d.marks = slashes
 	}
 	d.year, _ = strconv.Atoi(year)
 	d.day, _ = strconv.Atoi(day)
@@ -175,6 +266,7 @@ func readDate(text string) (d writtenDate) {
 		}
 	}
 	if len(year) == 2 {
+		d.hasShortYear = true
 		d.year = 1970 + (d.year+30)%100
 	} else if len(year) != 4 {
 		return writtenDate{}
@@ -184,9 +276,9 @@ func readDate(text string) (d writtenDate) {
 
 func (d writtenDate) order() config.DateOrder {
 	switch {
-	case d.eitherOrder && d.day > 12:
+	case d.marks != certain && d.day > 12:
 		return config.DayFirst
-	case d.eitherOrder && d.month > 12:
+	case d.marks != certain && d.month > 12:
 		return config.MonthFirst
 	}
 	return config.AnyOrder
@@ -194,7 +286,10 @@ func (d writtenDate) order() config.DateOrder {
 
 func orderShown(text []byte) config.DateOrder {
 	date, _ := cutClock(text)
-	return readDate(string(date)).order()
+	if written := readDate(string(date)); written.marks == slashes {
+		return written.order()
+	}
+	return config.AnyOrder
 }
 
 // DateReader reads dates that need no configuration, for drafting one.
@@ -211,5 +306,6 @@ func (d *DateReader) Read(text []byte) (time.Time, bool) {
 		return time.Time{}, false
 	}
 	t, problem := d.normalizer.time(&rule{}, text)
-	return t, problem == nil && t.Year() >= student.FirstYear
+	// Neither is a placeholder, by which a term would seem to start.
+	return t, problem == nil && t.Year() > 1970 && t.Year() < 2070
 }

@@ -26,13 +26,23 @@ type document struct {
 	made    []byte
 }
 
+// valueKind is what a message had at a path. A table's cells are all text.
+type valueKind uint8
+
+const (
+	textValue valueKind = iota // or null
+	numberValue
+	noValue
+)
+
 func (m *mapper) readsKey() bool {
 	return slices.ContainsFunc(m.inputs, func(in input) bool { return strings.HasPrefix(in.path, inKey) })
 }
 
 // fetch fills a mapper's values from one change.
-func (d *document) fetch(m *mapper, c *change) (problem *events.Problem) {
+func (d *document) fetch(m *mapper, c *change) *events.Problem {
 	d.made = d.made[:0]
+	var faults []inputFault
 	for i, in := range m.inputs {
 		var value *fastjson.Value
 		var text []byte
@@ -55,16 +65,54 @@ func (d *document) fetch(m *mapper, c *change) (problem *events.Problem) {
 		default:
 			value = find(c.row, path)
 		}
+		m.kinds[i] = kindOf(value, in)
 		if value != nil {
 			var fault string
-			text, fault = d.text(value, in.base64Scale)
-			if fault != "" {
-				problem = &events.Problem{Cause: student.Unreadable, Field: in.path, What: fault}
+			if text, fault = d.text(value, in.base64Scale); fault != "" {
+				faults = append(faults, inputFault{i, fault})
 			}
 		}
 		m.values[i] = events.Trim(text)
 	}
-	return problem
+	for _, fault := range faults {
+		if m.needs(fault.input) {
+			return &events.Problem{Cause: student.Unreadable, Field: m.inputs[fault.input].path, What: fault.what}
+		}
+	}
+	return nil
+}
+
+type inputFault struct {
+	input int
+	what  string
+}
+
+func kindOf(value *fastjson.Value, in input) valueKind {
+	switch {
+	case value == nil:
+		return noValue
+	case value.Type() == fastjson.TypeString && in.base64Scale == nil, value.Type() == fastjson.TypeNull:
+		return textValue
+	}
+	return numberValue
+}
+
+// needs reports whether the record depends on an input. Under first_of it does not if an earlier
+// path has a value, or a path inside it has.
+func (m *mapper) needs(input int) bool {
+	inside := m.inputs[input].path + "."
+	for _, r := range m.rules {
+		at := slices.Index(r.from, input)
+		isSpared := false
+		for i, other := range r.from {
+			hasValue := len(m.values[other]) > 0 && !r.isNull(m.values[other])
+			isSpared = isSpared || r.First && hasValue && (i < at || strings.HasPrefix(m.inputs[other].path, inside))
+		}
+		if at >= 0 && !isSpared || r.OutOf != "" && r.outOf == input {
+			return true
+		}
+	}
+	return slices.Contains(m.key, input) || slices.ContainsFunc(m.conditions, func(c condition) bool { return c.input == input })
 }
 
 // text writes a single value. A number keeps its digits, so that a 17-digit id is not rounded.

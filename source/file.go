@@ -27,6 +27,7 @@ type File struct {
 // OpenFile opens one of a source's files, and finds the columns that its mapping needs.
 func OpenFile(cfg *config.Config, s *config.Source, path string) (*File, error) {
 	f := &File{mapping: newMapping(cfg, s), options: tabular.Options{Sheet: s.Sheet, Encoding: s.Files.Encoding}}
+	f.options.Enough = f.mapping.findsRecordsIn
 	for _, in := range f.mapping.inputs {
 		f.options.Wanted = append(f.options.Wanted, in.path)
 	}
@@ -38,19 +39,31 @@ func OpenFile(cfg *config.Config, s *config.Source, path string) (*File, error) 
 		f.Close()
 		return nil, err
 	}
-	f.locale = &locale{Files: s.Files, serialDates: !f.IsJSON(), search: f.search}
-	switch f.Format {
-	case tabular.Workbook:
+	f.locale = newLocale(s.Files)
+	f.locale.serialDates = !f.IsJSON()
+	f.locale.search = f.search
+	f.locale.inWorkbook = f.Format == tabular.Workbook
+	if f.locale.inWorkbook || f.Format == tabular.CSV && f.Separator != ',' {
 		f.locale.pointMayGroup = true
-		f.locale.inWorkbook = true
-	case tabular.CSV:
-		// Spreadsheets separate with semicolons just where the comma is the decimal mark.
-		f.locale.pointMayGroup = f.Separator != ',' || s.Files.Decimal == config.DecimalComma
-		if f.Separator != ';' {
-			f.locale.usualMark = config.DecimalPoint
-		}
+	}
+	if f.Format == tabular.CSV && f.Separator == ';' {
+		f.locale.usualMark = config.AnyMark // spreadsheets separate so just where the comma is the decimal mark
 	}
 	return f, nil
+}
+
+// findsRecordsIn reports whether a sheet has the columns without which no row could give a fact.
+func (m *mapping) findsRecordsIn(sheet *tabular.Layout) bool {
+	lacks := func(path string) bool { return !sheet.Has(path) }
+	has := func(field student.Field) bool {
+		return slices.ContainsFunc(m.rules, func(r rule) bool {
+			if r.First {
+				return r.Field == field && slices.ContainsFunc(r.From, sheet.Has)
+			}
+			return r.Field == field && !slices.ContainsFunc(r.From, lacks)
+		})
+	}
+	return m.Feed.Lacking(has) == student.NoField
 }
 
 func (f *File) findColumns() error {
@@ -88,6 +101,27 @@ func (f *File) findColumns() error {
 	for _, input := range needed {
 		if _, err := f.Require(m.inputs[input].path); err != nil {
 			return err
+		}
+	}
+	return f.checkRules()
+}
+
+// checkRules refuses a mapping that would run, and give wrong facts.
+func (f *File) checkRules() error {
+	m := f.mapping
+	fields := events.NewFields(m.Feed, m.config.Rules.Attributes)
+	for _, r := range m.rules {
+		name := fields.Name(r.Field)
+		if len(f.Sheets) > 1 && r.Field == student.FieldTerm && len(r.From) == 0 {
+			return fmt.Errorf("%s: the sheets %q and %q both have the columns, and the source gives one term; list each one to read under sources, with its sheet",
+				f.Path, f.Sheets[0], f.Sheets[1])
+		}
+		if r.form != asNumber && r.form != asAmount || !r.plain || f.columns[r.from[0]] < 0 {
+			continue
+		}
+		if found := f.Header[f.columns[r.from[0]]]; tabular.IsPercentage(found) && !tabular.IsPercentage(r.From[0]) {
+			return fmt.Errorf("%s: the column %q holds percentages, and %s does not; if it is the one to read, name it in full under a source's fields",
+				f.Place(f.HeaderLine), found, name)
 		}
 	}
 	return nil
@@ -169,11 +203,11 @@ func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.P
 		return nil, nil
 	case problem == nil:
 		return r.reading[:], nil
-	case slices.EqualFunc(row.Cells, r.file.Header, func(cell []byte, name string) bool { return string(events.Trim(cell)) == name }):
-		return nil, nil // the header again, in files that were joined or a report with pages
+	case r.file.repeatsHeader(row), m.awaitsGrade(problem):
+		return nil, nil
 	case problem.What == student.NotUTF8:
 		problem.What += "; save the file as UTF-8, or set files.encoding (to windows-1252, say)"
-	case strings.Contains(strings.ToLower(string(row.Cells[0])), "total"):
+	case problem.What != isTotals && slices.ContainsFunc(row.Cells, func(cell []byte) bool { return isTotalsLabel(events.Trim(cell)) }):
 		problem.What += "; if this is a row of totals, remove it"
 	}
 	return nil, problem
@@ -183,6 +217,14 @@ func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.P
 func (r *RowReader) skipsByFirstCell(row tabular.Row) bool {
 	return slices.ContainsFunc(r.mapper.conditions, func(c condition) bool {
 		return !c.wanted && r.file.columns[c.input] == 0 && c.lists(events.Trim(row.Cells[0]))
+	})
+}
+
+// repeatsHeader finds the header again, in files that were joined, a report with pages, or the
+// second row of a header whose names are merged down.
+func (f *File) repeatsHeader(row tabular.Row) bool {
+	return !slices.ContainsFunc(f.columns, func(column int) bool {
+		return column >= 0 && string(events.Trim(row.Cells[column])) != f.Header[column]
 	})
 }
 
@@ -202,6 +244,7 @@ func (f *File) search(field student.Field, settles func([]byte) bool) {
 	only.rules = []rule{only.rules[i]}
 	only.rules[0].form = asText
 	only.rules[0].plain = false
+	only.rules[0].names = false
 	only.rules[0].OutOf = ""
 	probe.mapping = &only
 	reader := probe.NewReader(student.NewNames(only.config.Rules), time.Time{})

@@ -11,7 +11,7 @@ import (
 // the first value of the same column that can be read in only one. It is safe for concurrent use.
 type locale struct {
 	config.Files
-	// pointMayGroup is set where 1.250 may be over a thousand. In JSON it is a number.
+	// pointMayGroup is set where 1.250 may be over a thousand in any field, and not only in an amount.
 	pointMayGroup bool
 	// inWorkbook is set where it may be either a number cell, which always has a point, or typed text.
 	inWorkbook bool
@@ -22,15 +22,13 @@ type locale struct {
 	// search gives a field's values to settles until that returns true. It is nil for a topic.
 	search func(field student.Field, settles func(text []byte) bool)
 
-	orders settled[config.DateOrder]
-	marks  settled[config.DecimalMark]
+	orders   settled[config.DateOrder]
+	marks    settled[config.DecimalMark]
+	hasNames settled[bool] // and not only labels of totals
 }
 
-func (l *locale) dateOrder(field student.Field) config.DateOrder {
-	if l.Dates != config.AnyOrder {
-		return l.Dates
-	}
-	return l.orders.find(l, field, orderShown)
+func newLocale(files config.Files) *locale {
+	return &locale{Files: files, pointMayGroup: files.Decimal == config.DecimalComma, usualMark: config.DecimalPoint}
 }
 
 func (l *locale) decimalMark(field student.Field) config.DecimalMark {

@@ -2,6 +2,7 @@ package source
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"time"
 
@@ -36,6 +37,7 @@ type rule struct {
 	constant []byte
 	form     form
 	plain    bool // one input, taken as it is
+	names    bool // its input names a student, a course or an invoice
 }
 
 type condition struct {
@@ -45,7 +47,9 @@ type condition struct {
 }
 
 func (c *condition) lists(value []byte) bool {
-	return slices.ContainsFunc(c.values, func(listed []byte) bool { return bytes.EqualFold(listed, value) })
+	return slices.ContainsFunc(c.values, func(listed []byte) bool {
+		return bytes.EqualFold(listed, value) || len(listed) == 0 && events.IsNull(value)
+	})
 }
 
 func newMapping(cfg *config.Config, s *config.Source) *mapping {
@@ -58,7 +62,7 @@ func newMapping(cfg *config.Config, s *config.Source) *mapping {
 		}
 	}
 	for _, given := range fieldRules {
-		r := rule{FieldRule: given, constant: []byte(given.Constant), form: formOf(&given, fieldRules, fields)}
+		r := rule{FieldRule: given, constant: []byte(given.Constant), form: formOf(&given, fieldRules, fields, cfg.Rules)}
 		for _, path := range r.From {
 			r.from = append(r.from, m.input(path, r.Base64Scale))
 		}
@@ -69,6 +73,8 @@ func newMapping(cfg *config.Config, s *config.Source) *mapping {
 			r.years = m.input(r.YearsLater, nil)
 		}
 		r.plain = len(r.from) == 1 && len(r.Tables) == 0 && r.OutOf == ""
+		spec := fields.Spec(r.Field)
+		r.names = spec.Identifies && r.Field != student.FieldTerm && spec.Type != student.TypeMeeting && len(r.from) > 0
 		m.rules = append(m.rules, r)
 	}
 	for i, given := range slices.Concat(s.Where, s.Unless) {
@@ -127,7 +133,8 @@ func (r *Reading) Native(out []byte) []byte {
 type mapper struct {
 	*mapping
 	Reading
-	values     [][]byte // by input, trimmed; the caller fills them
+	values     [][]byte    // by input, trimmed; the caller fills them
+	kinds      []valueKind // by input
 	normalizer normalizer
 	made       []byte            // holds the texts that are in no input
 	watch      func(text []byte) // if set, is shown each field before it is normalized
@@ -137,7 +144,8 @@ func (m *mapping) newMapper(names *student.Names, locale *locale) *mapper {
 	reader := events.NewReader(m.Feed, m.config.Rules, names)
 	return &mapper{
 		mapping: m, Reading: Reading{Reader: reader, Record: reader.Fields.NewRecord()}, values: make([][]byte, len(m.inputs)),
-		normalizer: normalizer{locale: locale, calendar: m.config.Rules.Calendar, wallClock: m.Envelope == config.Debezium},
+		kinds:      make([]valueKind, len(m.inputs)),
+		normalizer: normalizer{locale: locale, calendar: m.config.Rules.Calendar, letters: m.config.Rules.Scale.Letters, wallClock: m.Envelope == config.Debezium},
 	}
 }
 
@@ -149,12 +157,15 @@ func (m *mapper) fill(isDelete bool) *events.Problem {
 		var text []byte
 		var problem *events.Problem
 		if r.plain {
-			text = m.values[r.from[0]]
+			text = m.take(r.from[0])
 		} else {
 			text, problem = m.compute(r)
 			if m.watch != nil {
 				m.watch(text)
 			}
+		}
+		if problem == nil && r.names && !isDelete {
+			problem = m.normalizer.refuseTotals(r, text)
 		}
 		if problem == nil && r.form != asText && len(text) > 0 {
 			text, problem = m.normalizer.normalize(r, text)
@@ -199,13 +210,21 @@ func (m *mapper) compute(r *rule) (text []byte, problem *events.Problem) {
 		return r.constant, nil
 	}
 	text = m.gather(r)
+	if r.OutOf != "" && events.MayBeNull(text) {
+		text = nil
+	}
 	if r.OutOf != "" && len(text) > 0 {
 		if text, problem = m.normalizer.percentage(r, text, m.values[r.outOf]); problem != nil {
 			return text, problem
 		}
 	}
 	for _, table := range r.Tables {
-		switch value, ok := table.Find(text); {
+		value, ok := table.Find(text)
+		if !ok && events.IsNull(text) {
+			text = nil
+			value, ok = table.Find(text)
+		}
+		switch {
 		case ok:
 			text = m.keep(value)
 		case r.Otherwise != nil:
@@ -222,9 +241,13 @@ func (m *mapper) compute(r *rule) (text []byte, problem *events.Problem) {
 func (m *mapper) gather(r *rule) []byte {
 	start := len(m.made)
 	for i, input := range r.from {
-		switch value := m.values[input]; {
-		case r.First && len(value) == 0:
-		case r.First || len(value) == 0:
+		value := m.take(input)
+		isEmpty := len(value) == 0 || len(r.from) > 1 && r.isNull(value)
+		switch {
+		case r.First && isEmpty:
+		case isEmpty:
+			return nil
+		case r.First:
 			return value
 		case i > 0:
 			m.made = append(append(m.made, config.Joiner...), value...)
@@ -233,6 +256,34 @@ func (m *mapper) gather(r *rule) []byte {
 		}
 	}
 	return m.made[start:]
+}
+
+// isNull reports whether one of a rule's inputs stands for no value.
+func (r *rule) isNull(text []byte) bool {
+	if mayBeCode := r.form == asText || r.form == asGrade || len(r.Tables) > 0; mayBeCode {
+		return events.IsNull(text)
+	}
+	return events.MayBeNull(text)
+}
+
+// take gives an input's value, and tells the normalizer its kind.
+func (m *mapper) take(input int) []byte {
+	m.normalizer.isJSONNumber = m.kinds[input] == numberValue
+	return m.values[input]
+}
+
+// awaitsGrade reports whether all that is wrong with a record is that its grade is not given yet, so
+// that it states no fact. A message that has no such path at all is more likely mapped wrongly.
+func (m *mapper) awaitsGrade(problem *events.Problem) bool {
+	for _, r := range m.rules {
+		if r.form == asGrade && problem.Cause == student.MissingField && problem.Field == m.Reader.Fields.Name(r.Field) {
+			if slices.ContainsFunc(r.from, func(input int) bool { return m.kinds[input] != noValue }) {
+				return true
+			}
+			problem.What += fmt.Sprintf(`; to skip such records, give the source unless: {%s: ""}`, r.From[0])
+		}
+	}
+	return false
 }
 
 func (m *mapper) keep(text string) []byte {

@@ -32,7 +32,7 @@ func newMessageReader(cfg *config.Config, topic string, names *student.Names) *m
 		key:   unpacker{registry: schemas, header: "__key_schema_id"},
 	}
 	for _, s := range Of(cfg, topic) {
-		r.mappers = append(r.mappers, newMapping(cfg, s).newMapper(names, &locale{Files: s.Files}))
+		r.mappers = append(r.mappers, newMapping(cfg, s).newMapper(names, newLocale(s.Files)))
 	}
 	return r
 }
@@ -98,6 +98,8 @@ func (r *messageReader) apply(m *mapper, c *change) *events.Problem {
 	case problem == nil && len(m.Facts) == 0:
 	case problem == nil:
 		r.add(m, c.kind == replaced)
+	case !retracts && m.awaitsGrade(problem):
+		return nil
 	case c.kind == replaced:
 		return nil // a database need not log the old row, and one that was rejected left nothing to retract
 	case retracts && problem.Cause == student.MissingField:

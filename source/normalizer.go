@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
 
 	"termrisk/config"
@@ -18,7 +19,9 @@ const (
 	asText form = iota
 	asID
 	asBoolean
-	asNumber
+	asNumber  // a count, or credits
+	asAmount  // of money
+	asMeasure // an attribute, or a number out of 100, which may have a % sign
 	asGrade
 	asTime
 	asDate
@@ -26,12 +29,14 @@ const (
 	asMeetingDate
 )
 
-func formOf(r *config.FieldRule, others []config.FieldRule, fields *events.Fields) form {
+func formOf(r *config.FieldRule, others []config.FieldRule, fields *events.Fields, rules *student.Rules) form {
 	givesTerm := func(other config.FieldRule) bool {
 		return other.ByDate && slices.Equal(other.From, r.From) && len(other.Tables)+len(r.Tables) == 0
 	}
-	switch fieldType := fields.Spec(r.Field).Type; {
-	case fieldType == student.TypeMeeting && slices.ContainsFunc(others, givesTerm):
+	isOutOf100 := slices.ContainsFunc(others, func(other config.FieldRule) bool { return other.Constant == "100" })
+	spec := fields.Spec(r.Field)
+	switch fieldType := spec.Type; {
+	case fieldType == student.TypeMeeting && (r.Layout.Declared != "" || slices.ContainsFunc(others, givesTerm)):
 		return asMeetingDate // so that an export and a topic name one meeting alike
 	case r.ByDate:
 		return asTermByDate
@@ -43,6 +48,10 @@ func formOf(r *config.FieldRule, others []config.FieldRule, fields *events.Field
 		return asDate
 	case fieldType == student.TypeGrade:
 		return asGrade
+	case spec.IsAmount:
+		return asAmount
+	case fieldType == student.TypeNumber && (isOutOf100 || rules.FindAttribute(spec.Name) >= 0):
+		return asMeasure
 	case fieldType == student.TypeNumber:
 		return asNumber
 	case fieldType == student.TypeBoolean:
@@ -54,12 +63,14 @@ func formOf(r *config.FieldRule, others []config.FieldRule, fields *events.Field
 // normalizer rewrites values as the native format writes them. What it cannot read it leaves for
 // events.Reader to refuse; it fails only where it knows more about why.
 type normalizer struct {
-	locale    *locale
-	calendar  *student.Calendar
-	wallClock bool // fine-grained epoch times are a database's local times, counted as if in UTC
-	made      []byte
-	dates     map[string]writtenDate
-	layout    int // of clockLayouts, the last that fitted
+	locale       *locale
+	calendar     *student.Calendar
+	letters      map[string]student.Grade
+	wallClock    bool // fine-grained epoch times are a database's local times, counted as if in UTC
+	isJSONNumber bool // the value at hand is one, so its point is a decimal point
+	made         []byte
+	dates        map[string]writtenDate
+	layout       int // of clockLayouts, the last that fitted
 }
 
 func (nz *normalizer) normalize(r *rule, text []byte) ([]byte, *events.Problem) {
@@ -69,16 +80,17 @@ func (nz *normalizer) normalize(r *rule, text []byte) ([]byte, *events.Problem) 
 	case r.form == asTime && isRFC3339(text):
 		return text, nil
 	case r.form == asGrade:
-		if digit := text[0] - '0'; digit > 9 {
-			return text, nil
-		}
-		return nz.number(r, bytes.TrimSuffix(text, []byte("%")))
-	case isNull(text):
+		return nz.grade(r, text)
+	case events.MayBeNull(text):
 		return nil, nil
-	case r.form == asNumber:
+	case r.form == asMeasure:
+		return nz.number(r, withoutPercent(text))
+	case r.form == asNumber, r.form == asAmount:
 		return nz.number(r, text)
 	case r.form == asBoolean:
 		return bytes.TrimSuffix(text, []byte(".0")), nil
+	case (r.form == asTime || r.form == asDate) && student.IsZeroDate(text):
+		return text, nil // a credit needs no date
 	}
 	t, problem := nz.time(r, text)
 	if problem != nil {
@@ -100,13 +112,23 @@ func (nz *normalizer) normalize(r *rule, text []byte) ([]byte, *events.Problem) 
 	return nz.made[start:], nil
 }
 
-// isNull knows how R, spreadsheets and databases write that there is no value.
-func isNull(text []byte) bool {
-	switch string(text) {
-	case "NA", "N/A", "n/a", "NULL", "null", `\N`:
-		return true
+func (nz *normalizer) grade(r *rule, text []byte) ([]byte, *events.Problem) {
+	if text[0]-'0' <= 9 {
+		return nz.number(r, withoutPercent(text))
 	}
-	return false
+	if events.IsNull(text) {
+		if _, isOnScale := nz.letters[strings.ToUpper(string(text))]; !isOnScale {
+			return nil, nil
+		}
+	}
+	return text, nil
+}
+
+func withoutPercent(text []byte) []byte {
+	if n := len(text); n > 1 && text[n-1] == '%' {
+		return events.Trim(text[:n-1])
+	}
+	return text
 }
 
 var roundedID = regexp.MustCompile(`^\d([.,]\d+[eE]\+?|[eE]\+)\d+$`)

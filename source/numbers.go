@@ -6,9 +6,6 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
-	"unicode"
-
-	"golang.org/x/text/unicode/norm"
 
 	"termrisk/config"
 	"termrisk/events"
@@ -17,42 +14,29 @@ import (
 
 var (
 	// Groups of two are India's lakhs and crores.
-	withPoint  = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}((,\d{2,3})*,\d{3}|([ '’]\d{3})+))(\.\d+)?$`)
-	withComma  = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}((\.\d{3})+|([ '’]\d{3})+))(,\d+)?$`)
+	withPoint  = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}((,\d{2,3})*,\d{3}|([ '’]\d{3})+))?(\.\d+)?$`)
+	withComma  = regexp.MustCompile(`^(\d+|[1-9]\d{0,2}((\.\d{3})+|([ '’]\d{3})+))?(,\d+)?$`)
 	pointPlain = strings.NewReplacer(",", "", " ", "", "'", "", "’", "")
 	commaPlain = strings.NewReplacer(",", ".", ".", "", " ", "", "'", "", "’", "")
 )
 
 // readings writes a number as the native format would if its decimal mark is a point, and if it is a
 // comma. Each is empty if the number cannot be read that way.
-func readings(text []byte) (ifPoint, ifComma string) {
-	bare := func(s string) string {
-		return strings.TrimFunc(s, func(r rune) bool { return unicode.IsSpace(r) || unicode.Is(unicode.Sc, r) })
+func (n printedNumber) readings() (ifPoint, ifComma string) {
+	if n.digits != "" && withPoint.MatchString(n.digits) {
+		ifPoint = n.sign + pointPlain.Replace(n.digits)
 	}
-	body := bare(strings.ReplaceAll(norm.NFKC.String(string(text)), "−", "-"))
-	sign := "-"
-	switch {
-	case strings.HasPrefix(body, "(") && strings.HasSuffix(body, ")"):
-		body = body[1 : len(body)-1]
-	case strings.HasPrefix(body, "-"):
-		body = body[1:]
-	case strings.HasSuffix(body, "-"):
-		body = body[:len(body)-1]
-	default:
-		sign = ""
-	}
-	body = bare(body)
-	if withPoint.MatchString(body) {
-		ifPoint = sign + pointPlain.Replace(body)
-	}
-	if withComma.MatchString(body) {
-		ifComma = sign + commaPlain.Replace(body)
+	if n.digits != "" && withComma.MatchString(n.digits) {
+		ifComma = n.sign + commaPlain.Replace(n.digits)
 	}
 	return ifPoint, ifComma
 }
 
 func markShown(text []byte) config.DecimalMark {
-	switch ifPoint, ifComma := readings(text); {
+	if isPlain(text) && (mayBeThousands(text) || bytes.IndexByte(text, '.') < 0) {
+		return config.AnyMark // a whole column may be searched, so these take no pattern
+	}
+	switch ifPoint, ifComma := readPrinted(text).readings(); {
 	case ifPoint != "" && ifComma == "":
 		return config.DecimalPoint
 	case ifComma != "" && ifPoint == "":
@@ -61,36 +45,44 @@ func markShown(text []byte) config.DecimalMark {
 	return config.AnyMark
 }
 
-// isPlain reports whether text has only digits, a leading minus and points, and cannot be taken for 1.250 in Germany.
-func (nz *normalizer) isPlain(text []byte) bool {
+// isPlain reports whether text has only digits and a point, after any minus.
+func isPlain(text []byte) bool {
+	points := 0
 	for i, c := range text {
-		if c-'0' > 9 && (c != '-' || i > 0) && (c != '.' || nz.locale.pointMayGroup && i+4 == len(text)) {
+		if c == '.' {
+			points++
+		} else if c-'0' > 9 && (c != '-' || i > 0 || len(text) == 1) {
 			return false
 		}
 	}
-	return true
+	return points < 2
+}
+
+// mayBeThousands reports whether a plain number is like 1.250, which is over a thousand in Germany.
+func mayBeThousands(text []byte) bool {
+	text = bytes.TrimPrefix(text, []byte("-"))
+	n := len(text)
+	return n > 4 && n < 8 && text[n-4] == '.' && text[0] != '0'
 }
 
 func (nz *normalizer) number(r *rule, text []byte) ([]byte, *events.Problem) {
-	if nz.isPlain(text) {
+	if isPlain(text) && (!mayBeThousands(text) || nz.markOfPlain(r, text) == config.DecimalPoint) {
 		return text, nil
 	}
-	number, ifComma := readings(text)
+	printed := readPrinted(text)
+	number, ifComma := printed.readings()
 	switch {
-	case number == "" && ifComma == "":
+	case number == "" && ifComma == "", printed.ofLedger && r.form != asAmount:
 		return text, nil
 	case number == "":
 		number = ifComma
 	case ifComma != "" && ifComma != number:
-		mark := nz.settleMark(r.Field, bytes.IndexByte(text, '.') >= 0)
-		if mark == config.AnyMark && nz.locale.inWorkbook {
-			return text, &events.Problem{Cause: student.Unreadable, What: "could have a decimal point or a decimal comma: turn the column's texts into numbers"}
-		}
-		if mark == config.AnyMark {
-			return text, &events.Problem{Cause: student.Unreadable, What: "could have a decimal point or a decimal comma: set files.decimal to point or comma"}
-		}
-		if mark == config.DecimalComma {
+		switch nz.settleMark(r, printed, text) {
+		case config.AnyMark:
+			return text, nz.locale.eitherMark()
+		case config.DecimalComma:
 			number = ifComma
+		default:
 		}
 	}
 	nz.made = append(nz.made, number...)
@@ -98,18 +90,37 @@ func (nz *normalizer) number(r *rule, text []byte) ([]byte, *events.Problem) {
 }
 
 // settleMark decides on a number such as 1.250 or 1,250, if anything can.
-func (nz *normalizer) settleMark(field student.Field, hasPoint bool) config.DecimalMark {
+func (nz *normalizer) settleMark(r *rule, printed printedNumber, text []byte) config.DecimalMark {
 	switch l := nz.locale; {
-	case !hasPoint:
-		return l.decimalMark(field)
-	case !l.pointMayGroup:
+	case isPlain(text):
+		return nz.markOfPlain(r, text)
+	case printed.hasCurrency || strings.Contains(printed.digits, ","): // few currencies have three decimals
+		return l.decimalMark(r.Field)
+	default:
+		return cmp.Or(l.decimalMark(r.Field), l.usualMark)
+	}
+}
+
+// markOfPlain decides on a bare 1.250.
+func (nz *normalizer) markOfPlain(r *rule, text []byte) config.DecimalMark {
+	canBeLarge := r.form == asAmount || r.form == asMeasure
+	switch l := nz.locale; {
+	case nz.isJSONNumber, !l.pointMayGroup && !canBeLarge:
 		return config.DecimalPoint
-	case !l.inWorkbook:
-		return cmp.Or(l.decimalMark(field), l.usualMark)
-	case l.marks.find(l, field, markShown) == config.DecimalComma:
+	case !l.inWorkbook || text[len(text)-1] == '0': // a number cell's decimals end in no zero
+		return cmp.Or(l.decimalMark(r.Field), l.usualMark)
+	case l.marks.find(l, r.Field, markShown) == config.DecimalComma:
 		return config.AnyMark
 	}
 	return config.DecimalPoint
+}
+
+func (l *locale) eitherMark() *events.Problem {
+	fix := "set files.decimal to point or comma"
+	if l.inWorkbook {
+		fix = "turn the column's texts into numbers"
+	}
+	return unreadable("could have a decimal point or a decimal comma: " + fix)
 }
 
 // percentage gives a score as a share of its maximum.

@@ -31,9 +31,15 @@ const MaxAmount = 1e15
 
 const daysInMonth = 30
 
+// noDueDate is the due date of a credit or a paid invoice that came without one. No real one is so early.
+const noDueDate = -1e6
+
 var (
 	monthsField      = FieldSpec{Name: "months_in_arrears", Type: TypeNumber, Columns: "months_in_arrears"}
-	outstandingField = FieldSpec{Name: "outstanding", Type: TypeNumber, Columns: "outstanding outstanding_amount balance item_balance balance_due amount_due"}
+	outstandingField = FieldSpec{
+		Name: "outstanding", Type: TypeNumber, IsAmount: true,
+		Columns: "outstanding outstanding_amount balance item_balance balance_due amount_due",
+	}
 )
 
 var feesFeed = feedSpec{
@@ -96,15 +102,26 @@ func readFees(r *RecordReader) {
 func readInvoice(r *RecordReader) {
 	fact := r.add(KindInvoice)
 	fact.Subject = r.name(feeInvoice)
-	if !r.retracts() {
-		fact.Value = r.Day(feeDueDate)
-		fact.Weight = r.Number(feeOutstanding, -MaxAmount, MaxAmount)
+	if r.retracts() {
+		return
+	}
+	due, hasDue := r.Day(feeDueDate, r.dates)
+	fact.Value = due
+	fact.Weight = r.Number(feeOutstanding, -MaxAmount, MaxAmount)
+	switch {
+	case hasDue:
+	case fact.Weight <= 0:
+		fact.Value = noDueDate
+	case r.Require(feeDueDate):
+		r.Fail(OutOfRange, feeDueDate, IsAPlaceholder)
 	}
 }
 
 func writeInvoice(w fieldWriter, f Fact) {
 	w.name(feeInvoice, f.Subject)
-	w.day(feeDueDate, f.Value)
+	if f.Value != noDueDate {
+		w.day(feeDueDate, f.Value)
+	}
 	w.number(feeOutstanding, f.Weight)
 }
 
@@ -191,7 +208,7 @@ func feesVisibility(h *History, period int) FeedVisibility {
 	starts := h.rules.Calendar.Terms[h.periods[period].Term].Starts
 	today := DayNumber(starts)
 	for invoice := range latest.all(invoices) {
-		if invoice.Value < today {
+		if invoice.Value < today && invoice.Value != noDueDate {
 			v.Facts = 1
 		}
 	}

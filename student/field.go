@@ -42,6 +42,8 @@ type FieldSpec struct {
 	Type FieldType
 	// Identifies is true if the field is part of what says which fact a record is about.
 	Identifies bool
+	// IsAmount is true of a TypeNumber field that holds money, which ledgers print in ways of their own.
+	IsAmount bool
 	// Words are the values of a TypeWord field, each at its Code. The first is empty.
 	Words []string
 

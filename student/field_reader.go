@@ -104,18 +104,18 @@ func (r *FieldReader) Boolean(field Field) bool {
 	return value
 }
 
-// Day reads a date, or the date part of an RFC 3339 time, as a DayNumber.
-func (r *FieldReader) Day(field Field) float64 {
-	if !r.Require(field) {
-		return 0
+// Day reads a date, or the date part of an RFC 3339 time, as a DayNumber. It reports false for an
+// empty field or a placeholder.
+func (r *FieldReader) Day(field Field, likely LikelyDates) (day float64, given bool) {
+	text := r.record[field]
+	if len(text) == 0 || IsZeroDate(text) {
+		return 0, false
 	}
-	date, err := time.Parse(time.DateOnly, string(r.record[field]))
-	if err != nil && date.UnmarshalText(r.record[field]) != nil {
+	date, err := time.Parse(time.DateOnly, string(text))
+	if err != nil && date.UnmarshalText(text) != nil {
 		r.Fail(Unreadable, field, "is not a date, such as 2025-01-13")
-	} else if date.Year() < FirstYear || date.Year() > LastYear {
-		r.Fail(OutOfRange, field, OutsideYears)
 	}
-	return DayNumber(date)
+	return DayNumber(date), date.Unix() >= likely.From && date.Unix() <= likely.To
 }
 
 // Term reads the record's term. A reader serves one calendar.

@@ -7,6 +7,7 @@ type RecordReader struct {
 	read  func(*RecordReader)
 	rules *Rules
 	names *Names
+	dates LikelyDates
 
 	lastNames [16]Name // by Field, as one often has the same text as in the record before
 	shared    Fact     // what all the record's facts have
@@ -15,7 +16,7 @@ type RecordReader struct {
 
 // NewRecordReader returns a reader that interns texts in names.
 func NewRecordReader(feed Feed, rules *Rules, names *Names) *RecordReader {
-	return &RecordReader{read: feeds[feed].read, rules: rules, names: names}
+	return &RecordReader{read: feeds[feed].read, rules: rules, names: names, dates: rules.Calendar.LikelyDates()}
 }
 
 // Read returns what a record says about its student, or the first thing wrong with it. The caller

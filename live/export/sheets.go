@@ -14,8 +14,7 @@ import (
 	"termrisk/student"
 )
 
-// longAgo dates a version that must lose to every other, and be known at every term's start.
-var longAgo = time.Date(student.FirstYear, 1, 2, 0, 0, 0, 0, time.UTC).UnixNano()
+var longAgo = student.LongAgo.UnixNano()
 
 // sheet collects rows of one feed's file.
 type sheet struct {
