@@ -3,7 +3,9 @@
 package main
 
 import (
+	"context"
 	"os"
+	"os/signal"
 	"path/filepath"
 	"strings"
 	"sync/atomic"
@@ -28,6 +30,9 @@ func TestMain(m *testing.M) {
 }
 
 func TestAHangUpDuringAnExportLeavesNoRecords(t *testing.T) {
+	if signal.Ignored(syscall.SIGHUP) {
+		t.Skip("the program would ignore it too")
+	}
 	t.Parallel()
 	bed := testbed.NewEmbedded(t, testbed.SmallCollege)
 	bed.Serve(testbed.SmallModel(t, bed.Config.Rules, 0))
@@ -36,18 +41,19 @@ func TestAHangUpDuringAnExportLeavesNoRecords(t *testing.T) {
 
 	parent := t.TempDir()
 	var isReading atomic.Bool
-	isSignalled := make(chan struct{})
+	stalled, carryOn := context.WithCancel(t.Context())
+	defer carryOn()
 	bed.Embedded.Redis.Server().SetPreHook(func(_ *server.Peer, command string, _ ...string) bool {
 		if drafts, _ := os.ReadDir(parent); len(drafts) > 0 && strings.EqualFold(command, "hscan") {
 			isReading.Store(true)
-			<-isSignalled
+			<-stalled.Done()
 		}
 		return false
 	})
 	export := servers.Start(t, []string{"TEST_AS_PROGRAM=1"}, os.Args[0], "export", "--config", bed.ConfigPath, "--out", filepath.Join(parent, "out"))
 	servers.Until(t, testbed.Patience, isReading.Load)
 	export.Signal(syscall.SIGHUP)
-	close(isSignalled)
+	carryOn()
 
 	assert.NotEqual(t, -1, export.End(syscall.Signal(0)), "the signal killed it")
 	drafts, err := filepath.Glob(filepath.Join(parent, ".*"))

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,13 +12,18 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"termrisk/internal/testbed"
+	"termrisk/live/admin"
 	"termrisk/student"
 )
 
 func TestMendingMistakesByCommand(t *testing.T) {
 	t.Parallel()
-	o := &operated{Bed: testbed.New(t, testbed.SmallCollege), t: t}
-	o.Serve(testbed.SmallModel(t, o.Config.Rules, 0))
+	folder := t.TempDir()
+	require.NoError(t, os.WriteFile(filepath.Join(folder, "termrisk.yaml"), []byte(testbed.SmallCollege), 0o600))
+	o := operate(t, folder)
+	o.Do(func(ctx context.Context, a *admin.Admin) error {
+		return a.PushModel(ctx, testbed.SmallModel(t, o.Config.Rules, 0), true)
+	})
 	gpa := func(n int) float64 { return float64(n) / 100 }
 	o.Class(400, "T0", "T1", gpa)
 	o.run("open-term", "T1")
@@ -35,6 +41,7 @@ func TestMendingMistakesByCommand(t *testing.T) {
 
 	from, to := o.Timed(badLoad)
 	assert.Contains(t, o.run("status", "--json").stdout, `"paused":"the brake is on`)
+	o.awaitMetric("termrisk_paused 1")
 	discard := []string{"discard", "--topic", "grades", "--from", from.Format(time.RFC3339Nano), "--to", to.Format(time.RFC3339Nano)}
 	fails("nothing was discarded", discard...)
 	fails("--to must be a time", "discard", "--topic", "grades", "--from", "2020-01-01", "--to", "noon")

@@ -306,13 +306,18 @@ func checkScorecards(o *operated, exported string) {
 		assert.InDelta(t, hits/card["departures"].(float64), value("catch_rate"), 1e-12)
 		assert.Subset(t, slices.Collect(maps.Keys(card)), []string{"calibration", "fairness", "drift"})
 	}
-	assert.EventuallyWithT(t, func(c *assert.CollectT) {
+	o.awaitMetric(fmt.Sprint("termrisk_scorecard_catch_rate ", cards[4]["catch_rate"].(map[string]any)["value"]))
+	o.awaitMetric(`termrisk_scorecard_drift{input="gpa"}`)
+}
+
+func (o *operated) awaitMetric(line string) {
+	o.t.Helper()
+	assert.EventuallyWithT(o.t, func(c *assert.CollectT) {
 		response, err := http.Get(o.url + "/metrics")
 		require.NoError(c, err)
 		defer response.Body.Close()
 		metrics, _ := io.ReadAll(response.Body)
-		assert.Contains(c, string(metrics), fmt.Sprint("termrisk_scorecard_catch_rate ", cards[4]["catch_rate"].(map[string]any)["value"]))
-		assert.Contains(c, string(metrics), `termrisk_scorecard_drift{input="gpa"}`)
+		assert.Contains(c, string(metrics), line)
 	}, testbed.Patience, 50*time.Millisecond)
 }
 

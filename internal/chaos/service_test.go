@@ -66,8 +66,11 @@ func TestReplicasJoinLeaveAndFreeze(t *testing.T) {
 	c := newCollege(t, servers.StartRedis(t, servers.RedisConfig{}).Address, 0)
 	replicas := []*servers.Process{c.serve(), c.serve(), c.serve()}
 	scorer := func() (holder *servers.Process) {
-		name := c.Redis.HGet(t.Context(), c.Config.Namespace+":{0oc}:scorer", "holder").Val()
-		require.NotEmpty(t, name)
+		var name string
+		servers.Until(t, testbed.Patience, func() bool {
+			name = c.Redis.HGet(t.Context(), c.Config.Namespace+":{0oc}:scorer", "holder").Val()
+			return name != ""
+		})
 		for _, replica := range replicas {
 			if strings.Contains(replica.Output(), name) {
 				holder = replica
