@@ -21,13 +21,25 @@ func (h *History) joinIDs(stored []Fact) (facts []Fact) {
 		}
 		from := len(facts)
 		facts = appendStanding(facts, stored[:n])
-		slices.SortStableFunc(facts[from:], func(f, g Fact) int { return cmp.Compare(f.Time, g.Time) })
+		slices.SortStableFunc(facts[from:], compareAcrossIDs)
 		if len(facts) > from+1 {
 			facts = facts[:from+h.prune(facts[from:])]
 		}
 		stored = stored[n:]
 	}
 	return facts
+}
+
+// compareAcrossIDs lets a death win a tie in time, whichever id it was sent under.
+func compareAcrossIDs(f, g Fact) int {
+	isDeath := func(v Fact) bool { return v.Kind == KindStatus && v.Code == Dead }
+	switch {
+	case f.Time != g.Time || f.SentAs == g.SentAs || isDeath(f) == isDeath(g):
+		return cmp.Compare(f.Time, g.Time)
+	case isDeath(f):
+		return 1
+	}
+	return -1
 }
 
 // appendStanding leaves out what an old id has retracted, with its retractions, if another id has the thing too.

@@ -16,7 +16,7 @@ func publishCommand() *cobra.Command {
 		Short: "Send a data folder to the input topics",
 		Long: `Checks every record of the folder and, if all are good, sends them to the input topics, keyed by
 student. Sending the same folder again changes nothing: its undated rows keep the time of their first
-sending, so they never beat a record that has come since. An export's merges and erasures are sent too.`,
+sending, so they never beat a record that has come since. Aliases, and an export's merges and erasures, are sent too.`,
 		Example: "  termrisk publish --data college",
 		GroupID: groupService,
 		Args:    cobra.NoArgs,
@@ -59,6 +59,6 @@ func explainPublished(cmd *cobra.Command, published *admin.Published) {
 		cmd.PrintErrf("%d undated enrolment rows are about students on record as deceased, who stay so; --as-new overrides that.\n", published.OfTheDead)
 	}
 	if published.Merged+published.Erased > 0 {
-		cmd.PrintErrf("From the export, %d merged and %d erased ids now hold here too.\n", published.Merged, published.Erased)
+		cmd.PrintErrf("From the folder, %d merged and %d erased ids now hold here too, for good.\n", published.Merged, published.Erased)
 	}
 }

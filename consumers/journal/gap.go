@@ -77,8 +77,11 @@ func (gaps Gaps) Explain() string {
 	if len(gaps) > most {
 		names = append(names, "and more")
 	}
-	return "Kafka has lost records that the state needs: " + strings.Join(names, "; ") +
-		". Send them again if you can, then run termrisk accept-gaps"
+	advice := "Send them again if you can"
+	if slices.ContainsFunc(gaps, func(gap Gap) bool { return gap.Cause == LostJournal }) {
+		advice = "First repeat every erasure, merge and discard, or erased students will be scored again. Send other lost records again if you can"
+	}
+	return fmt.Sprintf("Kafka has lost records that the state needs: %s. %s, then run termrisk accept-gaps", strings.Join(names, "; "), advice)
 }
 
 // OpenGaps lists the gaps that nobody has accepted, of those that the shards have stored and the others given.

@@ -77,10 +77,14 @@ func (d deaths) contradictedBy(id string, record []byte, calendar *student.Calen
 	if d[id] == nil {
 		return at, false
 	}
-	var fields struct{ Term, Status string }
-	_ = json.Unmarshal(record, &fields) // it was checked, and these two are texts
+	var fields struct {
+		Term, Status string
+		Deleted      bool
+	}
+	_ = json.Unmarshal(record, &fields) // we wrote it
 	at, isDead := d[id][calendar.Find(fields.Term)]
-	return at, isDead && !strings.EqualFold(fields.Status, string(student.HasDied))
+	agrees := strings.EqualFold(fields.Status, string(student.HasDied)) && !fields.Deleted
+	return at, isDead && !agrees
 }
 
 func enrolmentTopics(cfg *config.Config) []string {

@@ -21,7 +21,7 @@ type Published struct {
 	FirstSent [student.FeedCount]time.Time
 	// OfTheDead counts the undated enrolment rows that were put before their student's death.
 	OfTheDead int
-	// Merged and Erased count the ids that the folder's export carried and the deployment did not know of.
+	// Merged and Erased count the ids that the folder's aliases or export carried, and the deployment did not know of.
 	Merged, Erased int
 }
 
@@ -124,9 +124,10 @@ func (p *folderPublisher) sendAliases(ctx context.Context) error {
 		return err
 	}
 	entries, err := j.EntriesForAliases()
-	if err != nil {
+	if err != nil || len(entries) == 0 {
 		return err
 	}
+	p.Merged += len(entries[0].Merged.Pairs)
 	return j.Write(ctx, entries...)
 }
 

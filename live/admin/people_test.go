@@ -128,11 +128,12 @@ func TestRetractingADuplicatesRecordsLeavesTheRealStudents(t *testing.T) {
 func TestAFoldersAliasSparesTheRealStudentInFilesAndOncePublished(t *testing.T) {
 	bed, _ := testbed.OpenClass(t)
 	withAlias := *bed.Config // which the service is not given
-	withAlias.Aliases = config.Aliases{"duplicate": []byte("real")}
+	withAlias.Aliases = config.Aliases{"duplicate": []byte("real"), "card": []byte("dead")}
 	folder := &dataset.Folder{Dir: t.TempDir(), Config: &withAlias, Now: time.Now()}
 	for name, text := range map[string]string{
-		"enrolment.csv": "student_id,term,status,deleted\nreal,T0,enrolled,\nreal,T1,enrolled,\nduplicate,T1,,true\n",
-		"grades.csv":    "student_id,term,course,grade\nreal,T0,C1,1\nduplicate,T0,C2,3\n",
+		"enrolment.csv": "student_id,term,status,deleted\nreal,T0,enrolled,\nreal,T1,enrolled,\nduplicate,T1,,true\n" +
+			"dead,T1,enrolled,\ncard,T1,deceased,\n",
+		"grades.csv": "student_id,term,course,grade\nreal,T0,C1,1\nduplicate,T0,C2,3\n",
 	} {
 		require.NoError(t, os.WriteFile(filepath.Join(folder.Dir, name), []byte(text), 0o600))
 	}
@@ -142,9 +143,11 @@ func TestAFoldersAliasSparesTheRealStudentInFilesAndOncePublished(t *testing.T) 
 	assert.Equal(t, "real", rows[0].Student)
 	assert.Equal(t, 2.0, rows[0].Covariates[student.GPA])
 
-	_, err = admin.PublishFolder(t.Context(), folder, false)
+	published, err := admin.PublishFolder(t.Context(), folder, false)
 	require.NoError(t, err)
+	assert.Equal(t, 2, published.Merged)
 	bed.Settle()
+	assert.NotContains(t, bed.Hear().Scores, "dead")
 	assert.Equal(t, 2.0, bed.Hear().Scores["real"].Covariates["gpa"])
 }
 
@@ -196,6 +199,27 @@ func TestAnErasureHoldsForAnIDThatIsGivenLater(t *testing.T) {
 	assert.Equal(t, testbed.IDs(2, 3), bed.Hear().Flagged)
 }
 
+func TestAnErasureThatIsRepeatedAfterALostJournalHolds(t *testing.T) {
+	bed, replica := testbed.SteppedClass(t)
+	erase(bed, id(0))
+	replica.Stop()
+	bed.Expire(bed.Config.Topics.Journal)
+	bed.Expire(bed.Config.Topics.Control)
+	bed.Restore(nil, "")
+	bed.Configure(testbed.SmallCollege) // so that the test's own commands start afresh too
+	bed.ServeStepped(app.Options{Model: testbed.SmallModel(t, bed.Config.Rules, 0), NoMaintenance: true})
+	bed.Advance(10 * time.Second)
+	_, err := bed.Deployment().Admin.Erase(t.Context(), id(0))
+	require.ErrorContains(t, err, "First repeat every erasure")
+	require.ErrorContains(t, err, "the erasure is recorded")
+
+	bed.AcceptGaps()
+	bed.Advance(15 * time.Second)
+	bed.Settle()
+	assert.NotContains(t, bed.Hear().Flagged, id(0))
+	assert.False(t, bed.Snapshot().Mentions(id(0)))
+}
+
 func TestABatchThatWasReadBeforeTheFirstMergeCannotUndoItsErasure(t *testing.T) {
 	bed, replica := testbed.SteppedClass(t)
 	erase(bed, id(0))
@@ -231,10 +255,10 @@ func TestAnErasureThatWasLiftedDoesNotReachALaterID(t *testing.T) {
 func TestAReplayMakesNoCopyOfAnErasedRecord(t *testing.T) {
 	bed, replica := testbed.OpenClass(t)
 	grades := bed.Config.Topics.Of(student.Grades)
-	bed.Send(grades, testbed.Grade(id(0), "T10", 1), testbed.Grade(id(1), "T10", 1))
+	bed.Send(grades, testbed.Grade(id(0), "T10", 1), testbed.Grade("card", "T10", 1), testbed.Grade(id(1), "T10", 1))
 	erase(bed, id(0))
 	replica.Stop()
-	bed.Configure(strings.Replace(testbed.SmallCollege, "grades:", "  - {id: T10, starts: 2099-08-24}\ngrades:", 1))
+	bed.Configure(strings.Replace(testbed.SmallCollege, "grades:", "  - {id: T10, starts: 2099-08-24}\ngrades:", 1) + "aliases: {card: " + id(0) + "}")
 
 	before := len(bed.Read(grades))
 	groups, err := inspect.Rejects(t.Context(), bed.Config, bed.Deployment().Kafka, inspect.Filter{})
@@ -247,6 +271,8 @@ func TestAReplayMakesNoCopyOfAnErasedRecord(t *testing.T) {
 
 func TestEraseAdmitsThatAThresholdNamesTheStudent(t *testing.T) {
 	bed, _ := testbed.OpenClass(t)
+	erase(bed, id(2))
+	erase(bed, id(3))
 	operator := bed.Deployment().Admin
 	assert.Contains(t, fmt.Sprint(operator.Remnants(t.Context(), id(3))), "their hazard in T1")
 	assert.NotContains(t, fmt.Sprint(operator.Remnants(t.Context(), id(2))), "their hazard in")

@@ -59,7 +59,7 @@ func send(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, record
 	if err != nil {
 		return counts, err
 	}
-	m := kafkaio.Message{Time: time.Now().UnixNano()}
+	m := kafkaio.Message{Time: time.Now().UnixNano()} // one for all, as a folder's undated rows tie in time
 	last := student.FeedCount
 	err = records(ctx, func(feed student.Feed, id, value []byte) (err error) {
 		if m.Headers, err = headers(feed, id, value); err != nil {
@@ -69,7 +69,6 @@ func send(ctx context.Context, cfg *config.Config, kafka *kafkaio.Client, record
 			if err := w.Flush(ctx); err != nil {
 				return err
 			}
-			m.Time = time.Now().UnixNano()
 			last = feed
 		}
 		topic := cfg.Topics.Of(feed)

@@ -119,7 +119,9 @@ func (r *replay) send(ctx context.Context, topic string, m *kafkaio.Message) (se
 	}
 	sent = len(readings) == 0 // a source's filter passes over it
 	for _, reading := range readings {
-		if r.view.IsErasedAt(reading.Record[student.FieldStudentID], m.Time) {
+		id := reading.Record[student.FieldStudentID]
+		byAlias := []byte(r.config.CanonicalID(string(id))) // which may be no merge yet
+		if r.view.IsErasedAt(id, m.Time) || r.view.IsErasedAt(byAlias, m.Time) {
 			continue
 		}
 		again := *m

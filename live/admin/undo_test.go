@@ -137,5 +137,15 @@ func TestAnOldFolderNeverBeatsANewerRecord(t *testing.T) {
 	bed.Send(bed.Config.Topics.Of(student.Enrolment), `{"student_id":"duplicate","term":"T1","deleted":true}`)
 	require.NoError(t, os.WriteFile(filepath.Join(folder.Dir, "enrolment.csv"), []byte(text+"\n"), 0o600))
 	assert.Equal(t, testbed.IDs(2, 3), publish(false))
+
+	t.Log("Nor does a row that takes the death back")
+	text = fmt.Sprintf("student_id,term,status,deleted\n%s,T1,deceased,true\n", id(0))
+	require.NoError(t, os.WriteFile(filepath.Join(folder.Dir, "enrolment.csv"), []byte(text), 0o600))
+	published, err := admin.PublishFolder(t.Context(), folder, false)
+	require.NoError(t, err)
+	assert.Equal(t, 1, published.OfTheDead)
+
+	text = fmt.Sprintf("student_id,term,status\n%s,T1,enrolled\n", id(0))
+	require.NoError(t, os.WriteFile(filepath.Join(folder.Dir, "enrolment.csv"), []byte(text), 0o600))
 	assert.Equal(t, testbed.IDs(0, 2, 3), publish(true))
 }
