@@ -67,7 +67,15 @@ func (a *attendance) scheduled(calendar *student.Calendar) ([]float64, error) {
 }
 
 func findTerm(calendar *student.Calendar, id name) (int, error) {
-	term := calendar.Find(id.value)
+	term, err := findTermOrSession(calendar, id)
+	if err == nil && calendar.Find(id.value) == student.NoTerm {
+		err = errorAt(id.line, "%s is a session; name its term, %s", id.value, calendar.Terms[term].ID)
+	}
+	return term, err
+}
+
+func findTermOrSession(calendar *student.Calendar, id name) (int, error) {
+	term := calendar.TermOf(calendar.FindName(id.value))
 	if term == student.NoTerm {
 		return term, errorAt(id.line, "term %q is not declared under terms", id.value)
 	}

@@ -161,7 +161,7 @@ func (r *fieldReader) rule(id student.Field, f *field, line int) (FieldRule, err
 func (r *fieldReader) checkValue(rule *FieldRule, value name) (err error) {
 	switch spec := r.fields.Spec(rule.Field); {
 	case rule.Field == student.FieldTerm && !rule.ByDate:
-		_, err = findTerm(r.rules.Calendar, value)
+		_, err = findTermOrSession(r.rules.Calendar, value)
 	case spec.Type == student.TypeWord && value.value == "":
 		err = errorAt(value.line, "a code needs a %s; to skip its records, list it under unless", spec.Name)
 	case spec.Type == student.TypeWord:

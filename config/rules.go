@@ -1,12 +1,9 @@
 package config
 
 import (
-	"errors"
 	"regexp"
 	"slices"
 	"strings"
-	"time"
-	_ "time/tzdata" // the binary must not need the host's zone files
 	"unicode/utf8"
 
 	"go.yaml.in/yaml/v3"
@@ -14,13 +11,6 @@ import (
 	"termrisk/events"
 	"termrisk/student"
 )
-
-type term struct {
-	ID       name `yaml:"id"`
-	Starts   name `yaml:"starts"`
-	Optional bool `yaml:"optional"`
-	Trigger  name `yaml:"trigger"`
-}
 
 type attribute struct {
 	Type      student.ValueType `yaml:"type"`
@@ -47,42 +37,6 @@ func (f *file) rules() (rules *student.Rules, err error) {
 	}
 	rules.Covariates, err = f.covariates(rules)
 	return rules, err
-}
-
-func (f *file) calendar() (*student.Calendar, error) {
-	zone, err := time.LoadLocation(f.Timezone.value)
-	if err != nil || zone == time.Local { // the host's zone would differ between replicas
-		return nil, errorAt(f.Timezone.line, "timezone %q is unknown; use a name such as UTC or Europe/London", f.Timezone.value)
-	}
-	if f.CensusDays.value < 0 || f.CensusDays.value > 366 {
-		return nil, errorAt(f.CensusDays.line, "census_days must be from 0 to 366")
-	}
-	if len(f.Terms) == 0 {
-		return nil, errors.New("no terms are declared; list them in order under terms, each as {id: 2024-FA, starts: 2024-08-26}")
-	}
-	terms := make([]student.Term, len(f.Terms))
-	seen := map[string]bool{}
-	for i, t := range f.Terms {
-		id := t.ID.value
-		line := max(t.ID.line, t.Starts.line)
-		date, err := time.Parse(time.DateOnly, t.Starts.value)
-		starts := student.OnWallClock(date, zone)
-		switch {
-		case id == "":
-			return nil, errorAt(line, "term %d has no id", i+1)
-		case seen[strings.ToLower(id)]:
-			return nil, errorAt(line, "term %s is declared twice", id)
-		case err != nil || starts.Year() < student.FirstYear || starts.Year() > student.LastYear:
-			return nil, errorAt(line, "term %s needs starts, as a date such as 2024-08-26", id)
-		case i > 0 && !starts.After(terms[i-1].Starts):
-			return nil, errorAt(line, "term %s must start after %s, which is declared before it", id, terms[i-1].ID)
-		case !slices.Contains([]string{"", "clock", "event"}, t.Trigger.value):
-			return nil, errorAt(t.Trigger.line, "trigger must be clock or event")
-		}
-		seen[strings.ToLower(id)] = true
-		terms[i] = student.Term{ID: id, Starts: starts, Optional: t.Optional, OpensOnEvent: t.Trigger.value == "event"}
-	}
-	return student.NewCalendar(terms, zone, f.CensusDays.value), nil
 }
 
 var attributePattern = regexp.MustCompile(`^\pL[\pL\pN_]*$`)

@@ -37,6 +37,7 @@ type Input struct {
 	Example               string // the first record, in the native format
 	ByTerm                []int  // records
 	Problems              []*ProblemGroup
+	calendar              *student.Calendar
 	filled                map[string]bool // the fields that have had a value
 	mapped                []string        // those that should
 	groups                map[events.Problem]*ProblemGroup
@@ -51,6 +52,7 @@ type ProblemGroup struct {
 
 func (c *Checkup) addInput(name, kind string, sources ...*config.Source) *Input {
 	in := &Input{Name: name, Kind: kind, ByTerm: make([]int, len(c.rules.Calendar.Terms)), groups: map[events.Problem]*ProblemGroup{}}
+	in.calendar = c.rules.Calendar
 	in.filled = map[string]bool{}
 	for _, s := range sources {
 		for _, rule := range s.Fields {
@@ -75,8 +77,8 @@ func (in *Input) noteRecord(r *source.Reading) {
 			}
 		}
 	}
-	if term := r.Facts[0].Term; term > 0 {
-		in.ByTerm[term-1]++
+	if term := in.calendar.TermOf(r.Facts[0].Term); term != student.NoTerm {
+		in.ByTerm[term]++
 	}
 }
 

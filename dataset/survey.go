@@ -149,7 +149,7 @@ func (s *Survey) Doubts() (doubts []string) {
 		before, after := calendar.Previous(term), calendar.Next(term)
 		if !calendar.Terms[term].Optional && before >= 0 && after < len(s.Terms) && SeemsOptional(s.Terms[before].Students, t.Students, s.Terms[after].Students) {
 			doubts = append(doubts, fmt.Sprintf("%s has under half the students of the terms around it, and whoever skips it counts as having left. "+
-				"If it is a summer or winter term, declare it with optional: true.", calendar.Terms[term].ID))
+				"If it is a summer or winter term, declare it with optional: true; if it is part of another term, list it under that term's sessions.", calendar.Terms[term].ID))
 		}
 		if s.rules.Attendance.Records == "" && t.marked >= enoughStudents && t.marks[student.Absent] == 0 {
 			doubts = append(doubts, fmt.Sprintf("Nobody is ever absent in %s. If the feed sends presences only, set attendance.records to presences and %s.",

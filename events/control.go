@@ -77,10 +77,15 @@ func ReadControl(value []byte, rules *student.Rules) (Control, *Problem) {
 
 // readRequiredTerm returns the declared id of a term that must have a boundary.
 func readRequiredTerm(r *student.FieldReader, calendar *student.Calendar) string {
-	term := calendar.Terms[r.Term(calendar)]
+	name := r.Term(calendar)
 	if r.Fault() != nil {
 		return ""
 	}
+	position := calendar.TermOf(name)
+	if name != student.TermName(position) {
+		r.Fail(student.OutOfRange, student.FieldTerm, "is a session, so it has no boundary")
+	}
+	term := calendar.Terms[position]
 	if term.Optional {
 		r.Fail(student.OutOfRange, student.FieldTerm, "is optional, so it has no boundary")
 	}

@@ -9,7 +9,7 @@ import (
 func (m *mapper) termYearsLater(r *rule, id []byte) ([]byte, *events.Problem) {
 	const maxYears = 100
 	calendar := m.config.Rules.Calendar
-	term := calendar.Find(string(id))
+	term := calendar.TermOf(calendar.FindName(string(id)))
 	if term == student.NoTerm {
 		return id, nil // for the reader to refuse, as any undeclared term
 	}

@@ -56,21 +56,27 @@ func (h *History) describe(row *Row, known asOf) {
 	}
 }
 
-// carried returns a field's value in the latest of some terms that has one. If no version was known
-// yet, as for a student who registered late, it returns the first that followed.
+// carried returns a field's value in the latest of some terms that has one. Among the sessions of the
+// last term, which is the row's own, the first counts. If no version was known yet, as for a student who
+// registered late, it returns the first that followed.
 func (h *History) carried(terms []termFacts, kind Kind, name string, known asOf) string {
-	var first *Fact
+	var first, found *Fact
 	anyKnown := false
-	for at := len(terms) - 1; at >= 0; at-- {
-		versions := h.versionsOf(terms[at].of(kind), name)
-		if v := known.pick(versions); v != nil {
-			if v.Code != Retracted {
-				return h.names.Text(v.Text)
+	for at := len(terms) - 1; at >= 0 && found == nil; at-- {
+		for facts := range bySession(terms[at].of(kind)) {
+			versions := h.versionsOf(facts, name)
+			if v := known.pick(versions); v != nil {
+				anyKnown = true
+				if hasValue(v) && (found == nil || at < len(terms)-1) {
+					found = v
+				}
+			} else if i := firstDated(versions, hasValue); i >= 0 && (first == nil || versions[i].Time < first.Time) {
+				first = &versions[i]
 			}
-			anyKnown = true
-		} else if i := firstDated(versions, hasValue); i >= 0 && (first == nil || versions[i].Time < first.Time) {
-			first = &versions[i]
 		}
+	}
+	if found != nil {
+		return h.names.Text(found.Text)
 	}
 	if anyKnown || first == nil {
 		return ""

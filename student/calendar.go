@@ -19,6 +19,15 @@ type Term struct {
 	Optional bool
 	// OpensOnEvent keeps the service from opening the term by the clock.
 	OpensOnEvent bool
+	Sessions     []Session `hash:"omitempty"`
+}
+
+// LastSession returns the session that starts last or, if there is none, the term as one.
+func (t *Term) LastSession() Session {
+	if len(t.Sessions) == 0 {
+		return Session{ID: t.ID, Starts: t.Starts}
+	}
+	return t.Sessions[len(t.Sessions)-1]
 }
 
 // Calendar is the declared terms in order. Elsewhere a term is its position in Terms.
@@ -27,18 +36,21 @@ type Calendar struct {
 	Zone       *time.Location
 	CensusDays int
 
-	positions map[string]int
-	starts    []int64   // Unix nanoseconds
-	ends      time.Time // of the last term
-	ordinals  []int     // required terms before each position
+	ids      []string // by Name: the empty text, the terms, and then the sessions
+	termsOf  []int    // likewise
+	names    map[string]Name
+	starts   []int64   // Unix nanoseconds
+	ends     time.Time // of the last term
+	ordinals []int     // required terms before each position
 }
 
-// NewCalendar indexes terms, which must have distinct ids and ascending starts.
+// NewCalendar indexes terms, which must have distinct ids, as their sessions must, and ascending starts.
 func NewCalendar(terms []Term, zone *time.Location, censusDays int) *Calendar {
-	c := &Calendar{Terms: terms, Zone: zone, CensusDays: censusDays, positions: map[string]int{}}
+	c := &Calendar{Terms: terms, Zone: zone, CensusDays: censusDays, names: map[string]Name{}}
+	c.addID("", NoTerm)
 	required := 0
 	for i, term := range terms {
-		c.positions[term.ID] = i
+		c.addID(term.ID, i)
 		c.starts = append(c.starts, term.Starts.UnixNano())
 		c.ordinals = append(c.ordinals, required)
 		if !term.Optional {
@@ -49,28 +61,61 @@ func NewCalendar(terms []Term, zone *time.Location, censusDays int) *Calendar {
 			c.ends = anniversary
 		}
 	}
+	for i, term := range terms {
+		for _, session := range term.Sessions {
+			c.addID(session.ID, i)
+		}
+	}
 	return c
+}
+
+func (c *Calendar) addID(id string, term int) {
+	c.names[id] = Name(len(c.ids))
+	c.ids = append(c.ids, id)
+	c.termsOf = append(c.termsOf, term)
+}
+
+// FindName returns the Name of the term or session with this id in any letter case, or 0.
+func (c *Calendar) FindName(id string) Name {
+	if name, ok := c.names[id]; ok {
+		return name
+	}
+	return Name(max(0, slices.IndexFunc(c.ids, func(other string) bool { return strings.EqualFold(other, id) })))
+}
+
+// TermOf returns the position of the term that a term's or a session's Name counts towards, or NoTerm.
+func (c *Calendar) TermOf(name Name) int {
+	if int(name) >= len(c.termsOf) {
+		return NoTerm
+	}
+	return c.termsOf[name]
+}
+
+// wholeTerm turns a session's Name into its term's, and leaves any other as it is.
+func (c *Calendar) wholeTerm(name Name) Name {
+	if int(name) >= len(c.termsOf) {
+		return name
+	}
+	return TermName(c.termsOf[name])
 }
 
 // Find returns the position of the term with this id in any letter case, or NoTerm.
 func (c *Calendar) Find(id string) int {
-	if term, ok := c.positions[id]; ok {
-		return term
-	}
-	for term := range c.Terms {
-		if strings.EqualFold(c.Terms[term].ID, id) {
-			return term
-		}
+	if name := c.FindName(id); name == c.wholeTerm(name) {
+		return c.TermOf(name)
 	}
 	return NoTerm
 }
 
 // FindRequired is Find for a term that must have a boundary.
 func (c *Calendar) FindRequired(id string) (int, error) {
-	term := c.Find(id)
+	name := c.FindName(id)
+	term := c.TermOf(name)
 	switch {
 	case term == NoTerm:
 		return NoTerm, fmt.Errorf("term %q is not declared under terms in the configuration", id)
+	case name != TermName(term):
+		return NoTerm, fmt.Errorf("%q is a session, so it has no boundary and no rows; name its term, %s", id, c.Terms[term].ID)
 	case c.Terms[term].Optional:
 		return NoTerm, fmt.Errorf("term %q is optional, so it has no boundary and no rows", id)
 	}
@@ -96,9 +141,10 @@ func (c *Calendar) Previous(term int) int {
 // Steps counts the required terms from one up to, and without, another.
 func (c *Calendar) Steps(from, to int) int { return c.ordinals[to] - c.ordinals[from] }
 
-// Census is the moment after which a term's roster is final.
+// Census is the moment after which a term's roster is final. Students may join until its last session starts.
 func (c *Calendar) Census(term int) time.Time {
-	return c.afterStart(term, 0, c.CensusDays)
+	year, month, day := c.Terms[term].LastSession().Starts.Date()
+	return c.midnight(year, month, day+c.CensusDays)
 }
 
 // TermOn returns the term that a date falls in, or NoTerm. A term lasts until the next one starts.

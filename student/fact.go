@@ -57,7 +57,7 @@ const Newest = math.MaxInt64
 type Fact struct {
 	Time          int64 // Unix nanoseconds: when the source recorded it or, if Undated, when Kafka did
 	Value, Weight float64
-	Term          Name
+	Term          Name // or session
 	Subject       Name
 	Meeting       Name
 	Text          Name
@@ -78,7 +78,11 @@ func (f *Fact) DatesFrom(t time.Time) bool {
 }
 
 // CanMove reports whether the fact could change its student's score in a term.
-func (f *Fact) CanMove(term int) bool { return feeds[f.Kind.Feed()].canMove(*f, term) }
+func (f *Fact) CanMove(calendar *Calendar, term int) bool {
+	whole := *f
+	whole.Term = calendar.wholeTerm(f.Term)
+	return feeds[f.Kind.Feed()].canMove(whole, term)
+}
 
 // isOfEarlierTerm is canMove for a feed whose facts wait for the next boundary. A fact without a term is earlier than any.
 func isOfEarlierTerm(f Fact, term int) bool { return f.Term < TermName(term) }

@@ -207,23 +207,27 @@ func (h *History) recentAttendance(period int, last float64, known asOf) float64
 }
 
 // attendance returns attended over scheduled, NaN if nothing was scheduled, and whether the term has
-// any attendance record. Totals stand in for their course's meetings or, with no course, for the term's.
+// any attendance record. Totals stand in for their course's meetings or, with no course, for the term's
+// or the session's.
 func (h *History) attendance(t *termFacts, known asOf) (rate float64, recorded bool) {
 	var attended, scheduled, excused float64
-	totalled := make([]Name, 0, 16)
+	totalled := make([]*Fact, 0, 16)
 	for totals := range known.all(t.of(KindTotals)) {
-		if totals.Subject == 0 {
+		if totals.Subject == 0 && t.isOwn(totals) {
 			return totals.Value / totals.Weight, true
+		}
+		if t.standIn(totalled, totals) {
+			continue
 		}
 		attended += totals.Value
 		scheduled += totals.Weight
-		totalled = append(totalled, totals.Subject)
+		totalled = append(totalled, totals)
 		recorded = true
 	}
 	for meeting := range known.all(t.of(KindMeeting)) {
 		recorded = true
 		switch {
-		case slices.Contains(totalled, meeting.Subject):
+		case t.standIn(totalled, meeting):
 		case meeting.Code == Excused:
 			excused++
 		case meeting.Code == Absent:
@@ -248,11 +252,31 @@ func (h *History) attendance(t *termFacts, known asOf) (rate float64, recorded b
 	return attended / (scheduled + unrecorded), recorded
 }
 
-// scheduledMeetings is how many meetings the student had in the term, or 0 if nothing says.
+// standIn reports whether any of some totals is for all that a fact is about.
+func (t *termFacts) standIn(totalled []*Fact, f *Fact) bool {
+	for _, totals := range totalled {
+		if (totals.Subject == f.Subject || totals.Subject == 0) && (totals.Term == f.Term || t.isOwn(totals)) {
+			return true
+		}
+	}
+	return false
+}
+
+// scheduledMeetings is how many meetings the student had in the term, or 0 if nothing says. The term's own
+// figure stands in for the sum of its sessions'.
 func (h *History) scheduledMeetings(t *termFacts, known asOf) float64 {
-	if given := known.one(h.versionsOf(t.of(KindAttribute), ScheduledField)); given != nil {
-		meetings, _ := ParseNumber(h.names.Text(given.Text))
-		return meetings
+	sum, isGiven := 0.0, false
+	for facts := range bySession(t.of(KindAttribute)) {
+		if given := known.one(h.versionsOf(facts, ScheduledField)); given != nil {
+			meetings, _ := ParseNumber(h.names.Text(given.Text))
+			if t.isOwn(given) {
+				return meetings
+			}
+			sum, isGiven = sum+meetings, true
+		}
+	}
+	if isGiven {
+		return sum
 	}
 	if byTerm := h.rules.Attendance.Scheduled; t.term < len(byTerm) {
 		return byTerm[t.term]

@@ -153,7 +153,7 @@ func computeFees(h *History, row rowSpec, c *covariateValues) bool {
 // monthsInArrears is last term's figure if there is one, and otherwise comes from the invoices.
 func (h *History) monthsInArrears(row rowSpec) float64 {
 	if row.period > 0 {
-		if figure := row.known.one(h.termOf(row.period - 1).of(KindArrears)); figure != nil {
+		if figure := h.termOf(row.period-1).atEnd(KindArrears, row.known); figure != nil {
 			return figure.Value
 		}
 	}

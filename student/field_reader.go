@@ -13,7 +13,7 @@ import (
 type FieldReader struct {
 	record   Record
 	fault    *Fault
-	lastTerm int // feeds stay in one term for long stretches
+	lastTerm Name // feeds stay in one term for long stretches
 }
 
 // Start turns to a record.
@@ -118,15 +118,16 @@ func (r *FieldReader) Day(field Field, likely LikelyDates) (day float64, given b
 	return DayNumber(date), date.Unix() >= likely.From && date.Unix() <= likely.To
 }
 
-// Term reads the record's term. A reader serves one calendar.
-func (r *FieldReader) Term(calendar *Calendar) int {
-	if string(r.record[FieldTerm]) != calendar.Terms[r.lastTerm].ID && r.Require(FieldTerm) {
-		term := calendar.Find(string(r.record[FieldTerm]))
-		if term == NoTerm {
-			r.Fail(UndeclaredTerm, FieldTerm, "is not declared under terms in the configuration")
-			return 0
-		}
-		r.lastTerm = term
+// Term reads the record's term or session, and gives 0 on a fault. A reader serves one calendar.
+func (r *FieldReader) Term(calendar *Calendar) Name {
+	if !r.Require(FieldTerm) {
+		return 0
+	}
+	if string(r.record[FieldTerm]) != calendar.ids[r.lastTerm] {
+		r.lastTerm = calendar.FindName(string(r.record[FieldTerm]))
+	}
+	if r.lastTerm == 0 {
+		r.Fail(UndeclaredTerm, FieldTerm, "is not declared under terms in the configuration")
 	}
 	return r.lastTerm
 }

@@ -24,7 +24,7 @@ type History struct {
 // termFacts is one term's facts, by kind.
 type termFacts struct {
 	term   int
-	status Code // the latest version; 0 if none
+	status Code // by the latest versions; 0 if none
 	hasRow bool
 	facts  []Fact // all the student's
 	spans  [maxKinds]span
@@ -57,7 +57,7 @@ func (h *History) Load(arrived []Fact) {
 	h.findPeriods()
 }
 
-// place notes where the facts of head's term and kind are.
+// place notes where the facts of head's term or session, and kind, are.
 func (h *History) place(head *Fact, where span) {
 	if !head.Kind.HasTerm() {
 		h.termless.spans[head.Kind] = where
@@ -70,7 +70,11 @@ func (h *History) place(head *Fact, where span) {
 	if len(h.terms) == 0 || h.terms[len(h.terms)-1].term != term {
 		h.terms = append(h.terms, termFacts{term: term, facts: h.facts})
 	}
-	h.terms[len(h.terms)-1].spans[head.Kind] = where
+	placed := &h.terms[len(h.terms)-1].spans[head.Kind]
+	if placed.from < placed.to { // a session's facts follow on from those before
+		where.from = placed.from
+	}
+	*placed = where
 }
 
 // termOf returns the facts of a period's term.

@@ -25,20 +25,20 @@ type cachedGrade struct {
 	done bool
 }
 
-// NewNames returns a table that holds the calendar's term ids.
+// NewNames returns a table that holds the ids of the calendar's terms and sessions.
 func NewNames(rules *Rules) *Names {
 	n := &Names{rules: rules}
 	n.Reset()
 	return n
 }
 
-// Reset forgets everything but the term ids, which bounds a long-lived table.
+// Reset forgets everything but those ids, which bounds a long-lived table.
 func (n *Names) Reset() {
 	n.table.Reset()
 	n.table.Add(nil)
 	n.grades = n.grades[:0]
-	for _, term := range n.rules.Calendar.Terms {
-		n.Intern([]byte(term.ID))
+	for _, id := range n.rules.Calendar.ids {
+		n.Intern([]byte(id))
 	}
 }
 
@@ -57,13 +57,8 @@ func (n *Names) Text(name Name) string { return n.table.Texts[name] }
 // Len is one more than the highest Name.
 func (n *Names) Len() int { return len(n.table.Texts) }
 
-// Term returns the position of the term with this name, or NoTerm if it is not declared.
-func (n *Names) Term(name Name) int {
-	if int(name) > len(n.rules.Calendar.Terms) {
-		return NoTerm
-	}
-	return int(name) - 1
-}
+// Term returns the position of the term with this name, or with a session of this name, or else NoTerm.
+func (n *Names) Term(name Name) int { return n.rules.Calendar.TermOf(name) }
 
 // Grade reads the named mark on the college's scale.
 func (n *Names) Grade(mark Name) (Grade, error) {

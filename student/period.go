@@ -66,7 +66,7 @@ func (h *History) findPeriods() {
 	seen := false
 	for at := range h.terms {
 		t := &h.terms[at]
-		status := latest.one(t.of(KindStatus))
+		status := t.findStatus()
 		if status == nil {
 			continue
 		}
@@ -83,7 +83,7 @@ func (h *History) findPeriods() {
 			seen = true
 			countedFrom = t.term
 		}
-		if given := latest.one(t.of(KindIndex)); given != nil {
+		if given := latest.first(t.of(KindIndex)); given != nil {
 			count, countedFrom = int(given.Value), NoTerm
 		} else if t.hasRow {
 			count++
@@ -111,10 +111,11 @@ func (h *History) makesRow(t *termFacts, status *Fact) bool {
 
 // leftTrace reports whether anything but an exit shows that the student was there in the term.
 func (t *termFacts) leftTrace() bool {
-	statuses := t.of(KindStatus)
-	for i := len(statuses) - 1; i >= 0 && statuses[i].Code != Retracted; i-- {
-		if statuses[i].Code == Enrolled {
-			return true
+	for statuses := range bySession(t.of(KindStatus)) {
+		for i := len(statuses) - 1; i >= 0 && statuses[i].Code != Retracted; i-- {
+			if statuses[i].Code == Enrolled {
+				return true
+			}
 		}
 	}
 	for kind := range Kind(maxKinds) {

@@ -90,6 +90,6 @@ func TestWhichFactsCanMoveAScore(t *testing.T) {
 	} {
 		rules := newRules()
 		fact := readFacts(t, rules, student.NewNames(rules), record)[0]
-		assert.Equal(t, want, fact.CanMove(rules.Calendar.Find("T1")), record)
+		assert.Equal(t, want, fact.CanMove(rules.Calendar, rules.Calendar.Find("T1")), record)
 	}
 }

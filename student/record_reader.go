@@ -39,7 +39,7 @@ func (r *RecordReader) Read(record Record, unixNanos int64, undated bool) ([]Fac
 }
 
 // readTerm gives the record's term to the facts that are added from now on.
-func (r *RecordReader) readTerm() { r.shared.Term = TermName(r.Term(r.rules.Calendar)) }
+func (r *RecordReader) readTerm() { r.shared.Term = r.Term(r.rules.Calendar) }
 
 // add starts a fact with what all the record's facts share.
 func (r *RecordReader) add(kind Kind) *Fact {

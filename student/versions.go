@@ -45,7 +45,8 @@ func (f *Fact) continues(g *Fact) bool { return f.IsVersionOf(g) && f.SentAs == 
 func (h *History) compare(f, g *Fact) int {
 	switch {
 	case f.Term != g.Term:
-		return cmp.Compare(f.Term, g.Term)
+		calendar := h.rules.Calendar
+		return cmp.Or(cmp.Compare(calendar.wholeTerm(f.Term), calendar.wholeTerm(g.Term)), cmp.Compare(f.Kind, g.Kind), cmp.Compare(f.Term, g.Term))
 	case f.Kind != g.Kind:
 		return cmp.Compare(f.Kind, g.Kind)
 	case f.Meeting != g.Meeting:

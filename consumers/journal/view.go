@@ -182,7 +182,7 @@ func (v *View) CanMoveScore(facts []student.Fact) bool {
 		return false
 	}
 	for i := range facts {
-		if facts[i].CanMove(v.OpenTerm) {
+		if facts[i].CanMove(v.calendar, v.OpenTerm) {
 			return true
 		}
 	}

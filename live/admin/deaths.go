@@ -82,7 +82,7 @@ func (d deaths) contradictedBy(id string, record []byte, calendar *student.Calen
 		Deleted      bool
 	}
 	_ = json.Unmarshal(record, &fields) // we wrote it
-	at, isDead := d[id][calendar.Find(fields.Term)]
+	at, isDead := d[id][calendar.TermOf(calendar.FindName(fields.Term))]
 	agrees := strings.EqualFold(fields.Status, string(student.HasDied)) && !fields.Deleted
 	return at, isDead && !agrees
 }

@@ -8,7 +8,7 @@ import (
 	"termrisk/student"
 )
 
-// addEnrolment writes one term's enrolment facts, those of one time in one row. Every row needs a
+// addEnrolment writes the enrolment facts of one term or session, those of one time in one row. Every row needs a
 // status, so a field whose own status was superseded and dropped gets one that changes nothing.
 func (s *sheets) addEnrolment(l *query.Loaded, stored []student.Fact) {
 	standIn := student.Fact{Kind: student.KindStatus, Term: stored[0].Term, Code: student.OnLeave}
@@ -21,7 +21,7 @@ func (s *sheets) addEnrolment(l *query.Loaded, stored []student.Fact) {
 	}
 	if periods := l.History.Periods(); len(periods) > 0 {
 		first := &periods[0]
-		if student.TermName(first.Term) == standIn.Term && s.retained.CouldHideIndex(first) {
+		if first.Term == l.Names.Term(standIn.Term) && s.retained.CouldHideIndex(first) {
 			index := student.Fact{Kind: student.KindIndex, Term: standIn.Term, Time: standIn.Time, Undated: standIn.Undated, Value: float64(first.Count)}
 			facts = append(facts, index)
 		}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 	"time"
 
@@ -26,7 +27,7 @@ func randomRecord(random *rand.Rand, cfg *config.Config) *kgo.Record {
 		return time.Date(2015+random.IntN(4), time.Month(1+6*random.IntN(2)), 1, 0, 0, 0, 0, time.UTC)
 	}
 	id := fmt.Sprint(pick("=s", `"s,`, "é"), random.IntN(60))
-	fields := map[string]any{"student_id": id, "term": pick("T0", "T1", "T2")}
+	fields := map[string]any{"student_id": id, "term": pick("T0", "T1", "T2", "T1a", "T1b")}
 	feed := pick(student.Enrolment, student.Enrolment, student.Grades, student.Attendance, student.Fees, student.Students).(student.Feed)
 	maybe := func(name string, values ...any) {
 		if random.IntN(3) == 0 {
@@ -67,7 +68,7 @@ func randomRecord(random *rand.Rand, cfg *config.Config) *kgo.Record {
 }
 
 func TestAnExportGivesTheRowsThatABoundaryWouldScore(t *testing.T) {
-	b := testbed.NewEmbedded(t, testbed.YearlyCollege)
+	b := testbed.NewEmbedded(t, strings.Replace(testbed.YearlyCollege, "2016-09-01}", "2016-09-01, sessions: [T1a, T1b]}", 1))
 	b.CreateTopic(admin.FeedTopic(b.Config.Topics.Of(student.Students)))
 	b.Serve(nil)
 	random := rand.New(rand.NewPCG(1, 2))

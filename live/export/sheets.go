@@ -2,6 +2,7 @@ package export
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"iter"
 	"slices"
@@ -86,6 +87,7 @@ func (s *sheets) add(l *query.Loaded) {
 			s.leftOut++
 		}
 	}
+	slices.SortStableFunc(s.facts, func(f, g student.Fact) int { return cmp.Compare(f.Term, g.Term) }) // each session's together
 	for facts := range runs(s.facts, writtenTogether) {
 		switch feed := facts[0].Kind.Feed(); feed {
 		case student.Enrolment:

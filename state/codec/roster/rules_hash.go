@@ -27,6 +27,7 @@ func RulesHash(rules *student.Rules) string {
 }
 
 // writeFields writes out the exported fields, so that a rule added later cannot be forgotten here.
+// One that is tagged `hash:"omitempty"` counts only where it is used, which spares other colleges' pages.
 func writeFields(w io.Writer, v reflect.Value) {
 	switch value := v.Interface().(type) {
 	case time.Time:
@@ -43,7 +44,7 @@ func writeFields(w io.Writer, v reflect.Value) {
 		}
 	case reflect.Struct:
 		for field, value := range v.Fields() {
-			if field.IsExported() {
+			if field.IsExported() && (field.Tag.Get("hash") != "omitempty" || !value.IsZero()) {
 				writeFields(w, value)
 			}
 		}
