@@ -32,6 +32,8 @@ type FieldRule struct {
 	ByDate bool
 	// YearsLater is where a number of years is. The field is then the term that follows so many years after the one given.
 	YearsLater string
+	// NthTerm, if set, makes the field the nth term of a student whose first is the one given.
+	NthTerm int
 	// Layout, if declared, is the one way in which the field's dates are written.
 	Layout DateLayout
 }
@@ -53,10 +55,11 @@ type field struct {
 
 // fieldReader reads one source's fields.
 type fieldReader struct {
-	rules  *student.Rules
-	fields *events.Fields
-	tables *tableFiles
-	files  Files
+	rules   *student.Rules
+	fields  *events.Fields
+	tables  *tableFiles
+	files   Files
+	hasTerm bool // from each_term, so the fields need not give it
 }
 
 func (r *fieldReader) read(node *yaml.Node) (rules []FieldRule, err error) {
@@ -85,7 +88,7 @@ func (r *fieldReader) read(node *yaml.Node) (rules []FieldRule, err error) {
 		return nil, err
 	}
 	if lacking := r.fields.Feed.Lacking(func(id student.Field) bool {
-		return slices.ContainsFunc(rules, func(rule FieldRule) bool { return rule.Field == id })
+		return id == student.FieldTerm && r.hasTerm || slices.ContainsFunc(rules, func(rule FieldRule) bool { return rule.Field == id })
 	}); lacking != student.NoField {
 		return nil, errorAt(node.Line, "a source of %s needs %s among its fields", r.fields.Feed, r.fields.Name(lacking))
 	}

@@ -26,7 +26,27 @@ type Source struct {
 	// Key is more columns or paths that tell one course, meeting or invoice from another.
 	Key      []string
 	Snapshot Snapshot
+
+	// EachTerm is set for wide rows. It has a source for each of their terms, and those do the reading.
+	EachTerm []Source
+	// Label is what the columns call the term of one of those, and LabelledColumns are the ones that have it.
+	Label           string
+	LabelledColumns []string
 }
+
+// Parts lists the sources that read each of this one's rows: its EachTerm, or itself.
+func (s *Source) Parts() (parts []*Source) {
+	if s.EachTerm == nil {
+		return []*Source{s}
+	}
+	for i := range s.EachTerm {
+		parts = append(parts, &s.EachTerm[i])
+	}
+	return parts
+}
+
+// LinePath is read like a column, and has the number of each row's line.
+const LinePath = "$line"
 
 // Envelope is what wraps a source's JSON or Avro records.
 type Envelope uint8
@@ -51,6 +71,7 @@ type source struct {
 	Sheet    string    `yaml:"sheet"`
 	Envelope name      `yaml:"envelope"`
 	Each     string    `yaml:"each"`
+	EachTerm yaml.Node `yaml:"each_term"`
 	Where    yaml.Node `yaml:"where"`
 	Unless   yaml.Node `yaml:"unless"`
 	Fields   yaml.Node `yaml:"fields"`
@@ -95,12 +116,36 @@ func (s *source) check(c *Config, tables *tableFiles) (checked Source, err error
 	if checked.Where, err = conditions(&s.Where); err != nil {
 		return checked, err
 	}
-	if checked.Unless, err = conditions(&s.Unless); err != nil || isAbsent(&s.Fields) {
+	if checked.Unless, err = conditions(&s.Unless); err != nil {
 		return checked, err
 	}
-	reader := fieldReader{rules: c.Rules, fields: events.NewFields(checked.Feed, c.Rules.Attributes), tables: tables, files: checked.Files}
-	checked.Fields, err = reader.read(&s.Fields)
+	err = s.setFields(&checked, c, tables)
 	return checked, err
+}
+
+func (s *source) setFields(checked *Source, c *Config, tables *tableFiles) (err error) {
+	fields := events.NewFields(checked.Feed, c.Rules.Attributes)
+	isWide := !isAbsent(&s.EachTerm)
+	if isWide && !slices.Contains(fields.All, student.FieldTerm) {
+		return errorAt(s.EachTerm.Line, "%s has no term, so it takes no each_term", checked.Feed)
+	}
+	if !isAbsent(&s.Fields) {
+		reader := fieldReader{rules: c.Rules, fields: fields, tables: tables, files: checked.Files, hasTerm: isWide}
+		if checked.Fields, err = reader.read(&s.Fields); err != nil {
+			return err
+		}
+	}
+	readsLine := slices.ContainsFunc(checked.Fields, func(rule FieldRule) bool { return slices.Contains(rule.From, LinePath) })
+	if readsLine && (checked.Topic != "" || strings.ContainsAny(checked.File, "*?[")) {
+		return errorAt(s.Fields.Line, "%s tells rows apart only within one file, so its source takes no topic and no *", LinePath)
+	}
+	switch {
+	case !isWide:
+		return nil
+	case checked.Fields == nil:
+		return errorAt(s.EachTerm.Line, "each_term needs fields, such as grade: GPA_%s", TermMark)
+	}
+	return checked.setEachTerm(resolve(&s.EachTerm), c.Rules.Calendar)
 }
 
 func conditions(node *yaml.Node) (all []Condition, err error) {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -22,24 +23,38 @@ type File struct {
 	options tabular.Options
 	columns []int // by input; -1 where the file has none
 	locale  *locale
+	terms   []*File // of wide rows, which have neither columns nor a locale of their own
 }
 
 // OpenFile opens one of a source's files, and finds the columns that its mapping needs.
 func OpenFile(cfg *config.Config, s *config.Source, path string) (*File, error) {
 	f := &File{mapping: newMapping(cfg, s), options: tabular.Options{Sheet: s.Sheet, Encoding: s.Files.Encoding}}
-	f.options.Enough = f.mapping.findsRecordsIn
-	for _, in := range f.mapping.inputs {
-		f.options.Wanted = append(f.options.Wanted, in.path)
+	for i := range s.EachTerm {
+		f.terms = append(f.terms, &File{mapping: newMapping(cfg, &s.EachTerm[i])})
+	}
+	f.options.Enough = f.parts()[0].mapping.findsRecordsIn
+	for _, part := range f.parts() {
+		for _, in := range part.mapping.inputs {
+			f.options.Wanted = append(f.options.Wanted, in.path)
+		}
 	}
 	var err error
 	if f.File, err = tabular.Open(path, f.options); err != nil {
 		return nil, err
 	}
-	if err := f.findColumns(); err != nil {
-		f.Close()
-		return nil, err
+	for _, part := range f.parts() {
+		part.File, part.options = f.File, f.options
+		part.chooseLocale()
+		if err := part.findColumns(); err != nil {
+			f.Close()
+			return nil, err
+		}
 	}
-	f.locale = newLocale(s.Files)
+	return f, nil
+}
+
+func (f *File) chooseLocale() {
+	f.locale = newLocale(f.mapping.Files)
 	f.locale.serialDates = !f.IsJSON()
 	f.locale.search = f.search
 	f.locale.inWorkbook = f.Format == tabular.Workbook
@@ -49,12 +64,11 @@ func OpenFile(cfg *config.Config, s *config.Source, path string) (*File, error) 
 	if f.Format == tabular.CSV && f.Separator == ';' {
 		f.locale.usualMark = config.AnyMark // spreadsheets separate so just where the comma is the decimal mark
 	}
-	return f, nil
 }
 
 // findsRecordsIn reports whether a sheet has the columns without which no row could give a fact.
 func (m *mapping) findsRecordsIn(sheet *tabular.Layout) bool {
-	lacks := func(path string) bool { return !sheet.Has(path) }
+	lacks := func(path string) bool { return !sheet.Has(path) && path != config.LinePath }
 	has := func(field student.Field) bool {
 		return slices.ContainsFunc(m.rules, func(r rule) bool {
 			if r.First {
@@ -99,7 +113,7 @@ func (f *File) findColumns() error {
 		}
 	}
 	for _, input := range needed {
-		if _, err := f.Require(m.inputs[input].path); err != nil {
+		if _, err := f.Require(m.inputs[input].path); err != nil && input != m.line {
 			return err
 		}
 	}
@@ -112,7 +126,8 @@ func (f *File) checkRules() error {
 	fields := events.NewFields(m.Feed, m.config.Rules.Attributes)
 	for _, r := range m.rules {
 		name := fields.Name(r.Field)
-		if len(f.Sheets) > 1 && r.Field == student.FieldTerm && len(r.From) == 0 {
+		columnsNameTerm := m.Label != "" && r.NthTerm == 0
+		if len(f.Sheets) > 1 && r.Field == student.FieldTerm && len(r.From) == 0 && !columnsNameTerm {
 			return fmt.Errorf("%s: the sheets %q and %q both have the columns, and the source gives one term; list each one to read under sources, with its sheet",
 				f.Path, f.Sheets[0], f.Sheets[1])
 		}
@@ -146,7 +161,8 @@ func (f *File) Columns() (used, unused []string) {
 		}
 	}
 	for column, name := range f.Header {
-		if name != "" && !slices.Contains(f.columns, column) {
+		isRead := func(part *File) bool { return slices.Contains(part.columns, column) }
+		if name != "" && !slices.ContainsFunc(f.parts(), isRead) {
 			unused = append(unused, name)
 		}
 	}
@@ -161,10 +177,21 @@ type RowReader struct {
 	message  kafkaio.Message
 	arrival  events.Arrival
 	reading  [1]Reading
+	line     []byte
+
+	terms    []*RowReader // of a wide row
+	readings []Reading    // of all of them
 }
 
 // NewReader returns a reader that interns texts in names, and takes no time much after now.
 func (f *File) NewReader(names *student.Names, now time.Time) *RowReader {
+	if f.terms != nil {
+		wide := &RowReader{}
+		for _, term := range f.terms {
+			wide.terms = append(wide.terms, term.NewReader(names, now))
+		}
+		return wide
+	}
 	r := &RowReader{file: f, mapper: f.mapping.newMapper(names, f.locale), arrival: events.Arrival{Time: now.UnixNano(), InFile: true}}
 	r.reading[0] = r.mapper.Reading
 	if f.IsJSON() {
@@ -177,6 +204,8 @@ func (f *File) NewReader(names *student.Names, now time.Time) *RowReader {
 func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.Problem) {
 	m := r.mapper
 	switch {
+	case r.terms != nil:
+		return r.readTerms(row)
 	case row.IsShort && r.skipsByFirstCell(row):
 		return nil, nil
 	case row.Fault != "":
@@ -191,6 +220,10 @@ func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.P
 		if column >= 0 {
 			m.values[input] = events.Trim(row.Cells[column])
 		}
+	}
+	if m.line >= 0 {
+		r.line = strconv.AppendInt(r.line[:0], int64(row.Line), 10)
+		m.values[m.line] = r.line
 	}
 	if !m.keeps(m.values, false) {
 		return nil, nil
@@ -210,7 +243,7 @@ func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.P
 	case problem.What != isTotals && slices.ContainsFunc(row.Cells, func(cell []byte) bool { return isTotalsLabel(events.Trim(cell)) }):
 		problem.What += "; if this is a row of totals, remove it"
 	}
-	return nil, problem
+	return nil, m.nameTerm(problem)
 }
 
 // skipsByFirstCell lets unless pass over a trailer with too few cells. No other cell of such a row is sure to be in its column.

@@ -21,6 +21,8 @@ type mapping struct {
 	conditions []condition
 	key        []int           // the inputs of the source's Key
 	keyFields  []student.Field // the last of them that has a value takes the Key
+	labelled   []int           // the inputs of the source's LabelledColumns
+	line       int             // the input of config.LinePath, or -1
 }
 
 // input is a column, or a path in a message.
@@ -88,6 +90,10 @@ func newMapping(cfg *config.Config, s *config.Source) *mapping {
 		m.key = append(m.key, m.input(path, nil))
 		m.keyFields = s.Feed.KeyFields()
 	}
+	for _, path := range s.LabelledColumns {
+		m.labelled = append(m.labelled, m.input(path, nil))
+	}
+	m.line = slices.IndexFunc(m.inputs, func(in input) bool { return in.path == config.LinePath })
 	return m
 }
 
@@ -109,7 +115,7 @@ func (m *mapping) keeps(values [][]byte, partial bool) bool {
 			return false
 		}
 	}
-	return true
+	return partial || !m.isBlank(values)
 }
 
 // Reading is one record of a source, in native fields.
@@ -172,6 +178,9 @@ func (m *mapper) fill(isDelete bool) *events.Problem {
 		}
 		if problem == nil && r.YearsLater != "" && len(text) > 0 {
 			text, problem = m.termYearsLater(r, text)
+		}
+		if problem == nil && r.NthTerm > 1 && len(text) > 0 {
+			text, problem = m.nthTerm(text, r.NthTerm)
 		}
 		if problem != nil && (!isDelete || m.Reader.Fields.Spec(r.Field).Identifies) {
 			problem.Field = m.Reader.Fields.Name(r.Field)

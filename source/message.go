@@ -32,7 +32,9 @@ func newMessageReader(cfg *config.Config, topic string, names *student.Names) *m
 		key:   unpacker{registry: schemas, header: "__key_schema_id"},
 	}
 	for _, s := range Of(cfg, topic) {
-		r.mappers = append(r.mappers, newMapping(cfg, s).newMapper(names, newLocale(s.Files)))
+		for _, part := range s.Parts() {
+			r.mappers = append(r.mappers, newMapping(cfg, part).newMapper(names, newLocale(s.Files)))
+		}
 	}
 	return r
 }
@@ -102,10 +104,12 @@ func (r *messageReader) apply(m *mapper, c *change) *events.Problem {
 		return nil
 	case c.kind == replaced:
 		return nil // a database need not log the old row, and one that was rejected left nothing to retract
+	case retracts && m.isBlank(m.values) && m.isOfItsTerm(problem):
+		return nil // a term that the deleted row had nothing for
 	case retracts && problem.Cause == student.MissingField:
 		problem.What += " from this delete, so it names no fact; have the source send the whole row with it"
 	}
-	return problem
+	return m.nameTerm(problem)
 }
 
 // date settles the record's time between the mapping and the envelope.
