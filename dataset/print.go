@@ -72,7 +72,11 @@ func (c *Checkup) printCoverage(p *page) {
 	table := tabwriter.NewWriter(p, 0, 0, 2, ' ', tabwriter.AlignRight)
 	fmt.Fprint(table, "term\tstudents\t")
 	for _, feed := range feeds {
-		fmt.Fprintf(table, "%s\t", feed)
+		heading := feed.String()
+		if feed == student.Students {
+			heading = "student table"
+		}
+		fmt.Fprintf(table, "%s\t", heading)
 	}
 	fmt.Fprintln(table)
 	for term, t := range c.Survey.Terms {

@@ -50,8 +50,14 @@ type condition struct {
 
 func (c *condition) lists(value []byte) bool {
 	return slices.ContainsFunc(c.values, func(listed []byte) bool {
-		return bytes.EqualFold(listed, value) || len(listed) == 0 && events.IsNull(value)
+		return bytes.EqualFold(listed, value) || len(listed) == 0 && events.IsNull(value) || addsZeroFraction(value, listed)
 	})
+}
+
+// addsZeroFraction is true of 1.0 and 1. A data frame writes whole numbers so in any column that has a gap.
+func addsZeroFraction(value, listed []byte) bool {
+	fraction, hasPrefix := bytes.CutPrefix(value, listed)
+	return hasPrefix && len(listed) > 0 && len(fraction) > 1 && string(bytes.TrimRight(fraction, "0")) == "."
 }
 
 func newMapping(cfg *config.Config, s *config.Source) *mapping {

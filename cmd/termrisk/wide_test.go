@@ -30,10 +30,10 @@ func TestAWideRowGivesWhatItsLongRowsWould(t *testing.T) {
 	sources := func(file, eachTerm, fields string) string {
 		shared := "file: " + file + ", each_term: " + eachTerm
 		return "- {feed: enrolment, " + shared + ", unless: {In <term>: 0}, fields: {" + fields + ", status: {value: enrolled}}}\n" +
-			"- {feed: grades, " + shared + ", fields: {" + fields + ", course: {value: <term>}, grade: GPA (<term>), credits: Units <term>}}"
+			"- {feed: grades, " + shared + ", unless: {GPA (<term>): 0}, fields: {" + fields + ", course: {value: <term>}, grade: GPA (<term>), credits: Units <term>}}"
 	}
 	const header = "id,entry,In a,GPA (a),Units a,In b,GPA (b),Units b,In c,GPA (c),Units c\n"
-	const byCalendar = "2,,1,3.5,15,1,2.25,12,1,,\n3,,0,,,1,1.5,9,1,NA,NA\n4,,1,0.5,6,,,,0,,0\n"
+	const byCalendar = "2,,1,3.5,15,1,2.25,12,1,,\n3,,0,,,1,1.5,9,1,NA,NA\n4,,1,0.5,6,,,,0.0,0.00,0\n"
 	const byEntry = "2,F21,1,3.5,15,1,2.25,12,1,,\n3,S22,1,1.5,9,1,,,0,,\n4,F21,1,0.5,6,,,,,,\n"
 	for name, c := range map[string]struct{ file, eachTerm, fields, text string }{
 		"labels with their terms": {"w.csv", "{a: F21, b: S22, c: F22}", "student_id: id", header + byCalendar},
