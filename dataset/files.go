@@ -118,6 +118,11 @@ func NativeFeed(name string) (student.Feed, bool) {
 // otherTables are formats that hold data and cannot be read. Passing one over would drop a feed in silence.
 var otherTables = []string{".xls", ".xlsb", ".ods", ".numbers", ".parquet", ".zip"}
 
+// IsOtherTable reports whether a file holds data in a format that cannot be read.
+func IsOtherTable(name string) bool {
+	return slices.Contains(otherTables, strings.ToLower(filepath.Ext(name)))
+}
+
 // nativeFile picks the file that is named after a feed, if there is one.
 func nativeFile(names []string, feed student.Feed) (string, error) {
 	var readable, other []string
@@ -127,7 +132,7 @@ func nativeFile(names []string, feed student.Feed) (string, error) {
 		}
 		if _, format := tabular.Identify(name); format != "" {
 			readable = append(readable, name)
-		} else if slices.Contains(otherTables, strings.ToLower(filepath.Ext(name))) {
+		} else if IsOtherTable(name) {
 			other = append(other, name)
 		}
 	}

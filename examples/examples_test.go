@@ -13,6 +13,7 @@ import (
 
 	"termrisk/config"
 	"termrisk/dataset"
+	"termrisk/dataset/starter"
 	"termrisk/internal/kafkaio"
 	"termrisk/source"
 	"termrisk/student"
@@ -42,6 +43,11 @@ var spring = map[string]map[string]covariates{
 	"banner": {
 		"B00120045": {student.GPA: (4*3 + 0*1) / 4.0, student.Credits: 4}, // a C was changed to an A
 		"B00120046": {student.GPA: 2.7, student.Credits: 5.5},             // an I became a B-, and CR has no points
+	},
+	"pdp": {
+		"G1001": {student.GPA: (4*3 + 2*1) / 4.0, student.Credits: 4}, // a lecture and its lab; the A is an audit
+		"G1003": {student.GPA: 2, student.PassRate: 5.0 / 8},          // a P and a W have no points
+		"G1004": {student.TermsAway: 0},                               // enters in the spring
 	},
 	"peoplesoft": {
 		"0004711": {student.GPA: 3.3, student.Credits: 4, student.MonthsInArrears: 0}, // aid covers the charge
@@ -74,10 +80,35 @@ func TestExamples(t *testing.T) {
 				}
 			}
 			for _, s := range cfg.Sources {
-				sameOnTheTopic(t, folder, s)
+				if name != "pdp" { // which comes only as files
+					sameOnTheTopic(t, folder, s)
+				}
 			}
 		})
 	}
+}
+
+func TestThePDPExampleIsInitsDraftAndGivesEachOutcome(t *testing.T) {
+	draft, err := starter.Write(t.Context(), "pdp")
+	require.NoError(t, err)
+	text, err := os.ReadFile("pdp/termrisk.yaml")
+	require.NoError(t, err)
+	require.Equal(t, draft.Text, string(text))
+
+	cfg, err := config.Parse(text)
+	require.NoError(t, err)
+	table, err := (&dataset.Folder{Dir: "pdp", Config: cfg, Now: time.Now()}).Table(t.Context())
+	require.NoError(t, err)
+	outcomes := map[string][]student.Outcome{}
+	for _, row := range table.Rows {
+		outcomes[row.Student] = append(outcomes[row.Student], row.Outcome)
+	}
+	assert.Equal(t, map[string][]student.Outcome{
+		"G1001": {student.Stayed, student.Stayed, student.Stayed, student.Graduated},
+		"G1002": {student.Left},
+		"G1003": {student.Stayed, student.Transferred},
+		"G1004": {student.Stayed, student.Stayed, student.Stayed, student.Censored},
+	}, outcomes)
 }
 
 // sameOnTheTopic sends a source's file, record by record, through the reader of its topic.

@@ -34,11 +34,18 @@ const (
 var (
 	courseField = FieldSpec{
 		Name: "course", Identifies: true,
-		Columns: "course course_code course_id module module_code class_nbr crn subject class section",
+		Columns: "course course_code course_id module module_code code_module class_nbr crn course_name course_title subject class section",
 	}
 	gradeField = FieldSpec{
 		Name: "grade", Type: TypeGrade,
-		Columns: "grade final_grade letter_grade letter_grade_earned crse_grade_off grde_code_final grde_code mark marks score result",
+		Columns: "final_grade official_grade course_grade grade letter_grade letter_grade_earned crse_grade_off grde_code_final grde_code " +
+			"final_mark mark marks final_score score final_result result",
+	}
+	creditsField = FieldSpec{
+		Name: "credits", Type: TypeNumber,
+		Columns: "credits_attempted attempted_credits number_of_credits_attempted credit_hours_attempted attempted_credit_hours " +
+			"hours_attempted attempted_hours units_attempted units_taken unt_taken credits credit_hours credit_hrs credit_hr credit " +
+			"course_credits hours_course units ects",
 	}
 )
 
@@ -48,7 +55,7 @@ var gradesFeed = feedSpec{
 	fields: []FieldSpec{
 		gradeCourse:  courseField,
 		gradeMark:    gradeField,
-		gradeCredits: {Name: "credits", Type: TypeNumber, Columns: "credits credit_hours credit credit_hr units unt_taken ects"},
+		gradeCredits: creditsField,
 	},
 	needs: func(func(Field) bool) []Field { return []Field{FieldTerm, gradeCourse, gradeMark} },
 	read:  readGrade,
@@ -104,7 +111,7 @@ var gradesFeed = feedSpec{
 	visibility: func(h *History, period int) FeedVisibility { return h.lastTermVisibility(period, KindGrade) },
 
 	fileWords:   "grade mark result transcript",
-	fitsColumns: func(has func(FieldSpec) bool) bool { return has(gradeField) && has(courseField) && !has(meetingField) },
+	fitsColumns: func(has func(FieldSpec) bool) bool { return has(gradeField) && has(courseField) },
 }
 
 func readGrade(r *RecordReader) {

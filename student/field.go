@@ -56,12 +56,12 @@ type FieldSpec struct {
 var commonFields = [firstOwnField]FieldSpec{
 	FieldStudentID: {
 		Name: "student_id", Type: TypeID, Identifies: true,
-		Columns: "student_id student_number student_no student_unique_id student_sis_id id_student emplid pidm roll_no roll_number " +
-			"registration_no matriculation_number student learner_id person_id user_id id",
+		Columns: "student_id student_number student_no student_guid student_unique_id student_sis_id id_student emplid pidm roll_no roll_number " +
+			"study_id mcid registration_no matriculation_number student learner_id person_id user_id id",
 	},
 	FieldTerm: {
 		Name: "term", Identifies: true,
-		Columns: "term term_code term_id strm semester academic_term academic_period session_name period",
+		Columns: "term term_code term_id strm semester academic_term academic_period term_name term_course code_presentation sem trimester quarter session_name period",
 	},
 	FieldTime: {
 		Name: "time", Type: TypeTime,

@@ -25,7 +25,7 @@ func TestInitThenCheckLeadFromExportsToATable(t *testing.T) {
 		require.Contains(t, string(text), old)
 		require.NoError(t, os.WriteFile(path, []byte(strings.Replace(string(text), old, replacement, 1)), 0o600))
 	}
-	assert.Contains(t, run(t, "init", "--data", dir).stderr, "files: 3, TODOs: 4")
+	assert.Contains(t, run(t, "init", "--data", dir).stderr, "files: 3, TODOs: 5")
 	assert.ErrorContains(t, try(t, "init", "--data", dir).err, "exists")
 
 	assert.ErrorContains(t, try(t, "check", "--data", dir).err, "term 202420 needs starts")

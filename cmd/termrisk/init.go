@@ -18,7 +18,8 @@ func initCommand() *cobra.Command {
 		Use:   "init --data DIR",
 		Short: "Draft a configuration from a folder of exports",
 		Long: `Reads the CSV, xlsx and JSON files in a folder, and writes a commented configuration with the terms,
-columns, status codes and grades that it finds. What only the college can know is marked TODO.`,
+columns, status codes and grades that it finds. It tries the draft on the files, and marks TODO whatever
+it is unsure of or leaves unread.`,
 		Example: "  termrisk init --data exports\n  termrisk check --data exports",
 		GroupID: groupStart,
 		Args:    cobra.NoArgs,

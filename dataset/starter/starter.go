@@ -1,21 +1,15 @@
-// Package starter drafts a configuration from a folder of exports. It guesses only where a wrong
-// guess shows: what it cannot know it marks TODO, and leaves so that reading fails until it is filled in.
+// Package starter drafts a configuration from a folder of exports. What it cannot know it marks TODO, and
+// where a wrong guess would give a wrong number it leaves a gap, so that reading fails until it is filled.
 //
-// An export is one file, with the feed and the columns that it seems to have, going by the words that each
-// feed declares. A [Draft] is the configuration written from them.
+// A table is a file or a sheet, with the values of each column. A source reads one as a feed, going by the
+// words that each feed declares and those in names.go. The draft is tried on the folder before it is written.
 package starter
 
 import (
 	"context"
 	"fmt"
-	"path/filepath"
-	"regexp"
-	"strconv"
-	"strings"
+	"slices"
 
-	"termrisk/dataset"
-	"termrisk/internal/output"
-	"termrisk/internal/tabular"
 	"termrisk/student"
 )
 
@@ -26,76 +20,130 @@ type Draft struct {
 	TODOs int
 }
 
+// draft is what was found in a folder.
+type draft struct {
+	sources   []*source
+	calendars []*table
+	unread    []*table
+	terms     []*term
+	todos     []string // that belong to no one line
+}
+
 // Write drafts the configuration of the files in dir.
 func Write(ctx context.Context, dir string) (*Draft, error) {
-	names, err := dataset.ListFiles(dir)
-	if err != nil {
+	var d draft
+	if err := d.readFolder(ctx, dir); err != nil {
 		return nil, err
 	}
-	var d draft
-	var skipped []string
-	for _, name := range names {
-		if stem, format := tabular.Identify(name); format == "" || stem == "truth" {
-			continue
-		}
-		e, err := readExport(ctx, filepath.Join(dir, name))
-		switch {
-		case err != nil:
+	for _, grades := range d.of(student.Grades) {
+		if err := grades.checkCredits(ctx); err != nil {
 			return nil, err
-		case e.skipped != "":
-			skipped = append(skipped, name+" is not read: "+e.skipped)
-		default:
-			d.exports = append(d.exports, e)
 		}
 	}
-	if len(d.exports) == 0 {
-		feeds := []string{"enrolments"}
-		for _, feed := range student.FeedsWithCovariates() {
-			feeds = append(feeds, feed.String())
+	d.ensureRoster()
+	d.doubt()
+	if err := d.findTerms(ctx); err != nil {
+		return nil, err
+	}
+	d.skipEarlyDegrees()
+	d.completePDP()
+	if err := d.try(ctx, dir); err != nil {
+		return nil, err
+	}
+	var p page
+	d.write(&p)
+	files := map[string]bool{}
+	for _, s := range d.sources {
+		for _, path := range s.table.paths {
+			files[path] = true
 		}
-		return nil, fmt.Errorf("%s has no CSV, xlsx or JSON file of %s%s",
-			dir, output.Series(feeds, "or"), output.Printable(strings.Join(append([]string{""}, skipped...), "; ")))
 	}
-	d.line("# Drafted by termrisk init. Settle each TODO, then run: termrisk check --data DIR")
-	for _, note := range skipped {
-		d.line("# %s.", note)
-	}
-	d.line("namespace: campus   # prefix of topics, consumer group and Redis keys")
-	d.line("timezone: UTC       # the college's own, such as America/Chicago; times without a zone are read in it")
-	d.line("census_days: 14     # a term's roster is final this long after it starts")
-	d.terms()
-	d.grades()
-	d.attendance()
-	d.attributes()
-	d.sources()
-	d.line("")
-	d.line("flags: {capacity: 15%%}   # a share of the roster, or a head count")
-	d.line(`# kafka: {brokers: ["127.0.0.1:9092"]}`)
-	d.line(`# redis: {url: "redis://127.0.0.1:6379/0"}`)
-	return &Draft{Text: d.text.String(), Files: len(d.exports), TODOs: d.todos}, nil
+	return &Draft{Text: p.String(), Files: len(files), TODOs: p.todos}, nil
 }
 
-type draft struct {
-	exports []*export
-	text    strings.Builder
-	todos   int
-}
-
-func (d *draft) line(format string, args ...any) {
-	d.todos += strings.Count(format, "TODO:")
-	line := strings.NewReplacer("\u2028", " ", "\u2029", " ").Replace(fmt.Sprintf(format, args...)) // YAML ends lines there too
-	d.text.WriteString(output.Printable(line) + "\n")
-}
-
-var (
-	plainText = regexp.MustCompile(`^[\pL\pN]([\pL\pN _.+/-]*[\pL\pN_+-])?$`)
-	nullText  = regexp.MustCompile(`^(?i:null)$`)
-)
-
-// scalar writes text so that YAML reads it back as it is.
-func scalar(text string) string {
-	if plainText.MatchString(text) && !nullText.MatchString(text) {
-		return text
+func (d *draft) ask(format string, args ...any) {
+	if todo := fmt.Sprintf(format, args...); !slices.Contains(d.todos, todo) {
+		d.todos = append(d.todos, todo)
 	}
-	return strconv.Quote(text)
+}
+
+func (d *draft) of(feed student.Feed) []*source {
+	return slices.DeleteFunc(slices.Clone(d.sources), func(s *source) bool { return s.feed != feed })
+}
+
+// rosters are the sources that say who was there in each term.
+func (d *draft) rosters() []*source {
+	return slices.DeleteFunc(slices.Clone(d.sources), func(s *source) bool { return !s.isRoster() })
+}
+
+// ensureRoster finds the enrolment where no table is plainly that: in a row for each student and term, or
+// else in the courses taken. Exits then go last, since of two undated records the later wins.
+func (d *draft) ensureRoster() {
+	if len(d.rosters()) == 0 {
+		d.unread = slices.DeleteFunc(d.unread, func(t *table) bool {
+			isRoster := t.hasStudents() && t.hasTerm() && !isPDP(t)
+			if isRoster {
+				d.sources = append(d.sources, newSource(t, student.Enrolment))
+			}
+			return isRoster
+		})
+	}
+	if len(d.rosters()) == 0 {
+		for _, grades := range d.of(student.Grades) {
+			d.sources = append(d.sources, enrolmentFromCourses(grades))
+		}
+	}
+	exits := slices.DeleteFunc(slices.Clone(d.sources), func(s *source) bool { return !s.isExits })
+	d.sources = append(slices.DeleteFunc(d.sources, func(s *source) bool { return s.isExits }), exits...)
+}
+
+// skipEarlyDegrees leaves out those from before the first enrolment. Each would make a row, and move the data's first term.
+func (d *draft) skipEarlyDegrees() {
+	first := slices.IndexFunc(d.terms, func(t *term) bool { return t.enrolled > 0 })
+	for _, s := range d.sources {
+		if term := s.field("term"); s.isExits && term.keys == "" && len(term.columns) == 1 {
+			for _, id := range term.columns[0].values {
+				if at := slices.Index(d.terms, d.term(id)); at >= 0 && at < first {
+					s.unless[0].values = append(s.unless[0].values, id)
+				}
+			}
+		}
+	}
+}
+
+func (d *draft) write(p *page) {
+	p.line("# Drafted by termrisk init. Settle each TODO, then run: termrisk check --data DIR")
+	for _, todo := range d.todos {
+		p.todo(todo)
+	}
+	p.line("namespace: campus   # prefix of topics, consumer group and Redis keys")
+	p.line("timezone: UTC       # the college's own, such as America/Chicago; times without a zone are read in it")
+	p.line("census_days: 14     # a term's roster is final this long after it starts")
+	d.writeTerms(p)
+	d.writeScale(p)
+	d.writeAttendance(p)
+	d.writeAttributes(p)
+	d.writeSources(p)
+	p.line("")
+	p.line("flags: {capacity: 15%%}   # a share of the roster, or a head count")
+	p.line(`# kafka: {brokers: ["127.0.0.1:9092"]}`)
+	p.line(`# redis: {url: "redis://127.0.0.1:6379/0"}`)
+}
+
+func (d *draft) writeSources(p *page) {
+	sources := slices.DeleteFunc(slices.Clone(d.sources), func(s *source) bool {
+		hasRival := slices.ContainsFunc(d.sources, func(other *source) bool {
+			return other != s && (other.feed == s.feed || other.table == s.table)
+		})
+		return s.isNative() && !hasRival || p.isTrial && !s.canBeTried()
+	})
+	if len(sources) == 0 {
+		return
+	}
+	p.line("")
+	p.line("# Each field is matched to a column by its name or its values: look them over. Add topic to read the same from Kafka.")
+	p.line("sources:")
+	for _, s := range sources {
+		s.write(p)
+	}
 }
