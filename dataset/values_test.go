@@ -143,6 +143,11 @@ func TestANullIsNoStudentAndNoCourse(t *testing.T) {
 	const header = "id,term,subject,number,grade,resit\n"
 	assert.InDelta(t, 3, spring(t, student.GPA, joined, files{"g.csv": header + "S,FA,NA,101,B,NULL\n"}), 0)
 	assert.ErrorContains(t, refusal(t, joined, files{"g.csv": header + `S,FA,ART,\N,B,`}), "course is missing")
+	assert.ErrorContains(t, refusal(t, joined, files{"g.csv": header + "S,FA,ART,#REF!,B,"}), "is a formula that failed")
+
+	given := files{"g.csv": "student_id,term,course,grade,part\nS,FA,NULL,B,#REF!\n"}
+	assert.ErrorContains(t, refusal(t, "sources: [{feed: grades, file: g.csv, key: grade}]", given), "course is missing")
+	assert.ErrorContains(t, refusal(t, "sources: [{feed: grades, file: g.csv, where: {part: lab}}]", given), `part "#REF!" is a formula that failed`)
 }
 
 func TestANullCategoryIsEmptyAndNamibiaIsNot(t *testing.T) {

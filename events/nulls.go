@@ -24,13 +24,14 @@ func MayBeNull(text []byte) bool {
 	return IsNull(text)
 }
 
-// isFailedFormula knows a spreadsheet's errors, such as #REF! and #NAME?, in any language.
-func isFailedFormula(text []byte) bool {
+// IsFailedFormula knows a spreadsheet's errors, such as #REF! and #NAME?, in any language.
+func IsFailedFormula(text []byte) bool {
 	n := len(text)
 	return n > 4 && text[0] == '#' && (text[n-1] == '!' || text[n-1] == '?')
 }
 
-const failedFormula = "is a formula that failed or has no value; mend the cell in a spreadsheet program, and save the file"
+// FailedFormula is said of such a value.
+const FailedFormula = "is a formula that failed or has no value; mend the cell in a spreadsheet program, and save the file"
 
 // dropNulls empties the texts that stand for no value, so that none becomes a student, a course or a category.
 func (r *Reader) dropNulls(record student.Record) *student.Fault {
@@ -38,8 +39,8 @@ func (r *Reader) dropNulls(record student.Record) *student.Fault {
 		switch text := record[field]; {
 		case IsNull(text):
 			record[field] = nil
-		case isFailedFormula(text):
-			return &student.Fault{Cause: student.Unreadable, Field: field, What: failedFormula}
+		case IsFailedFormula(text):
+			return &student.Fault{Cause: student.Unreadable, Field: field, What: FailedFormula}
 		}
 	}
 	if id := record[student.FieldStudentID]; MayBeNull(id) || string(id) == "-" {

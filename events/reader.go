@@ -48,8 +48,8 @@ func (r *Reader) Facts(record student.Record, arrival Arrival) ([]student.Fact, 
 	if timeFault != nil && (fault == nil || fault.Field != student.FieldStudentID) {
 		fault = timeFault
 	}
-	if fault != nil && isFailedFormula(record[fault.Field]) {
-		fault.What = failedFormula
+	if fault != nil && IsFailedFormula(record[fault.Field]) {
+		fault.What = FailedFormula
 	}
 	if fault != nil {
 		return nil, r.Fields.problem(fault, record)

@@ -108,7 +108,7 @@ func (m *mapper) needs(input int) bool {
 			hasValue := len(m.values[other]) > 0 && !r.isNull(m.values[other])
 			isSpared = isSpared || r.First && hasValue && (i < at || strings.HasPrefix(m.inputs[other].path, inside))
 		}
-		if at >= 0 && !isSpared || r.OutOf != "" && r.outOf == input {
+		if at >= 0 && !isSpared || r.OutOf != "" && r.outOf == input || r.YearsLater != "" && r.years == input {
 			return true
 		}
 	}

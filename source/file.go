@@ -225,6 +225,9 @@ func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.P
 		r.line = strconv.AppendInt(r.line[:0], int64(row.Line), 10)
 		m.values[m.line] = r.line
 	}
+	if problem = m.failedCondition(m.values); problem != nil {
+		return nil, problem
+	}
 	if !m.keeps(m.values, false) {
 		return nil, nil
 	}

@@ -124,6 +124,20 @@ func (m *mapping) keeps(values [][]byte, partial bool) bool {
 	return partial || !m.isBlank(values)
 }
 
+// failedCondition finds a formula that failed where the filter looks, so that its row is not skipped in silence.
+func (m *mapping) failedCondition(values [][]byte) *events.Problem {
+	for _, c := range m.conditions {
+		value := values[c.input]
+		if events.IsFailedFormula(value) && !c.lists(value) {
+			return &events.Problem{Cause: student.Unreadable, Field: m.inputs[c.input].path, Value: string(value), What: events.FailedFormula}
+		}
+		if c.lists(value) != c.wanted {
+			break
+		}
+	}
+	return nil
+}
+
 // Reading is one record of a source, in native fields.
 type Reading struct {
 	Reader *events.Reader
@@ -202,15 +216,16 @@ func (m *mapper) fill(isDelete bool) *events.Problem {
 // lengthenKey adds the source's key to the record's course, meeting or invoice.
 func (m *mapper) lengthenKey() {
 	for _, field := range slices.Backward(m.keyFields) {
-		if len(m.Record[field]) == 0 {
+		if len(m.Record[field]) == 0 || events.IsNull(m.Record[field]) || events.IsFailedFormula(m.Record[field]) {
 			continue
 		}
 		start := len(m.made)
 		m.made = append(m.made, m.Record[field]...)
 		end := len(m.made)
 		for _, input := range m.key {
-			m.made = append(append(m.made, student.PartMark...), m.values[input]...)
-			if len(m.values[input]) > 0 {
+			m.made = append(m.made, student.PartMark...)
+			if part := m.values[input]; len(part) > 0 && !events.IsNull(part) {
+				m.made = append(m.made, part...)
 				end = len(m.made)
 			}
 		}
@@ -242,6 +257,8 @@ func (m *mapper) compute(r *rule) (text []byte, problem *events.Problem) {
 		switch {
 		case ok:
 			text = m.keep(value)
+		case events.IsFailedFormula(text):
+			return text, unreadable(events.FailedFormula)
 		case r.Otherwise != nil:
 			return m.keep(*r.Otherwise), nil
 		case len(text) > 0 && !r.PassThrough:
@@ -262,7 +279,7 @@ func (m *mapper) gather(r *rule) []byte {
 		case r.First && isEmpty:
 		case isEmpty:
 			return nil
-		case r.First:
+		case r.First, events.IsFailedFormula(value): // which a join would hide
 			return value
 		case i > 0:
 			m.made = append(append(m.made, config.Joiner...), value...)
