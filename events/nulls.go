@@ -37,14 +37,12 @@ const FailedFormula = "is a formula that failed or has no value; mend the cell i
 func (r *Reader) dropNulls(record student.Record) *student.Fault {
 	for _, field := range r.texts {
 		switch text := record[field]; {
-		case IsNull(text):
+		case len(text) == 0 || text[len(text)-1]-'0' <= 9: // as nearly every id and code
+		case IsNull(text), field == student.FieldStudentID && (MayBeNull(text) || string(text) == "-"):
 			record[field] = nil
 		case IsFailedFormula(text):
 			return &student.Fault{Cause: student.Unreadable, Field: field, What: FailedFormula}
 		}
-	}
-	if id := record[student.FieldStudentID]; MayBeNull(id) || string(id) == "-" {
-		record[student.FieldStudentID] = nil
 	}
 	return nil
 }

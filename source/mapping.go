@@ -190,7 +190,7 @@ func (m *mapper) fill(isDelete bool) *events.Problem {
 				m.watch(text)
 			}
 		}
-		if problem == nil && r.names && !isDelete {
+		if problem == nil && r.names && !isDelete && mayBeTotalsLabel(text) {
 			problem = m.normalizer.refuseTotals(r, text)
 		}
 		if problem == nil && r.form != asText && len(text) > 0 {

@@ -33,13 +33,16 @@ var labelWords = func() map[string]labelWord {
 	return words
 }()
 
+// mayBeTotalsLabel spares nearly every id and code a look at its words: they end in a digit.
+func mayBeTotalsLabel(text []byte) bool {
+	if n := len(text); n == 0 || text[n-1]-'0' > 9 {
+		return n > 0
+	}
+	return bytes.IndexByte(text, ' ') >= 0 && (bytes.Contains(text, []byte("otal")) || bytes.Contains(text, []byte("OTAL")))
+}
+
 // isTotalsLabel reports whether a text is what a report writes beside a sum: Total, S1042 Total, Term GPA.
 func isTotalsLabel(text []byte) bool {
-	const total = "total"
-	// Nearly every id and code ends in a digit, and is spared the words.
-	if n := len(text); n == 0 || text[n-1]-'0' <= 9 && !bytes.EqualFold(text[:min(n, len(total))], []byte(total)) && !bytes.Contains(text, []byte("otal ")) {
-		return false
-	}
 	var has [fillerWord + 1]bool
 	hasCode := false
 	for word := range bytes.FieldsSeq(text) {
