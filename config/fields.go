@@ -114,6 +114,15 @@ func (f *field) fault(id student.Field, fieldType student.FieldType) string {
 		return "has no values or lookup, so it takes neither otherwise nor pass_through"
 	case f.PassThrough && f.Otherwise != nil:
 		return "takes otherwise or pass_through, not both"
+	case f.Base64Scale != nil && (*f.Base64Scale < 0 || *f.Base64Scale > maxScale):
+		return fmt.Sprintf("needs a base64_scale from 0 to %d", maxScale)
+	}
+	return f.misplacedKey(id, fieldType)
+}
+
+// misplacedKey says which of a field's keys is meant for other fields.
+func (f *field) misplacedKey(id student.Field, fieldType student.FieldType) string {
+	switch {
 	case f.Otherwise != nil && (id == student.FieldTerm || slices.Contains([]student.FieldType{student.TypeID, student.TypeWord, student.TypeGrade}, fieldType)):
 		return "takes no otherwise, since a misspelt code would silently become that value: list every code"
 	case f.ByDate && id != student.FieldTerm:
@@ -122,8 +131,6 @@ func (f *field) fault(id student.Field, fieldType student.FieldType) string {
 		return "takes no years_later, which is for term"
 	case f.Layout != "" && !f.ByDate && !slices.Contains([]student.FieldType{student.TypeTime, student.TypeDate, student.TypeMeeting}, fieldType):
 		return "takes no layout, which is for dates and times"
-	case f.Base64Scale != nil && (*f.Base64Scale < 0 || *f.Base64Scale > maxScale):
-		return fmt.Sprintf("needs a base64_scale from 0 to %d", maxScale)
 	}
 	return ""
 }
