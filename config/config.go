@@ -40,6 +40,7 @@ type Config struct {
 	Sources        []Source
 	Files          Files
 	Aliases        Aliases
+	ExactIDs       bool // ids and codes that differ only by letter case or leading zeros are meant to
 	SchemaRegistry SchemaRegistry
 	TableFiles     []string // the names of the files that aliases and lookups were read from
 }
@@ -61,6 +62,7 @@ type file struct {
 	Sources        []source       `yaml:"sources"`
 	Files          files          `yaml:"files"`
 	Aliases        yaml.Node      `yaml:"aliases"`
+	ExactIDs       bool           `yaml:"exact_ids"`
 	SchemaRegistry SchemaRegistry `yaml:"schema_registry"`
 }
 
@@ -126,7 +128,7 @@ func parse(text []byte, dir string) (*Config, error) {
 	}
 	c := &Config{
 		Namespace: f.Namespace, Rules: rules, Policy: policy, Kafka: f.Kafka.Kafka, Topics: f.Kafka.Topics, Redis: f.Redis,
-		HTTP: f.HTTP, Console: f.Console, Retention: f.Retention, SchemaRegistry: f.SchemaRegistry,
+		HTTP: f.HTTP, Console: f.Console, Retention: f.Retention, SchemaRegistry: f.SchemaRegistry, ExactIDs: f.ExactIDs,
 	}
 	if c.Brake, err = readBrake(&f.Flags.Brake); err != nil {
 		return nil, err

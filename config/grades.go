@@ -17,6 +17,9 @@ type grades struct {
 	Numeric *numeric  `yaml:"numeric"`
 	Letters yaml.Node `yaml:"letters"` // a preset's name, or a table
 	Retakes name      `yaml:"retakes"`
+
+	Repeatable   list             `yaml:"repeatable"`
+	BlankCredits located[float64] `yaml:"blank_credits"`
 }
 
 type numeric struct {
@@ -60,6 +63,13 @@ func (g *grades) scale() (student.Scale, error) {
 			}
 		}
 	}
+	if blank := g.BlankCredits; blank.line > 0 {
+		if !(0 <= blank.value && blank.value <= student.MaxCredits) {
+			return scale, errorAt(blank.line, "grades.blank_credits must be from 0 to %d", student.MaxCredits)
+		}
+		scale.BlankCredits = &blank.value
+	}
+	scale.Repeatable = g.Repeatable
 	retakes, err := choose(g.Retakes, "grades.retakes", "all", "latest", "best")
 	scale.Retakes = student.Retakes(retakes)
 	return scale, err

@@ -23,7 +23,7 @@ type Source struct {
 	// A record is read if it meets all of Where and none of Unless.
 	Where, Unless []Condition
 	Fields        []FieldRule // nil if the fields have their native names
-	// Key is more columns or paths that tell one course, meeting or invoice from another.
+	// Key is more columns or paths that tell one course, meeting or invoice from another, or the parts of an enrolment.
 	Key      []string
 	Snapshot Snapshot
 

@@ -26,6 +26,7 @@ type changeKind uint8
 const (
 	written changeKind = iota
 	snapshot
+	updated
 	deleted
 	replaced  // a row as it was before an update
 	tombstone // the row is the message's key
@@ -130,6 +131,7 @@ func unwrapDebezium(changes []change, c change, each string) ([]change, *events.
 	case "r":
 		c.kind = snapshot
 	case "u":
+		c.kind = updated
 		if before != nil && before.Type() == fastjson.TypeObject {
 			changes = spread(changes, change{row: before, envelope: c.envelope, kind: replaced, committed: c.committed}, each)
 		}

@@ -233,6 +233,7 @@ func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.P
 	}
 	if problem = m.fill(false); problem == nil {
 		r.reading[0].Facts, problem = m.Reader.Facts(m.Record, r.arrival)
+		r.reading[0].Part = m.Part
 	}
 	switch {
 	case problem == nil && len(r.reading[0].Facts) == 0:

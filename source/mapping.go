@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"github.com/valyala/fastjson"
+
 	"termrisk/config"
 	"termrisk/events"
 	"termrisk/student"
@@ -143,6 +145,12 @@ type Reading struct {
 	Reader *events.Reader
 	Record student.Record
 	Facts  []student.Fact
+	// Part is what the source's key says, in a feed that has no field to add that to.
+	Part []byte
+	// IsChange is true of a database's update or delete, which is meant to replace whatever came before it.
+	IsChange bool
+
+	row *fastjson.Value // nil for a table's row and a native message
 	// taken is when the snapshot was taken, for a row of one that has no time of its own.
 	taken time.Time
 }
@@ -209,29 +217,36 @@ func (m *mapper) fill(isDelete bool) *events.Problem {
 		}
 		m.Record[r.Field] = text
 	}
-	m.lengthenKey()
+	if len(m.key) > 0 {
+		m.lengthenKey()
+	}
 	return nil
 }
 
 // lengthenKey adds the source's key to the record's course, meeting or invoice.
 func (m *mapper) lengthenKey() {
 	for _, field := range slices.Backward(m.keyFields) {
-		if len(m.Record[field]) == 0 || events.IsNull(m.Record[field]) || events.IsFailedFormula(m.Record[field]) {
-			continue
+		if text := m.Record[field]; len(text) > 0 && !events.IsNull(text) && !events.IsFailedFormula(text) {
+			m.Record[field] = m.withKey(text)
+			return
 		}
-		start := len(m.made)
-		m.made = append(m.made, m.Record[field]...)
-		end := len(m.made)
-		for _, input := range m.key {
-			m.made = append(m.made, student.PartMark...)
-			if part := m.values[input]; len(part) > 0 && !events.IsNull(part) {
-				m.made = append(m.made, part...)
-				end = len(m.made)
-			}
-		}
-		m.Record[field] = m.made[start:end]
-		return
 	}
+	m.Part = m.withKey(nil)
+}
+
+// withKey leaves out the key's empty columns at the end, so that a course without parts keeps its name.
+func (m *mapper) withKey(text []byte) []byte {
+	start := len(m.made)
+	m.made = append(m.made, text...)
+	end := len(m.made)
+	for _, input := range m.key {
+		m.made = append(m.made, student.PartMark...)
+		if part := m.values[input]; len(part) > 0 && !events.IsNull(part) {
+			m.made = append(m.made, part...)
+			end = len(m.made)
+		}
+	}
+	return m.made[start:end]
 }
 
 // compute gives a rule's text. With a problem, it gives the text at fault.

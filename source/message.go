@@ -99,7 +99,7 @@ func (r *messageReader) apply(m *mapper, c *change) *events.Problem {
 	switch {
 	case problem == nil && len(m.Facts) == 0:
 	case problem == nil:
-		r.add(m, c.kind == replaced)
+		r.add(m, c)
 	case !retracts && m.awaitsGrade(problem):
 		return nil
 	case c.kind == replaced:
@@ -136,9 +136,9 @@ func (r *messageReader) date(m *mapper, c *change) events.Arrival {
 }
 
 // add copies a mapper's reading, which the next change would overwrite.
-func (r *messageReader) add(m *mapper, replaced bool) {
+func (r *messageReader) add(m *mapper, c *change) {
 	r.readings = slices.Grow(r.readings, 1)[:len(r.readings)+1]
-	r.replaced = append(r.replaced, replaced)
+	r.replaced = append(r.replaced, c.kind == replaced)
 	kept := &r.readings[len(r.readings)-1]
 	if len(kept.Record) != len(m.Record) {
 		kept.Record = make(student.Record, len(m.Record))
@@ -147,6 +147,9 @@ func (r *messageReader) add(m *mapper, replaced bool) {
 		kept.Record[field] = append(kept.Record[field][:0], text...)
 	}
 	kept.Reader = m.Reader
+	kept.Part = append(kept.Part[:0], m.Part...)
+	kept.IsChange = c.kind != written && c.kind != snapshot
+	kept.row = c.row
 	kept.taken = m.taken
 	kept.Facts = append(kept.Facts[:0], m.Facts...)
 }

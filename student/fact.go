@@ -38,6 +38,9 @@ func (k Kind) Feed() Feed { return kinds[k].feed }
 // HasTerm reports whether facts of this kind belong to a term.
 func (k Kind) HasTerm() bool { return kinds[k].day == nil }
 
+// Covers reports whether a fact of this kind is the substance of its record, as a status is and a group is not.
+func (k Kind) Covers() bool { return kinds[k].covers }
+
 // IsKnown reports whether a stored number is a kind in this release.
 func (k Kind) IsKnown() bool { return k == KindErasure || k < maxKinds && kinds[k].write != nil }
 
@@ -70,6 +73,16 @@ type Fact struct {
 // IsVersionOf reports whether two facts are about the same thing.
 func (f *Fact) IsVersionOf(g *Fact) bool {
 	return f.Subject == g.Subject && f.Meeting == g.Meeting && f.Kind == g.Kind && f.Term == g.Term
+}
+
+// Thing is the fact without its value and time: what all its versions under one id share.
+func (f *Fact) Thing() Fact {
+	return Fact{Term: f.Term, Subject: f.Subject, Meeting: f.Meeting, SentAs: f.SentAs, Kind: f.Kind}
+}
+
+// TakeValue makes the fact say what another does.
+func (f *Fact) TakeValue(g *Fact) {
+	f.Code, f.Text, f.Value, f.Weight = g.Code, g.Text, g.Value, g.Weight
 }
 
 // DatesFrom reports whether a fact that belongs to no term is about a time or later, or was recorded then or later.

@@ -79,8 +79,9 @@ type kindSpec struct {
 	showsPresence bool
 	// earlyVersions, if set, finds up to two versions to keep besides the newest ones. -1 is none.
 	earlyVersions func(versions []Fact) (int, int)
-	// repeats, if set, is the way in which rows that give one such fact can be combined.
+	// repeats, if set, is the way in which rows that give one such fact can be combined, and combine does it.
 	repeats Repeats
+	combine func(names *Names, parts []Fact) Fact
 }
 
 func (f Feed) String() string { return feeds[f].name }

@@ -79,8 +79,8 @@ var attendanceFeed = feedSpec{
 	read: readAttendance,
 
 	kinds: [maxKinds]*kindSpec{
-		KindTotals:  {write: writeTotals, covers: true, showsPresence: true, repeats: Sum},
-		KindMeeting: {write: writeMeeting, covers: true, showsPresence: true, repeats: Best},
+		KindTotals:  {write: writeTotals, covers: true, showsPresence: true, repeats: Sum, combine: sumTotals},
+		KindMeeting: {write: writeMeeting, covers: true, showsPresence: true, repeats: Best, combine: bestMark},
 	},
 	canMove: isOfEarlierTerm,
 

@@ -74,9 +74,9 @@ var enrolmentFeed = feedSpec{
 	read:          readEnrolment,
 
 	kinds: [maxKinds]*kindSpec{
-		KindStatus:    {write: writeEnrolment, covers: true, repeats: AnyEnrolled},
+		KindStatus:    {write: writeEnrolment, covers: true, repeats: AnyEnrolled, combine: leadingStatus},
 		KindIndex:     {write: writeEnrolment},
-		KindGroup:     {write: writeEnrolment, earlyVersions: firstValue},
+		KindGroup:     {write: writeEnrolment, earlyVersions: firstValue, repeats: AnyEnrolled, combine: firstGroup},
 		KindAttribute: {write: writeEnrolment, earlyVersions: firstValue},
 	},
 	// A death in any term takes the student off every roster, and a retraction may be of one.

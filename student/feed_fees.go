@@ -61,7 +61,7 @@ var feesFeed = feedSpec{
 
 	kinds: [maxKinds]*kindSpec{
 		KindArrears: {write: writeArrears, covers: true},
-		KindInvoice: {write: writeInvoice, covers: true, day: dueDay, earlyVersions: raisedAndPaid, repeats: Sum},
+		KindInvoice: {write: writeInvoice, covers: true, day: dueDay, earlyVersions: raisedAndPaid, repeats: Sum, combine: sumInvoice},
 	},
 	canMove: isOfEarlierTerm,
 
@@ -188,9 +188,8 @@ func (h *History) monthsOverdue(day time.Time, known asOf) float64 {
 	}
 	slices.SortStableFunc(overdue, func(a, b *Fact) int { return cmp.Compare(a.Value, b.Value) })
 	for _, invoice := range overdue {
-		const perUnit = 1e6 // so that 0.10 and 0.20 cancel a credit of 0.30
 		balance += invoice.Weight
-		if owed := math.Round(balance*perUnit) / perUnit; owed > 0 && owed >= rules.Floor {
+		if owed := roundAmount(balance); owed > 0 && owed >= rules.Floor {
 			return (today - invoice.Value) / daysInMonth
 		}
 	}

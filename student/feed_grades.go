@@ -2,7 +2,6 @@ package student
 
 import (
 	"math"
-	"slices"
 )
 
 // Grades is the feed of each course's final mark.
@@ -16,6 +15,9 @@ const (
 
 // KindGrade keeps the course in Subject, the mark in Text and the credits in Weight.
 const KindGrade Kind = 4
+
+// MaxCredits is the most that one course may have.
+const MaxCredits = 10_000
 
 // The covariates of grades.
 const (
@@ -61,7 +63,7 @@ var gradesFeed = feedSpec{
 	read:  readGrade,
 
 	kinds: [maxKinds]*kindSpec{
-		KindGrade: {write: writeGrade, covers: true, showsPresence: true, repeats: Best},
+		KindGrade: {write: writeGrade, covers: true, showsPresence: true, repeats: Best, combine: bestGrade},
 	},
 	canMove: isOfEarlierTerm,
 
@@ -115,7 +117,6 @@ var gradesFeed = feedSpec{
 }
 
 func readGrade(r *RecordReader) {
-	const maxCredits = 10_000
 	r.readTerm()
 	fact := r.add(KindGrade)
 	r.Require(gradeCourse)
@@ -127,11 +128,18 @@ func readGrade(r *RecordReader) {
 	if _, err := r.names.Grade(fact.Text); err != nil {
 		r.Fail(UnknownValue, gradeMark, err.Error())
 	}
-	fact.Weight = 1
-	if r.Has(gradeCredits) {
-		fact.Weight = r.Number(gradeCredits, 0, maxCredits)
+	switch blank := r.rules.Scale.BlankCredits; {
+	case r.Has(gradeCredits):
+		fact.Weight = r.Number(gradeCredits, 0, MaxCredits)
+	case blank != nil:
+		fact.Weight = *blank
+	default:
+		fact.Weight = 1
 	}
 }
+
+// GivesCredits reports whether a record of the grades feed has credits of its own.
+func GivesCredits(record Record) bool { return len(record[gradeCredits]) > 0 }
 
 func writeGrade(w fieldWriter, f Fact) {
 	w.name(gradeCourse, f.Subject)
@@ -239,36 +247,4 @@ func (h *History) cumulativeGPA(at int, known asOf) float64 {
 		}
 	}
 	return all.gpa()
-}
-
-type attempt struct {
-	course          Name
-	points, credits float64
-}
-
-// countedAttempts picks one attempt at each course before terms[at]. A mark without points, such as
-// a W, replaces nothing.
-func (h *History) countedAttempts(at int, known asOf) []attempt {
-	scale := h.rules.Scale
-	counted := make([]attempt, 0, 64)
-	for i := range at {
-		for fact := range known.all(h.terms[i].of(KindGrade)) {
-			grade, err := h.names.Grade(fact.Text)
-			if err != nil || math.IsNaN(grade.Points) {
-				continue
-			}
-			this := attempt{fact.Subject, grade.Points, fact.Weight}
-			earlier := slices.IndexFunc(counted, func(a attempt) bool { return a.course == this.course })
-			if earlier < 0 {
-				counted = append(counted, this)
-				continue
-			}
-			before := counted[earlier].points
-			isNoWorse := this.points == before || (this.points > before) != scale.LowIsBest()
-			if scale.Retakes == LatestAttempt || isNoWorse {
-				counted[earlier] = this
-			}
-		}
-	}
-	return counted
 }

@@ -13,6 +13,7 @@ type History struct {
 	stored    []Fact
 	facts     []Fact // the same, unless hasOldIDs
 	hasOldIDs bool
+	hasTies   bool
 	terms     []termFacts // declared terms that have facts, in order
 	termless  termFacts   // the facts that belong to no term
 	periods   []Period

@@ -14,9 +14,10 @@ func TermName(term int) Name { return Name(term + 1) }
 
 // Names interns the texts of facts. It is not safe for concurrent use.
 type Names struct {
-	rules  *Rules
-	table  intern.Table
-	grades []cachedGrade // by Name, filled on demand
+	rules   *Rules
+	table   intern.Table
+	grades  []cachedGrade // by Name, filled on demand
+	courses []course      // likewise
 }
 
 type cachedGrade struct {
@@ -37,6 +38,7 @@ func (n *Names) Reset() {
 	n.table.Reset()
 	n.table.Add(nil)
 	n.grades = n.grades[:0]
+	n.courses = n.courses[:0]
 	for _, id := range n.rules.Calendar.ids {
 		n.Intern([]byte(id))
 	}

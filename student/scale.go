@@ -49,6 +49,10 @@ type Scale struct {
 	Letters map[string]Grade // by upper-case mark
 	Numeric *NumericScale    // nil refuses numbers
 	Retakes Retakes
+	// Repeatable is the courses whose every attempt counts, whatever Retakes says. A * stands for any text.
+	Repeatable []string `hash:"omitempty"`
+	// BlankCredits, if set, is the weight of a grade that comes without credits. Otherwise that is 1.
+	BlankCredits *float64 `hash:"omitempty"`
 }
 
 // Read looks a mark up. Its errors finish the sentence "grade ..." and never quote the mark.

@@ -20,10 +20,12 @@ func (h *History) resolve(arrived []Fact) {
 
 	h.facts = h.stored[:0]
 	h.hasOldIDs = false
+	h.hasTies = false
 	for rest := h.order; len(rest) > 0; {
 		from := len(h.facts)
 		h.facts = append(h.facts, arrived[rest[0]])
 		for rest = rest[1:]; len(rest) > 0 && arrived[rest[0]].continues(&h.facts[from]); rest = rest[1:] {
+			h.hasTies = h.hasTies || arrived[rest[0]].Time == h.facts[len(h.facts)-1].Time
 			h.facts = append(h.facts, arrived[rest[0]])
 		}
 		h.hasOldIDs = h.hasOldIDs || h.facts[from].SentAs != 0
@@ -36,6 +38,13 @@ func (h *History) resolve(arrived []Fact) {
 		h.facts = h.joinIDs(h.stored)
 	}
 }
+
+// HasTies reports whether two versions of one thing came under one id with the same time.
+func (h *History) HasTies() bool { return h.hasTies }
+
+// Order returns the positions of the facts that were loaded, with the versions of each thing together,
+// by time and then by arrival. It is valid until the next Load.
+func (h *History) Order() []int32 { return h.order }
 
 // continues reports whether two facts are versions of one thing under one id.
 func (f *Fact) continues(g *Fact) bool { return f.IsVersionOf(g) && f.SentAs == g.SentAs }

@@ -112,12 +112,17 @@ func (f *FactsByStudent) sort() {
 	}
 }
 
+// Arrivals says where each of Facts(i) stands among all the facts of the blocks.
+func (f *FactsByStudent) Arrivals(i int) []int32 {
+	if i == 0 {
+		return f.order[:f.ends[0]]
+	}
+	return f.order[f.ends[i-1]:f.ends[i]]
+}
+
 // Facts returns the facts of Students[i]. They are valid until the next call.
 func (f *FactsByStudent) Facts(i int) []student.Fact {
-	order := f.order[:f.ends[i]]
-	if i > 0 {
-		order = order[f.ends[i-1]:]
-	}
+	order := f.Arrivals(i)
 	f.one = slices.Grow(f.one[:0], len(order))[:len(order)]
 	for n, at := range order {
 		f.one[n] = f.facts[at]

@@ -15,12 +15,18 @@ import (
 // format must grow whenever pages are packed differently or any covariate's definition changes.
 const format = 1
 
+// retakesFormat is the same for how attempts at a course are matched, which matters only where some do not count.
+const retakesFormat = 2
+
 // RulesHash fingerprints everything that pages depend on besides the ledgers.
 func RulesHash(rules *student.Rules) string {
 	hash := sha256.New()
 	fmt.Fprint(hash, format)
 	for c := range student.CovariateCount {
 		fmt.Fprint(hash, " ", c)
+	}
+	if rules.Scale.Retakes != student.AllAttempts {
+		fmt.Fprint(hash, " ", retakesFormat)
 	}
 	writeFields(hash, reflect.ValueOf(rules))
 	return fmt.Sprintf("%x", hash.Sum(nil)[:8])

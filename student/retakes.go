@@ -1,0 +1,79 @@
+package student
+
+import (
+	"math"
+	"path"
+	"slices"
+	"strings"
+)
+
+// course is a grade's course as retakes see it, however it is spelt.
+type course struct {
+	whole, part  Name // without and with what follows PartMark; 0 until worked out
+	isRepeatable bool
+}
+
+func (n *Names) course(subject Name) course {
+	if int(subject) >= len(n.courses) {
+		n.courses = append(n.courses, make([]course, n.Len()-len(n.courses))...)
+	}
+	c := &n.courses[subject]
+	if c.whole == 0 {
+		whole, _, _ := strings.Cut(n.Text(subject), PartMark)
+		c.whole = n.Intern(AppendBare(nil, whole))
+		c.part = n.Intern(AppendBare(nil, n.Text(subject)))
+		c.isRepeatable = slices.ContainsFunc(n.rules.Scale.Repeatable, func(pattern string) bool { return matchesCourse(pattern, whole) })
+	}
+	return *c
+}
+
+// matchesCourse reports whether a course fits a pattern in any letter case. Only * is special, for any text.
+func matchesCourse(pattern, course string) bool {
+	matches, _ := path.Match(plainPattern.Replace(strings.ToLower(pattern)), strings.ReplaceAll(strings.ToLower(course), "/", "\x00"))
+	return matches
+}
+
+// plainPattern escapes all of path.Match's signs but *, and hides the slash at which that stops.
+var plainPattern = strings.NewReplacer(`\`, `\\`, `?`, `\?`, `[`, `\[`, "/", "\x00")
+
+type attempt struct {
+	course
+	term            Name // or session
+	points, credits float64
+}
+
+// countedAttempts picks one attempt at each course before terms[at]. A mark without points, such as
+// a W, replaces nothing.
+func (h *History) countedAttempts(at int, known asOf) []attempt {
+	counted := make([]attempt, 0, 64)
+	for i := range at {
+		for fact := range known.all(h.terms[i].of(KindGrade)) {
+			if grade, err := h.names.Grade(fact.Text); err == nil && !math.IsNaN(grade.Points) {
+				counted = h.rules.Scale.count(counted, attempt{h.names.course(fact.Subject), fact.Term, grade.Points, fact.Weight})
+			}
+		}
+	}
+	return counted
+}
+
+// count sets an attempt against those of earlier terms: against the same part of the course if there is
+// one, as when only a lab is taken again, and otherwise against the whole course, as in another section.
+func (s *Scale) count(counted []attempt, this attempt) []attempt {
+	isRetaken := func(a attempt) bool { return a.whole == this.whole && a.term != this.term }
+	if this.isRepeatable || !slices.ContainsFunc(counted, isRetaken) {
+		return append(counted, this)
+	}
+	isSamePart := func(a attempt) bool { return a.part == this.part }
+	if slices.ContainsFunc(counted, isSamePart) {
+		isRetaken = isSamePart
+	}
+	isBetter := func(a attempt) bool {
+		return isRetaken(a) && a.points != this.points && (a.points > this.points) != s.LowIsBest()
+	}
+	if s.Retakes == BestAttempt && slices.ContainsFunc(counted, isBetter) {
+		return counted
+	}
+	first := slices.IndexFunc(counted, isRetaken)
+	counted[first] = this
+	return counted[:first+1+len(slices.DeleteFunc(counted[first+1:], isRetaken))]
+}
