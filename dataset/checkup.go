@@ -120,7 +120,7 @@ func (c *Checkup) Err() error {
 // Checkup reads the whole folder, going on past whatever is wrong. List may be nil.
 func (f *Folder) Checkup(ctx context.Context, list ListProblem) (*Checkup, error) {
 	c := &Checkup{rules: f.Config.Rules, list: list}
-	b := blocks{aliases: f.Config.Aliases}
+	b := blocks{config: f.Config}
 	unreadable := func(err error) error { c.Faults = append(c.Faults, err); return nil }
 	if err := f.scan(ctx, true, unreadable, func(names *student.Names) sink { return c.newSink(b.newSink(names)) }); err != nil {
 		return nil, err
@@ -130,7 +130,7 @@ func (f *Folder) Checkup(ctx context.Context, list ListProblem) (*Checkup, error
 	if c.Survey, err = f.histories(ctx, &b, collectCareers(&careers)); err != nil {
 		return nil, err
 	}
-	c.Faults = append(c.Faults, c.Survey.Faults()...)
+	c.Faults = slices.Concat(c.Faults, c.Survey.acrossRows, c.Survey.Faults())
 	c.Doubts = c.Survey.Doubts()
 	table := student.NewTable(f.Config.Rules, slices.Concat(careers[:]...), f.Now)
 	for _, err := range []error{table.CheckGraduates(), table.CheckDates(len(c.rules.Calendar.Terms))} {
@@ -153,8 +153,9 @@ func (c *Checkup) newSink(next sink) sink {
 				in = c.addInput(chunk.file.Path, describe(chunk.file), chunk.file.Source())
 				in.Used, in.Unused = file.Columns()
 			}
+			next.startChunk(chunk)
 		},
-		record:   func(r *source.Reading) error { in.noteRecord(r); return next.record(r) },
+		record:   func(r *source.Reading, line int) error { in.noteRecord(r); return next.record(r, line) },
 		skipped:  func() { in.Skipped++ },
 		problem:  func(line int, problem *events.Problem) { c.noteProblem(in, file.Place(line), problem) },
 		endChunk: next.endChunk,

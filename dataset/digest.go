@@ -20,6 +20,9 @@ func (f *Folder) Digest(feed student.Feed) (string, error) {
 		if file.source.Feed != feed {
 			continue
 		}
+		if s := file.source; rewritesRows(s) { // the same files then make other records
+			fmt.Fprint(hash, s.Repeats(), s.Snapshot, s.Key)
+		}
 		if err := copyFile(hash, file.path); err != nil {
 			return "", err
 		}

@@ -26,10 +26,10 @@ func TestTwoMarksForOneMeetingAreNotResolvedAtRandom(t *testing.T) {
 	for marks, want := range map[string]float64{
 		"present,2024-09-02T11:00:00Z\nS,FA,M,absent,2024-09-02T10:00:00Z": 1, // the later time
 		"absent,2024-09-02T10:00:00Z\nS,FA,M,present,2024-09-02T11:00:00Z": 1,
-		"present,2024-09-02T10:00:00Z\nS,FA,M,absent,2024-09-02T10:00:00Z": 0, // then the later row
+		"present,2024-09-02T10:00:00Z\nS,FA,M,absent,2024-09-02T10:00:00Z": 0, // then the later row, if it may
 		"absent,\nS,FA,M,present,": 1,
 	} {
-		f := open(t, "", files{"attendance.csv": "student_id,term,meeting,status,time\nS,FA,M," + marks})
+		f := open(t, "files: {repeats: last}", files{"attendance.csv": "student_id,term,meeting,status,time\nS,FA,M," + marks})
 		assert.InDelta(t, want, row(t, f, "S", "SP").Covariates[student.AttendanceRate], 0, marks)
 	}
 }

@@ -101,6 +101,7 @@ func matchFiles(dir, pattern string) (paths []string, err error) {
 	if len(paths) == 0 {
 		return nil, fmt.Errorf("%s has no file %s, which a source names", dir, pattern)
 	}
+	slices.SortFunc(paths, compareNames)
 	return paths, nil
 }
 

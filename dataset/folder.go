@@ -3,6 +3,9 @@
 //
 // A [Folder] gives a college's table, a term's roster, or its records for publishing. A [Checkup] is the
 // report of termrisk check: how each [Input] reads, and a [Survey] of what shows only across students.
+//
+// A thing is what a fact is about, such as one course in one term. Where several rows speak of one thing, a settler
+// combines them or follows them through snapshots, as their source says, and otherwise reports a clash.
 package dataset
 
 import (
@@ -12,7 +15,6 @@ import (
 	"time"
 
 	"termrisk/config"
-	"termrisk/source"
 	"termrisk/state/codec/ledger"
 	"termrisk/state/codec/roster"
 	"termrisk/student"
@@ -29,13 +31,16 @@ type Folder struct {
 
 // Histories calls visit for every student. Calls for different shards run at the same time.
 func (f *Folder) Histories(ctx context.Context, visit func(shard int, id string, history *student.History)) error {
-	b := blocks{aliases: f.Config.Aliases}
+	b := blocks{config: f.Config}
 	if err := f.scan(ctx, false, nil, b.newSink); err != nil {
 		return err
 	}
 	survey, err := f.histories(ctx, &b, visit)
 	if err != nil {
 		return err
+	}
+	if len(survey.acrossRows) > 0 { // which name their files
+		return survey.acrossRows[0]
 	}
 	if faults := survey.Faults(); len(faults) > 0 {
 		return fmt.Errorf("%s: %w", f.Dir, faults[0])
@@ -95,15 +100,4 @@ func (f *Folder) Boundary(ctx context.Context, term int) ([]*student.Row, *roste
 // Check reads every record, and returns the first fault.
 func (f *Folder) Check(ctx context.Context) error {
 	return f.Histories(ctx, func(int, string, *student.History) {})
-}
-
-// Messages passes each record to emit in the native format, in the order of its file. Emit must not keep its arguments.
-func (f *Folder) Messages(ctx context.Context, emit func(feed student.Feed, id, value []byte) error) error {
-	var value []byte
-	return f.scan(ctx, true, nil, func(*student.Names) sink {
-		return sink{record: func(r *source.Reading) error {
-			value = r.Native(value[:0])
-			return emit(r.Reader.Fields.Feed, r.Record[student.FieldStudentID], value)
-		}}
-	})
 }

@@ -133,7 +133,8 @@ func TestTheConfigurationSettlesWhatAColumnCannot(t *testing.T) {
 func TestALargeFileKeepsItsOrderAndItsLineNumbers(t *testing.T) {
 	const rows = 200_000 // several chunks
 	text := "student_id,invoice,due_date,outstanding,time\n" + strings.Repeat("S,I,01/02/2024,5,2024-12-01T00:00:00Z\n", rows) + "S,I,14/12/2024,5,2024-12-01T00:00:00Z\n"
-	assert.InDelta(t, 1, row(t, open(t, "", files{"fees.csv": text}), "S", "SP").Covariates[student.MonthsInArrears], 0, "the last row settles the dates, and wins the tie")
+	assert.InDelta(t, 1, row(t, open(t, "files: {repeats: last}", files{"fees.csv": text}), "S", "SP").Covariates[student.MonthsInArrears], 0, "the last row settles the dates, and wins the tie")
+	assert.Regexp(t, fmt.Sprintf("line %d and .*line %d give", rows+1, rows+2), open(t, "", files{"fees.csv": text}).Check(t.Context()))
 	assert.ErrorContains(t, open(t, "", files{"fees.csv": text + "S,I,soon,5,\nS,,,,\n"}).Check(t.Context()), fmt.Sprintf("line %d: due_date", rows+3))
 }
 

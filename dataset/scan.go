@@ -22,7 +22,7 @@ type chunk struct {
 
 // sink is where one worker puts what it reads. Only record must be set.
 type sink struct {
-	record               func(*source.Reading) error
+	record               func(r *source.Reading, line int) error
 	skipped              func()
 	problem              func(line int, problem *events.Problem) // without it, a bad row is an error
 	startChunk, endChunk func(*chunk)
@@ -126,7 +126,7 @@ func (c *chunk) read(reader *source.RowReader, out sink) error {
 			out.skipped()
 		}
 		for i := range readings {
-			if err := out.record(&readings[i]); err != nil {
+			if err := out.record(&readings[i], row.Line); err != nil {
 				return err
 			}
 		}

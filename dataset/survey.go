@@ -3,8 +3,8 @@ package dataset
 import (
 	"fmt"
 	"slices"
-	"strings"
 
+	"termrisk/config"
 	"termrisk/student"
 )
 
@@ -12,9 +12,11 @@ import (
 type Survey struct {
 	Terms []TermSurvey // as in the calendar
 
-	rules    *student.Rules
-	students []surveyed
-	scratch  []student.Coverage
+	rules      *student.Rules
+	exactIDs   bool
+	acrossRows []error // the faults that were found on the way to the students' histories
+	students   []surveyed
+	scratch    []student.Coverage
 }
 
 // TermSurvey counts the students of one term.
@@ -27,12 +29,14 @@ type TermSurvey struct {
 }
 
 type surveyed struct {
-	id  string
-	has [student.FeedCount]bool
+	id       string
+	has      [student.FeedCount]bool
+	terms    uint64 // a bit for each term with a status, modulo 64
+	firstRow origin
 }
 
-func newSurvey(rules *student.Rules) *Survey {
-	return &Survey{rules: rules, Terms: make([]TermSurvey, len(rules.Calendar.Terms))}
+func newSurvey(cfg *config.Config) *Survey {
+	return &Survey{rules: cfg.Rules, exactIDs: cfg.ExactIDs, Terms: make([]TermSurvey, len(cfg.Rules.Calendar.Terms))}
 }
 
 func count(yes bool) int {
@@ -42,11 +46,11 @@ func count(yes bool) int {
 	return 0
 }
 
-func (s *Survey) add(id string, history *student.History) {
-	var has [student.FeedCount]bool
-	s.scratch, has = history.Coverage(s.scratch[:0])
-	s.students = append(s.students, surveyed{id, has})
+func (s *Survey) add(id string, firstRow origin, history *student.History) {
+	this := surveyed{id: id, firstRow: firstRow}
+	s.scratch, this.has = history.Coverage(s.scratch[:0])
 	for _, c := range s.scratch {
+		this.terms |= uint64(count(c.Has[student.Enrolment])) << (c.Term % 64)
 		t := TermSurvey{
 			Students: count(c.HasRow || c.Has[student.Enrolment] && s.rules.Calendar.Terms[c.Term].Optional), marks: c.Marks,
 			marked: count(slices.Max(c.Marks[:]) > 0), unscheduled: count(c.Unscheduled && c.HasRow), known: count(c.Has[student.Attendance]),
@@ -56,6 +60,7 @@ func (s *Survey) add(id string, history *student.History) {
 		}
 		s.Terms[c.Term].merge(&t)
 	}
+	s.students = append(s.students, this)
 }
 
 func (t *TermSurvey) merge(other *TermSurvey) {
@@ -104,39 +109,6 @@ func (s *Survey) Faults() (faults []error) {
 		}
 	}
 	return append(faults, s.misspeltIDs()...)
-}
-
-// bareID is what is left of an id after a spreadsheet, or a data frame, has had its way.
-func bareID(id string) string {
-	return strings.ToLower(strings.TrimLeft(strings.TrimSuffix(id, ".0"), "0"))
-}
-
-// misspeltIDs finds a feed whose records miss their student over zeros or letter case.
-func (s *Survey) misspeltIDs() (faults []error) {
-	strays := map[string][]surveyed{}
-	for _, stray := range s.students {
-		if !stray.has[student.Enrolment] {
-			strays[bareID(stray.id)] = append(strays[bareID(stray.id)], stray)
-		}
-	}
-	if len(strays) == 0 {
-		return nil
-	}
-	for _, feed := range student.FeedsBesideEnrolment() {
-		var pairs []string
-		for _, enrolled := range s.students {
-			for _, stray := range strays[bareID(enrolled.id)] {
-				if enrolled.has[student.Enrolment] && stray.has[feed] && !enrolled.has[feed] {
-					pairs = append(pairs, fmt.Sprintf("%q for %q", stray.id, enrolled.id))
-				}
-			}
-		}
-		if len(pairs) > 0 {
-			faults = append(faults, fmt.Errorf("the %s feed spells %d of the enrolment's ids another way, such as %s: "+
-				"export ids as text in both, or list them under aliases", feed, len(pairs), slices.Min(pairs)))
-		}
-	}
-	return faults
 }
 
 // SeemsOptional reports whether a term is so much smaller than its neighbours that most students must skip it.

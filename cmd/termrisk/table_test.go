@@ -81,7 +81,7 @@ func TestRowsIndexesAndOutcomes(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			feeds := map[string]string{"enrolment": "term,status,time,term_index,deleted " + c.enrolment, "grades": "term,course,grade " + c.grades}
-			require.Equal(t, c.want, rowsOf(t, "", feeds, "term_index", "outcome"))
+			require.Equal(t, c.want, rowsOf(t, "files: {repeats: last}", feeds, "term_index", "outcome"))
 		})
 	}
 }
@@ -116,7 +116,7 @@ func TestCovariates(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			feeds := map[string]string{"enrolment": "term,status T1,enrolled T2,enrolled T3,leave T4,enrolled", c.feed: c.records}
-			require.Equal(t, c.want, rowsOf(t, all, feeds, strings.Fields(c.columns)...))
+			require.Equal(t, c.want, rowsOf(t, all+"\ngrades: {blank_credits: 1}", feeds, strings.Fields(c.columns)...))
 		})
 	}
 }
@@ -196,7 +196,7 @@ func TestFittingStopsOnDataThatWouldMislead(t *testing.T) {
 // whatever it is dated.
 func TestNothingLeaksFromTheFuture(t *testing.T) {
 	every := "covariates: [attendance, gpa, gpa_change, cumulative_gpa, credits, pass_rate, dfw_count, months_in_arrears, terms_away]\n" +
-		"attributes: {hours: {type: number, domain: economic}}"
+		"attributes: {hours: {type: number, domain: economic}}\nfiles: {repeats: last}"
 	terms := []string{"T0", "T1", "T2", "T3", "SU", "T4", "T5"}
 	for seed := range uint64(40) {
 		random := rand.New(rand.NewPCG(seed, 0))
@@ -272,6 +272,10 @@ func TestDataThatIsQuietlyAbsentIsPointedOut(t *testing.T) {
 		require.NoError(t, os.WriteFile(filepath.Join(dir, file), []byte(strings.Replace(string(text), column, "other", 1)), 0o600))
 	}
 	require.NoError(t, os.Remove(filepath.Join(dir, "grades.csv")))
+	require.ErrorContains(t, try(t, score...).err, "time under fields", "an invoice's versions now have no order")
+	settings, err := os.ReadFile(filepath.Join(dir, "termrisk.yaml"))
+	require.NoError(t, err)
+	require.NoError(t, os.WriteFile(filepath.Join(dir, "termrisk.yaml"), append(settings, "files: {repeats: last}\n"...), 0o600))
 	warnings := run(t, score...).stderr
 	require.Contains(t, warnings, "the grades feed covers 0%")
 	require.Contains(t, warnings, "the model uses entry_marks, and nobody")

@@ -62,6 +62,9 @@ func writeModel(view *journal.View, dir string) error {
 	return os.WriteFile(filepath.Join(dir, "model.json"), text, 0o600)
 }
 
+// asStored has the files read as the service read the records: it lets the later of two win, and respells nothing.
+const asStored = "files: {repeats: last}\nexact_ids: true\n"
+
 // rulesOnly keeps the keys that decide scores. The rest holds secrets, or says how to read other files than these.
 func rulesOnly(configuration []byte, firstWholeTerm string) ([]byte, error) {
 	var document yaml.Node
@@ -79,6 +82,7 @@ func rulesOnly(configuration []byte, firstWholeTerm string) ([]byte, error) {
 		}
 	}
 	text, err := yaml.Marshal(kept)
+	text = append(text, asStored...)
 	if firstWholeTerm != "" {
 		text = fmt.Appendf(text, "retention: {expired_before: %q}\n", firstWholeTerm)
 	}
