@@ -32,7 +32,7 @@ func TestStraysBeforeTheFirstTermAreHarmless(t *testing.T) {
 		"termrisk.yaml": strings.Replace(college.YAML, "terms:\n", oldTerms, 1),
 		"enrolment.csv": regexp.MustCompile(`(?m)^(S(?:[^,]*,){5})\d+`).ReplaceAllString(college.File("enrolment.csv"), "$1"), // no term_index
 	}
-	for _, feed := range student.FeedsBesideEnrolment() {
+	for _, feed := range student.FeedsWithCovariates() {
 		files[feed.String()+".csv"] = college.File(feed.String() + ".csv")
 	}
 	strayed := maps.Clone(files)
