@@ -30,6 +30,12 @@ type FieldRule struct {
 	Otherwise   *string
 	// ByDate reads the value as a date, and gives the term that it falls in.
 	ByDate bool
+	// YearsLater is where a number of years is. The field is then the term that follows so many years after the one given.
+	YearsLater string
+	// NthTerm, if set, makes the field the nth term of a student whose first is the one given.
+	NthTerm int
+	// Layout, if declared, is the one way in which the field's dates are written.
+	Layout DateLayout
 }
 
 type field struct {
@@ -43,14 +49,17 @@ type field struct {
 	PassThrough bool      `yaml:"pass_through"`
 	Otherwise   *string   `yaml:"otherwise"`
 	ByDate      bool      `yaml:"by_date"`
+	YearsLater  string    `yaml:"years_later"`
+	Layout      string    `yaml:"layout"`
 }
 
 // fieldReader reads one source's fields.
 type fieldReader struct {
-	rules  *student.Rules
-	fields *events.Fields
-	tables *tableFiles
-	files  Files
+	rules   *student.Rules
+	fields  *events.Fields
+	tables  *tableFiles
+	files   Files
+	hasTerm bool // from each_term, so the fields need not give it
 }
 
 func (r *fieldReader) read(node *yaml.Node) (rules []FieldRule, err error) {
@@ -64,7 +73,7 @@ func (r *fieldReader) read(node *yaml.Node) (rules []FieldRule, err error) {
 		if value.Kind != yaml.MappingNode {
 			into = &f.From
 		}
-		keys := []string{"from", "first_of", "value", "base64_scale", "out_of", "lookup", "values", "pass_through", "otherwise", "by_date"}
+		keys := []string{"from", "first_of", "value", "base64_scale", "out_of", "lookup", "values", "pass_through", "otherwise", "by_date", "years_later", "layout"}
 		if err := decodeMapping(value, into, keys...); err != nil {
 			return err
 		}
@@ -79,7 +88,7 @@ func (r *fieldReader) read(node *yaml.Node) (rules []FieldRule, err error) {
 		return nil, err
 	}
 	if lacking := r.fields.Feed.Lacking(func(id student.Field) bool {
-		return slices.ContainsFunc(rules, func(rule FieldRule) bool { return rule.Field == id })
+		return id == student.FieldTerm && r.hasTerm || slices.ContainsFunc(rules, func(rule FieldRule) bool { return rule.Field == id })
 	}); lacking != student.NoField {
 		return nil, errorAt(node.Line, "a source of %s needs %s among its fields", r.fields.Feed, r.fields.Name(lacking))
 	}
@@ -99,18 +108,29 @@ func (f *field) fault(id student.Field, fieldType student.FieldType) string {
 	switch {
 	case origins != 1 || slices.Contains(f.From, "") || slices.Contains(f.FirstOf, ""):
 		return "needs a column or path, or exactly one of from, first_of and value"
-	case f.Value != nil && (translated || f.ByDate || f.OutOf != "" || f.Base64Scale != nil):
+	case f.Value != nil && (translated || f.ByDate || f.OutOf != "" || f.YearsLater != "" || f.Base64Scale != nil):
 		return "has a fixed value, so it takes no other key"
 	case (f.PassThrough || f.Otherwise != nil) && !translated:
 		return "has no values or lookup, so it takes neither otherwise nor pass_through"
 	case f.PassThrough && f.Otherwise != nil:
 		return "takes otherwise or pass_through, not both"
+	case f.Base64Scale != nil && (*f.Base64Scale < 0 || *f.Base64Scale > maxScale):
+		return fmt.Sprintf("needs a base64_scale from 0 to %d", maxScale)
+	}
+	return f.misplacedKey(id, fieldType)
+}
+
+// misplacedKey says which of a field's keys is meant for other fields.
+func (f *field) misplacedKey(id student.Field, fieldType student.FieldType) string {
+	switch {
 	case f.Otherwise != nil && (id == student.FieldTerm || slices.Contains([]student.FieldType{student.TypeID, student.TypeWord, student.TypeGrade}, fieldType)):
 		return "takes no otherwise, since a misspelt code would silently become that value: list every code"
 	case f.ByDate && id != student.FieldTerm:
 		return "takes no by_date, which is for term"
-	case f.Base64Scale != nil && (*f.Base64Scale < 0 || *f.Base64Scale > maxScale):
-		return fmt.Sprintf("needs a base64_scale from 0 to %d", maxScale)
+	case f.YearsLater != "" && id != student.FieldTerm:
+		return "takes no years_later, which is for term"
+	case f.Layout != "" && !f.ByDate && !slices.Contains([]student.FieldType{student.TypeTime, student.TypeDate, student.TypeMeeting}, fieldType):
+		return "takes no layout, which is for dates and times"
 	}
 	return ""
 }
@@ -118,7 +138,11 @@ func (f *field) fault(id student.Field, fieldType student.FieldType) string {
 func (r *fieldReader) rule(id student.Field, f *field, line int) (FieldRule, error) {
 	rule := FieldRule{
 		Field: id, From: slices.Concat(f.From, f.FirstOf), First: len(f.FirstOf) > 0, Base64Scale: f.Base64Scale,
-		OutOf: f.OutOf, PassThrough: f.PassThrough, Otherwise: f.Otherwise, ByDate: f.ByDate,
+		OutOf: f.OutOf, PassThrough: f.PassThrough, Otherwise: f.Otherwise, ByDate: f.ByDate, YearsLater: f.YearsLater,
+	}
+	var fault string
+	if rule.Layout, fault = readLayout(f.Layout); fault != "" {
+		return rule, errorAt(line, "%s %s", r.fields.Name(id), fault)
 	}
 	if f.Value != nil {
 		rule.Constant = *f.Value
@@ -147,7 +171,7 @@ func (r *fieldReader) rule(id student.Field, f *field, line int) (FieldRule, err
 func (r *fieldReader) checkValue(rule *FieldRule, value name) (err error) {
 	switch spec := r.fields.Spec(rule.Field); {
 	case rule.Field == student.FieldTerm && !rule.ByDate:
-		_, err = findTerm(r.rules.Calendar, value)
+		_, err = findTermOrSession(r.rules.Calendar, value)
 	case spec.Type == student.TypeWord && value.value == "":
 		err = errorAt(value.line, "a code needs a %s; to skip its records, list it under unless", spec.Name)
 	case spec.Type == student.TypeWord:

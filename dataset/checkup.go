@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"termrisk/config"
 	"termrisk/events"
@@ -36,6 +37,7 @@ type Input struct {
 	Example               string // the first record, in the native format
 	ByTerm                []int  // records
 	Problems              []*ProblemGroup
+	calendar              *student.Calendar
 	filled                map[string]bool // the fields that have had a value
 	mapped                []string        // those that should
 	groups                map[events.Problem]*ProblemGroup
@@ -50,6 +52,7 @@ type ProblemGroup struct {
 
 func (c *Checkup) addInput(name, kind string, sources ...*config.Source) *Input {
 	in := &Input{Name: name, Kind: kind, ByTerm: make([]int, len(c.rules.Calendar.Terms)), groups: map[events.Problem]*ProblemGroup{}}
+	in.calendar = c.rules.Calendar
 	in.filled = map[string]bool{}
 	for _, s := range sources {
 		for _, rule := range s.Fields {
@@ -74,8 +77,8 @@ func (in *Input) noteRecord(r *source.Reading) {
 			}
 		}
 	}
-	if term := r.Facts[0].Term; term > 0 {
-		in.ByTerm[term-1]++
+	if term := in.calendar.TermOf(r.Facts[0].Term); term != student.NoTerm {
+		in.ByTerm[term]++
 	}
 }
 
@@ -117,7 +120,7 @@ func (c *Checkup) Err() error {
 // Checkup reads the whole folder, going on past whatever is wrong. List may be nil.
 func (f *Folder) Checkup(ctx context.Context, list ListProblem) (*Checkup, error) {
 	c := &Checkup{rules: f.Config.Rules, list: list}
-	b := blocks{aliases: f.Config.Aliases}
+	b := blocks{config: f.Config}
 	unreadable := func(err error) error { c.Faults = append(c.Faults, err); return nil }
 	if err := f.scan(ctx, true, unreadable, func(names *student.Names) sink { return c.newSink(b.newSink(names)) }); err != nil {
 		return nil, err
@@ -127,7 +130,7 @@ func (f *Folder) Checkup(ctx context.Context, list ListProblem) (*Checkup, error
 	if c.Survey, err = f.histories(ctx, &b, collectCareers(&careers)); err != nil {
 		return nil, err
 	}
-	c.Faults = append(c.Faults, c.Survey.Faults()...)
+	c.Faults = slices.Concat(c.Faults, c.Survey.acrossRows, c.Survey.Faults())
 	c.Doubts = c.Survey.Doubts()
 	table := student.NewTable(f.Config.Rules, slices.Concat(careers[:]...), f.Now)
 	for _, err := range []error{table.CheckGraduates(), table.CheckDates(len(c.rules.Calendar.Terms))} {
@@ -150,8 +153,9 @@ func (c *Checkup) newSink(next sink) sink {
 				in = c.addInput(chunk.file.Path, describe(chunk.file), chunk.file.Source())
 				in.Used, in.Unused = file.Columns()
 			}
+			next.startChunk(chunk)
 		},
-		record:   func(r *source.Reading) error { in.noteRecord(r); return next.record(r) },
+		record:   func(r *source.Reading, line int) error { in.noteRecord(r); return next.record(r, line) },
 		skipped:  func() { in.Skipped++ },
 		problem:  func(line int, problem *events.Problem) { c.noteProblem(in, file.Place(line), problem) },
 		endChunk: next.endChunk,
@@ -165,9 +169,17 @@ func describe(file *source.File) string {
 		separators := map[byte]string{',': "commas", ';': "semicolons", '\t': "tabs", '|': "bars"}
 		return fmt.Sprintf("%s with %s and its header on line %d", kind, separators[file.Separator], file.HeaderLine)
 	case tabular.Workbook:
-		return fmt.Sprintf("%s with its header in row %d of sheet %q", kind, file.HeaderLine, file.Sheet)
+		return fmt.Sprintf("%s with its header in row %d of sheet %q%s", kind, file.HeaderLine, file.Sheets[0],
+			sheetList(", and read on in", file.Sheets[1:])+sheetList("; left out:", file.OtherSheets))
 	}
 	return kind
+}
+
+func sheetList(lead string, sheets []string) string {
+	if len(sheets) == 0 {
+		return ""
+	}
+	return lead + ` "` + strings.Join(sheets, `", "`) + `"`
 }
 
 func (c *Checkup) doubtMappings() {

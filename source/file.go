@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -22,35 +23,61 @@ type File struct {
 	options tabular.Options
 	columns []int // by input; -1 where the file has none
 	locale  *locale
+	terms   []*File // of wide rows, which have neither columns nor a locale of their own
 }
 
 // OpenFile opens one of a source's files, and finds the columns that its mapping needs.
 func OpenFile(cfg *config.Config, s *config.Source, path string) (*File, error) {
 	f := &File{mapping: newMapping(cfg, s), options: tabular.Options{Sheet: s.Sheet, Encoding: s.Files.Encoding}}
-	for _, in := range f.mapping.inputs {
-		f.options.Wanted = append(f.options.Wanted, in.path)
+	for i := range s.EachTerm {
+		f.terms = append(f.terms, &File{mapping: newMapping(cfg, &s.EachTerm[i])})
+	}
+	f.options.Enough = f.parts()[0].mapping.findsRecordsIn
+	for _, part := range f.parts() {
+		for _, in := range part.mapping.inputs {
+			f.options.Wanted = append(f.options.Wanted, in.path)
+		}
 	}
 	var err error
 	if f.File, err = tabular.Open(path, f.options); err != nil {
 		return nil, err
 	}
-	if err := f.findColumns(); err != nil {
-		f.Close()
-		return nil, err
-	}
-	f.locale = &locale{Files: s.Files, serialDates: !f.IsJSON(), search: f.search}
-	switch f.Format {
-	case tabular.Workbook:
-		f.locale.pointMayGroup = true
-		f.locale.inWorkbook = true
-	case tabular.CSV:
-		// Spreadsheets separate with semicolons just where the comma is the decimal mark.
-		f.locale.pointMayGroup = f.Separator != ',' || s.Files.Decimal == config.DecimalComma
-		if f.Separator != ';' {
-			f.locale.usualMark = config.DecimalPoint
+	for _, part := range f.parts() {
+		part.File, part.options = f.File, f.options
+		part.chooseLocale()
+		if err := part.findColumns(); err != nil {
+			f.Close()
+			return nil, err
 		}
 	}
 	return f, nil
+}
+
+func (f *File) chooseLocale() {
+	f.locale = newLocale(f.mapping.Files)
+	f.locale.serialDates = !f.IsJSON()
+	f.locale.search = f.search
+	f.locale.inWorkbook = f.Format == tabular.Workbook
+	if f.locale.inWorkbook || f.Format == tabular.CSV && f.Separator != ',' {
+		f.locale.pointMayGroup = true
+	}
+	if f.Format == tabular.CSV && f.Separator == ';' {
+		f.locale.usualMark = config.AnyMark // spreadsheets separate so just where the comma is the decimal mark
+	}
+}
+
+// findsRecordsIn reports whether a sheet has the columns without which no row could give a fact.
+func (m *mapping) findsRecordsIn(sheet *tabular.Layout) bool {
+	lacks := func(path string) bool { return !sheet.Has(path) && path != config.LinePath }
+	has := func(field student.Field) bool {
+		return slices.ContainsFunc(m.rules, func(r rule) bool {
+			if r.First {
+				return r.Field == field && slices.ContainsFunc(r.From, sheet.Has)
+			}
+			return r.Field == field && !slices.ContainsFunc(r.From, lacks)
+		})
+	}
+	return m.Feed.Lacking(has) == student.NoField
 }
 
 func (f *File) findColumns() error {
@@ -74,6 +101,9 @@ func (f *File) findColumns() error {
 		if m.Fields != nil && (!r.First || !slices.ContainsFunc(r.from, present)) {
 			needed = append(needed, r.from...)
 		}
+		if r.YearsLater != "" {
+			needed = append(needed, r.years)
+		}
 	}
 	if m.Fields == nil { // the rules have one input each, and a retraction needs few of them
 		fields := events.NewFields(m.Feed, m.config.Rules.Attributes)
@@ -83,8 +113,30 @@ func (f *File) findColumns() error {
 		}
 	}
 	for _, input := range needed {
-		if _, err := f.Require(m.inputs[input].path); err != nil {
+		if _, err := f.Require(m.inputs[input].path); err != nil && input != m.line {
 			return err
+		}
+	}
+	return f.checkRules()
+}
+
+// checkRules refuses a mapping that would run, and give wrong facts.
+func (f *File) checkRules() error {
+	m := f.mapping
+	fields := events.NewFields(m.Feed, m.config.Rules.Attributes)
+	for _, r := range m.rules {
+		name := fields.Name(r.Field)
+		columnsNameTerm := m.Label != "" && r.NthTerm == 0
+		if len(f.Sheets) > 1 && r.Field == student.FieldTerm && len(r.From) == 0 && !columnsNameTerm {
+			return fmt.Errorf("%s: the sheets %q and %q both have the columns, and the source gives one term; list each one to read under sources, with its sheet",
+				f.Path, f.Sheets[0], f.Sheets[1])
+		}
+		if r.form != asNumber && r.form != asAmount || !r.plain || f.columns[r.from[0]] < 0 {
+			continue
+		}
+		if found := f.Header[f.columns[r.from[0]]]; tabular.IsPercentage(found) && !tabular.IsPercentage(r.From[0]) {
+			return fmt.Errorf("%s: the column %q holds percentages, and %s does not; if it is the one to read, name it in full under a source's fields",
+				f.Place(f.HeaderLine), found, name)
 		}
 	}
 	return nil
@@ -109,7 +161,8 @@ func (f *File) Columns() (used, unused []string) {
 		}
 	}
 	for column, name := range f.Header {
-		if name != "" && !slices.Contains(f.columns, column) {
+		isRead := func(part *File) bool { return slices.Contains(part.columns, column) }
+		if name != "" && !slices.ContainsFunc(f.parts(), isRead) {
 			unused = append(unused, name)
 		}
 	}
@@ -124,10 +177,21 @@ type RowReader struct {
 	message  kafkaio.Message
 	arrival  events.Arrival
 	reading  [1]Reading
+	line     []byte
+
+	terms    []*RowReader // of a wide row
+	readings []Reading    // of all of them
 }
 
 // NewReader returns a reader that interns texts in names, and takes no time much after now.
 func (f *File) NewReader(names *student.Names, now time.Time) *RowReader {
+	if f.terms != nil {
+		wide := &RowReader{}
+		for _, term := range f.terms {
+			wide.terms = append(wide.terms, term.NewReader(names, now))
+		}
+		return wide
+	}
 	r := &RowReader{file: f, mapper: f.mapping.newMapper(names, f.locale), arrival: events.Arrival{Time: now.UnixNano(), InFile: true}}
 	r.reading[0] = r.mapper.Reading
 	if f.IsJSON() {
@@ -140,6 +204,10 @@ func (f *File) NewReader(names *student.Names, now time.Time) *RowReader {
 func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.Problem) {
 	m := r.mapper
 	switch {
+	case r.terms != nil:
+		return r.readTerms(row)
+	case row.IsShort && r.skipsByFirstCell(row):
+		return nil, nil
 	case row.Fault != "":
 		return nil, &events.Problem{Cause: student.Unreadable, What: row.Fault}
 	case r.messages != nil:
@@ -153,25 +221,48 @@ func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.P
 			m.values[input] = events.Trim(row.Cells[column])
 		}
 	}
+	if m.line >= 0 {
+		r.line = strconv.AppendInt(r.line[:0], int64(row.Line), 10)
+		m.values[m.line] = r.line
+	}
+	if problem = m.failedCondition(m.values); problem != nil {
+		return nil, problem
+	}
 	if !m.keeps(m.values, false) {
 		return nil, nil
 	}
 	if problem = m.fill(false); problem == nil {
 		r.reading[0].Facts, problem = m.Reader.Facts(m.Record, r.arrival)
+		r.reading[0].Part = m.Part
 	}
 	switch {
 	case problem == nil && len(r.reading[0].Facts) == 0:
 		return nil, nil
 	case problem == nil:
 		return r.reading[:], nil
-	case slices.EqualFunc(row.Cells, r.file.Header, func(cell []byte, name string) bool { return string(events.Trim(cell)) == name }):
-		return nil, nil // the header again, in files that were joined or a report with pages
+	case r.file.repeatsHeader(row), m.awaitsGrade(problem):
+		return nil, nil
 	case problem.What == student.NotUTF8:
 		problem.What += "; save the file as UTF-8, or set files.encoding (to windows-1252, say)"
-	case strings.Contains(strings.ToLower(string(row.Cells[0])), "total"):
+	case problem.What != isTotals && slices.ContainsFunc(row.Cells, func(cell []byte) bool { return isTotalsLabel(events.Trim(cell)) }):
 		problem.What += "; if this is a row of totals, remove it"
 	}
-	return nil, problem
+	return nil, m.nameTerm(problem)
+}
+
+// skipsByFirstCell lets unless pass over a trailer with too few cells. No other cell of such a row is sure to be in its column.
+func (r *RowReader) skipsByFirstCell(row tabular.Row) bool {
+	return slices.ContainsFunc(r.mapper.conditions, func(c condition) bool {
+		return !c.wanted && r.file.columns[c.input] == 0 && c.lists(events.Trim(row.Cells[0]))
+	})
+}
+
+// repeatsHeader finds the header again, in files that were joined, a report with pages, or the
+// second row of a header whose names are merged down.
+func (f *File) repeatsHeader(row tabular.Row) bool {
+	return !slices.ContainsFunc(f.columns, func(column int) bool {
+		return column >= 0 && string(events.Trim(row.Cells[column])) != f.Header[column]
+	})
 }
 
 var errSettled = errors.New("settled")
@@ -190,6 +281,7 @@ func (f *File) search(field student.Field, settles func([]byte) bool) {
 	only.rules = []rule{only.rules[i]}
 	only.rules[0].form = asText
 	only.rules[0].plain = false
+	only.rules[0].names = false
 	only.rules[0].OutOf = ""
 	probe.mapping = &only
 	reader := probe.NewReader(student.NewNames(only.config.Rules), time.Time{})

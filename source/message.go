@@ -32,7 +32,9 @@ func newMessageReader(cfg *config.Config, topic string, names *student.Names) *m
 		key:   unpacker{registry: schemas, header: "__key_schema_id"},
 	}
 	for _, s := range Of(cfg, topic) {
-		r.mappers = append(r.mappers, newMapping(cfg, s).newMapper(names, &locale{Files: s.Files}))
+		for _, part := range s.Parts() {
+			r.mappers = append(r.mappers, newMapping(cfg, part).newMapper(names, newLocale(s.Files)))
+		}
 	}
 	return r
 }
@@ -97,13 +99,17 @@ func (r *messageReader) apply(m *mapper, c *change) *events.Problem {
 	switch {
 	case problem == nil && len(m.Facts) == 0:
 	case problem == nil:
-		r.add(m, c.kind == replaced)
+		r.add(m, c)
+	case !retracts && m.awaitsGrade(problem):
+		return nil
 	case c.kind == replaced:
 		return nil // a database need not log the old row, and one that was rejected left nothing to retract
+	case retracts && m.isBlank(m.values) && m.isOfItsTerm(problem):
+		return nil // a term that the deleted row had nothing for
 	case retracts && problem.Cause == student.MissingField:
 		problem.What += " from this delete, so it names no fact; have the source send the whole row with it"
 	}
-	return problem
+	return m.nameTerm(problem)
 }
 
 // date settles the record's time between the mapping and the envelope.
@@ -130,9 +136,9 @@ func (r *messageReader) date(m *mapper, c *change) events.Arrival {
 }
 
 // add copies a mapper's reading, which the next change would overwrite.
-func (r *messageReader) add(m *mapper, replaced bool) {
+func (r *messageReader) add(m *mapper, c *change) {
 	r.readings = slices.Grow(r.readings, 1)[:len(r.readings)+1]
-	r.replaced = append(r.replaced, replaced)
+	r.replaced = append(r.replaced, c.kind == replaced)
 	kept := &r.readings[len(r.readings)-1]
 	if len(kept.Record) != len(m.Record) {
 		kept.Record = make(student.Record, len(m.Record))
@@ -141,6 +147,9 @@ func (r *messageReader) add(m *mapper, replaced bool) {
 		kept.Record[field] = append(kept.Record[field][:0], text...)
 	}
 	kept.Reader = m.Reader
+	kept.Part = append(kept.Part[:0], m.Part...)
+	kept.IsChange = c.kind != written && c.kind != snapshot
+	kept.row = c.row
 	kept.taken = m.taken
 	kept.Facts = append(kept.Facts[:0], m.Facts...)
 }

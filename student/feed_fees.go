@@ -31,9 +31,15 @@ const MaxAmount = 1e15
 
 const daysInMonth = 30
 
+// noDueDate is the due date of a credit or a paid invoice that came without one. No real one is so early.
+const noDueDate = -1e6
+
 var (
 	monthsField      = FieldSpec{Name: "months_in_arrears", Type: TypeNumber, Columns: "months_in_arrears"}
-	outstandingField = FieldSpec{Name: "outstanding", Type: TypeNumber, Columns: "outstanding outstanding_amount balance item_balance balance_due amount_due"}
+	outstandingField = FieldSpec{
+		Name: "outstanding", Type: TypeNumber, IsAmount: true,
+		Columns: "outstanding outstanding_amount balance item_balance balance_due amount_due",
+	}
 )
 
 var feesFeed = feedSpec{
@@ -55,7 +61,7 @@ var feesFeed = feedSpec{
 
 	kinds: [maxKinds]*kindSpec{
 		KindArrears: {write: writeArrears, covers: true},
-		KindInvoice: {write: writeInvoice, covers: true, day: dueDay, earlyVersions: raisedAndPaid, repeats: Sum},
+		KindInvoice: {write: writeInvoice, covers: true, day: dueDay, earlyVersions: raisedAndPaid, repeats: Sum, combine: sumInvoice},
 	},
 	canMove: isOfEarlierTerm,
 
@@ -99,15 +105,26 @@ func readFees(r *RecordReader) {
 func readInvoice(r *RecordReader) {
 	fact := r.add(KindInvoice)
 	fact.Subject = r.name(feeInvoice)
-	if !r.retracts() {
-		fact.Value = r.Day(feeDueDate)
-		fact.Weight = r.Number(feeOutstanding, -MaxAmount, MaxAmount)
+	if r.retracts() {
+		return
+	}
+	due, hasDue := r.Day(feeDueDate, r.dates)
+	fact.Value = due
+	fact.Weight = r.Number(feeOutstanding, -MaxAmount, MaxAmount)
+	switch {
+	case hasDue:
+	case fact.Weight <= 0:
+		fact.Value = noDueDate
+	case r.Require(feeDueDate):
+		r.Fail(OutOfRange, feeDueDate, IsAPlaceholder)
 	}
 }
 
 func writeInvoice(w fieldWriter, f Fact) {
 	w.name(feeInvoice, f.Subject)
-	w.day(feeDueDate, f.Value)
+	if f.Value != noDueDate {
+		w.day(feeDueDate, f.Value)
+	}
 	w.number(feeOutstanding, f.Weight)
 }
 
@@ -139,7 +156,7 @@ func computeFees(h *History, row rowSpec, c *covariateValues) bool {
 // monthsInArrears is last term's figure if there is one, and otherwise comes from the invoices.
 func (h *History) monthsInArrears(row rowSpec) float64 {
 	if row.period > 0 {
-		if figure := row.known.one(h.termOf(row.period - 1).of(KindArrears)); figure != nil {
+		if figure := h.termOf(row.period-1).atEnd(KindArrears, row.known); figure != nil {
 			return figure.Value
 		}
 	}
@@ -174,9 +191,8 @@ func (h *History) monthsOverdue(day time.Time, known asOf) float64 {
 	}
 	slices.SortStableFunc(overdue, func(a, b *Fact) int { return cmp.Compare(a.Value, b.Value) })
 	for _, invoice := range overdue {
-		const perUnit = 1e6 // so that 0.10 and 0.20 cancel a credit of 0.30
 		balance += invoice.Weight
-		if owed := math.Round(balance*perUnit) / perUnit; owed > 0 && owed >= rules.Floor {
+		if owed := roundAmount(balance); owed > 0 && owed >= rules.Floor {
 			return (today - invoice.Value) / daysInMonth
 		}
 	}
@@ -194,7 +210,7 @@ func feesVisibility(h *History, period int) FeedVisibility {
 	starts := h.rules.Calendar.Terms[h.periods[period].Term].Starts
 	today := DayNumber(starts)
 	for invoice := range latest.all(invoices) {
-		if invoice.Value < today {
+		if invoice.Value < today && invoice.Value != noDueDate {
 			v.Facts = 1
 		}
 	}

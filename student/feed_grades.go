@@ -2,7 +2,6 @@ package student
 
 import (
 	"math"
-	"slices"
 )
 
 // Grades is the feed of each course's final mark.
@@ -16,6 +15,9 @@ const (
 
 // KindGrade keeps the course in Subject, the mark in Text and the credits in Weight.
 const KindGrade Kind = 4
+
+// MaxCredits is the most that one course may have.
+const MaxCredits = 10_000
 
 // The covariates of grades.
 const (
@@ -34,11 +36,18 @@ const (
 var (
 	courseField = FieldSpec{
 		Name: "course", Identifies: true,
-		Columns: "course course_code course_id module module_code class_nbr crn subject class section",
+		Columns: "course course_code course_id module module_code code_module class_nbr crn course_name course_title subject class section",
 	}
 	gradeField = FieldSpec{
 		Name: "grade", Type: TypeGrade,
-		Columns: "grade final_grade letter_grade letter_grade_earned crse_grade_off grde_code_final grde_code mark marks score result",
+		Columns: "final_grade official_grade course_grade grade letter_grade letter_grade_earned crse_grade_off grde_code_final grde_code " +
+			"final_mark mark marks final_score score final_result result",
+	}
+	creditsField = FieldSpec{
+		Name: "credits", Type: TypeNumber,
+		Columns: "credits_attempted attempted_credits number_of_credits_attempted credit_hours_attempted attempted_credit_hours " +
+			"hours_attempted attempted_hours units_attempted units_taken unt_taken credits credit_hours credit_hrs credit_hr credit " +
+			"course_credits hours_course units ects",
 	}
 )
 
@@ -48,13 +57,13 @@ var gradesFeed = feedSpec{
 	fields: []FieldSpec{
 		gradeCourse:  courseField,
 		gradeMark:    gradeField,
-		gradeCredits: {Name: "credits", Type: TypeNumber, Columns: "credits credit_hours credit credit_hr units unt_taken ects"},
+		gradeCredits: creditsField,
 	},
 	needs: func(func(Field) bool) []Field { return []Field{FieldTerm, gradeCourse, gradeMark} },
 	read:  readGrade,
 
 	kinds: [maxKinds]*kindSpec{
-		KindGrade: {write: writeGrade, covers: true, showsPresence: true, repeats: Best},
+		KindGrade: {write: writeGrade, covers: true, showsPresence: true, repeats: Best, combine: bestGrade},
 	},
 	canMove: isOfEarlierTerm,
 
@@ -134,11 +143,10 @@ var gradesFeed = feedSpec{
 	visibility: func(h *History, period int) FeedVisibility { return h.lastTermVisibility(period, KindGrade) },
 
 	fileWords:   "grade mark result transcript",
-	fitsColumns: func(has func(FieldSpec) bool) bool { return has(gradeField) && has(courseField) && !has(meetingField) },
+	fitsColumns: func(has func(FieldSpec) bool) bool { return has(gradeField) && has(courseField) },
 }
 
 func readGrade(r *RecordReader) {
-	const maxCredits = 10_000
 	r.readTerm()
 	fact := r.add(KindGrade)
 	r.Require(gradeCourse)
@@ -150,11 +158,18 @@ func readGrade(r *RecordReader) {
 	if _, err := r.names.Grade(fact.Text); err != nil {
 		r.Fail(UnknownValue, gradeMark, err.Error())
 	}
-	fact.Weight = 1
-	if r.Has(gradeCredits) {
-		fact.Weight = r.Number(gradeCredits, 0, maxCredits)
+	switch blank := r.rules.Scale.BlankCredits; {
+	case r.Has(gradeCredits):
+		fact.Weight = r.Number(gradeCredits, 0, MaxCredits)
+	case blank != nil:
+		fact.Weight = *blank
+	default:
+		fact.Weight = 1
 	}
 }
+
+// GivesCredits reports whether a record of the grades feed has credits of its own.
+func GivesCredits(record Record) bool { return len(record[gradeCredits]) > 0 }
 
 func writeGrade(w fieldWriter, f Fact) {
 	w.name(gradeCourse, f.Subject)
@@ -262,36 +277,4 @@ func (h *History) cumulativeGPA(at int, known asOf) float64 {
 		}
 	}
 	return all.gpa()
-}
-
-type attempt struct {
-	course          Name
-	points, credits float64
-}
-
-// countedAttempts picks one attempt at each course before terms[at]. A mark without points, such as
-// a W, replaces nothing.
-func (h *History) countedAttempts(at int, known asOf) []attempt {
-	scale := h.rules.Scale
-	counted := make([]attempt, 0, 64)
-	for i := range at {
-		for fact := range known.all(h.terms[i].of(KindGrade)) {
-			grade, err := h.names.Grade(fact.Text)
-			if err != nil || math.IsNaN(grade.Points) {
-				continue
-			}
-			this := attempt{fact.Subject, grade.Points, fact.Weight}
-			earlier := slices.IndexFunc(counted, func(a attempt) bool { return a.course == this.course })
-			if earlier < 0 {
-				counted = append(counted, this)
-				continue
-			}
-			before := counted[earlier].points
-			isNoWorse := this.points == before || (this.points > before) != scale.LowIsBest()
-			if scale.Retakes == LatestAttempt || isNoWorse {
-				counted[earlier] = this
-			}
-		}
-	}
-	return counted
 }

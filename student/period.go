@@ -72,7 +72,7 @@ func (h *History) findPeriods(knownAt int) {
 		t := &h.terms[at]
 		t.status, t.hasRow = 0, false
 		known := h.knownOf(t.term, knownAt)
-		status := known.one(t.of(KindStatus))
+		status := t.findStatus(known)
 		if status == nil {
 			continue
 		}
@@ -89,7 +89,7 @@ func (h *History) findPeriods(knownAt int) {
 			seen = true
 			countedFrom = t.term
 		}
-		if given := known.one(t.of(KindIndex)); given != nil {
+		if given := known.first(t.of(KindIndex)); given != nil {
 			count, countedFrom = int(given.Value), NoTerm
 		} else if t.hasRow {
 			count++
@@ -125,15 +125,17 @@ func (h *History) makesRow(t *termFacts, status *Fact, known asOf) bool {
 
 // leftTrace reports whether anything but an exit shows that the student was there in the term.
 func (t *termFacts) leftTrace(known asOf) bool {
-	for _, status := range slices.Backward(t.of(KindStatus)) {
-		if !known.knows(&status) {
-			continue
-		}
-		if status.Code == Retracted {
-			break
-		}
-		if status.Code == Enrolled {
-			return true
+	for statuses := range bySession(t.of(KindStatus)) {
+		for _, status := range slices.Backward(statuses) {
+			if !known.knows(&status) {
+				continue
+			}
+			if status.Code == Retracted {
+				break
+			}
+			if status.Code == Enrolled {
+				return true
+			}
 		}
 	}
 	for kind := range Kind(maxKinds) {

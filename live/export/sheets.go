@@ -2,6 +2,7 @@ package export
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/csv"
 	"iter"
 	"slices"
@@ -14,8 +15,7 @@ import (
 	"termrisk/student"
 )
 
-// longAgo dates a version that must lose to every other, and be known at every term's start.
-var longAgo = time.Date(student.FirstYear, 1, 2, 0, 0, 0, 0, time.UTC).UnixNano()
+var longAgo = student.LongAgo.UnixNano()
 
 // sheet collects rows of one feed's file.
 type sheet struct {
@@ -87,6 +87,7 @@ func (s *sheets) add(l *query.Loaded) {
 			s.leftOut++
 		}
 	}
+	slices.SortStableFunc(s.facts, func(f, g student.Fact) int { return cmp.Compare(f.Term, g.Term) }) // each session's together
 	for facts := range runs(s.facts, writtenTogether) {
 		switch feed := facts[0].Kind.Feed(); feed {
 		case student.Enrolment:

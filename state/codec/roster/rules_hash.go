@@ -15,6 +15,9 @@ import (
 // format must grow whenever pages are packed differently or any covariate's definition changes.
 const format = 1
 
+// retakesFormat is the same for how attempts at a course are matched, which matters only where some do not count.
+const retakesFormat = 2
+
 // RulesHash fingerprints everything that pages depend on besides the ledgers.
 func RulesHash(rules *student.Rules) string {
 	hash := sha256.New()
@@ -22,12 +25,16 @@ func RulesHash(rules *student.Rules) string {
 	for c := range student.CovariateCount {
 		fmt.Fprint(hash, " ", c)
 	}
+	if rules.Scale.Retakes != student.AllAttempts {
+		fmt.Fprint(hash, " ", retakesFormat)
+	}
 	writeFields(hash, reflect.ValueOf(rules))
 	return fmt.Sprintf("%x", hash.Sum(nil)[:8])
 }
 
 // writeFields writes out the exported fields, so that a rule added later cannot be forgotten here.
-// One that is tagged `hash:"-"` has no bearing on pages.
+// One that is tagged `hash:"-"` has no bearing on pages. One that is tagged `hash:"omitempty"` counts only where
+// it is used, which spares other colleges' pages.
 func writeFields(w io.Writer, v reflect.Value) {
 	switch value := v.Interface().(type) {
 	case time.Time:
@@ -44,7 +51,8 @@ func writeFields(w io.Writer, v reflect.Value) {
 		}
 	case reflect.Struct:
 		for field, value := range v.Fields() {
-			if field.IsExported() && field.Tag.Get("hash") != "-" {
+			tag := field.Tag.Get("hash")
+			if field.IsExported() && tag != "-" && (tag != "omitempty" || !value.IsZero()) {
 				writeFields(w, value)
 			}
 		}
