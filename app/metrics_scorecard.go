@@ -29,7 +29,8 @@ func (m scorecardMetrics) Collect(out chan<- prometheus.Metric) {
 		}
 	}
 	gauge("info", "The latest run that was measured.", 1, prometheus.Labels{"term": card.Term, "model": card.Model})
-	gauge("catch_rate", "The share of its leavers that it flagged.", card.CatchRate.Value, nil)
+	gauge("sensitivity", "The share of its leavers that it flagged.", card.CatchRate.Value, nil)
+	gauge("catch_rate", "Deprecated: use termrisk_scorecard_sensitivity.", card.CatchRate.Value, nil)
 	gauge("precision", "The share of its flagged students who left.", card.Precision.Value, nil)
 	gauge("auc", "The chance that it ranked a leaver above a stayer.", card.AUC.Value, nil)
 	gauge("observed_over_expected", "Its departures over those that it expected.", card.ObservedOverExpected.Value, nil)

@@ -41,6 +41,9 @@ type Estimate struct {
 	replicates []float64
 }
 
+// undefined is an estimate that cannot be made, or may not be shown.
+var undefined = Estimate{Value: math.NaN(), Low: math.NaN(), High: math.NaN()}
+
 // MarshalJSON implements json.Marshaler.
 func (e Estimate) MarshalJSON() ([]byte, error) {
 	return json.Marshal(struct {

@@ -55,6 +55,12 @@ func (s *Sample) Calibration(hazards []float64) (table []Bin) {
 	return table
 }
 
+// shownCalibration leaves out the tenths that are too small to show.
+func (s *Sample) shownCalibration(hazards []float64) []Bin {
+	shown, _ := HideSmall(s.Calibration(hazards), func(bin Bin) int { return bin.Rows })
+	return append([]Bin{}, shown...)
+}
+
 // CalibrationError is the mean distance between the two, over the tenths.
 func (s *Sample) CalibrationError(hazards []float64) Statistic {
 	var gaps []Statistic

@@ -153,12 +153,10 @@ func (c *Comparison) addBoards(all *Sample, by string) ([]*Sample, error) {
 		if err != nil {
 			return nil, err
 		}
-		levels := Split(all, field.Level)
-		count := len(levels)
-		tooSmall := func(p Part[string]) bool { return min(p.Students, p.Departures()) < SmallestGroup }
-		parts = append(parts, slices.DeleteFunc(levels, tooSmall)...)
-		if hidden := count + 1 - len(parts); hidden > 0 {
-			c.Notes = append(c.Notes, fmt.Sprintf("Levels of %s hidden for having fewer than %d students or departures: %d.", field.Name, SmallestGroup, hidden))
+		shown, hidden := HideSmall(Split(all, field.Level), Part[string].outcomes)
+		parts = append(parts, shown...)
+		if len(hidden) > 0 {
+			c.Notes = append(c.Notes, fmt.Sprintf("Levels of %s hidden so that no figure rests on fewer than %d leavers or stayers: %d.", field.Label, SmallestGroup, len(hidden)))
 		}
 	}
 	var samples []*Sample
@@ -200,8 +198,8 @@ func (c *Comparison) addKind(ctx context.Context, kind *scoring.Kind, fold Fold,
 	for i, part := range parts {
 		cards[i].Metrics = map[string]Estimate{}
 		cards[i].request(&pending, "auc", part.AUC(h.Hazards))
-		cards[i].request(&pending, "catch_rate", part.CatchRate(flags))
-		cards[i].request(&pending, "f1", part.F1(flags))
+		cards[i].request(&pending, "catch_rate", part.CatchRate(Certain(flags)))
+		cards[i].request(&pending, "f1", part.F1(Certain(flags)))
 		cards[i].request(&pending, "brier", part.Brier(h.Hazards))
 		cards[i].request(&pending, "observed_over_expected", part.ObservedOverExpected(h.Hazards))
 	}

@@ -30,6 +30,8 @@ type Result struct {
 	Rows       int    `json:"rows"`
 	Students   int    `json:"students"`
 	Departures int    `json:"departures"`
+	// FlagsPerTerm is the mean head count of the flags in the latest terms.
+	FlagsPerTerm float64 `json:"flags_per_term"`
 	// Scorecards are the model's, then the yardsticks'. The rest is of the model alone.
 	Scorecards  []Scorecard  `json:"models"`
 	Calibration []Bin        `json:"calibration"`
@@ -50,13 +52,15 @@ type Scorecard struct {
 	CatchByPercent []float64 `json:"catch_rate_by_percent_flagged"`
 }
 
-// TermAUC is the AUC in one calendar term, or at one term_index.
+// TermAUC is the AUC and the calibration in one calendar term, or at one term_index.
 type TermAUC struct {
 	Term       string   `json:"term,omitempty"`
 	Index      int      `json:"term_index,omitempty"`
 	Rows       int      `json:"rows"`
 	Departures int      `json:"departures"`
 	AUC        Estimate `json:"auc"`
+	// ObservedOverExpected is undefined for a yardstick that only ranks.
+	ObservedOverExpected Estimate `json:"observed_over_expected"`
 }
 
 // CurvePoint compares survival so many terms after entry.
@@ -86,14 +90,15 @@ func (h *HeldOut) Evaluate(ctx context.Context, horizon, replicates int) (*Resul
 		return nil, err
 	}
 	terms := Split(h.Sample, TermOf)
-	indexes := Split(h.Sample, IndexOf)
+	shownTerms, _ := HideSmall(terms, Part[int].size)
+	shownIndexes, _ := HideSmall(Split(h.Sample, IndexOf), Part[int].size)
 	follow := h.followUp(horizon)
 	calendar := h.Rules.Calendar.Terms
 	r := &Result{
 		Format: 1, Design: h.Design, Policy: h.options.Policy.String(), Notes: append(notes, leftOut...),
 		From: calendar[terms[0].Key].ID, Through: calendar[terms[len(terms)-1].Key].ID,
-		Rows: len(h.Rows), Students: h.Students, Departures: h.Departures(),
-		Scorecards: make([]Scorecard, len(allPredictions)), Calibration: h.Calibration(h.Hazards),
+		Rows: len(h.Rows), Students: h.Students, Departures: h.Departures(), FlagsPerTerm: flagsPerTerm(flags, h.rosters()),
+		Scorecards: make([]Scorecard, len(allPredictions)), Calibration: h.shownCalibration(h.Hazards),
 	}
 	// Making a statistic sorts the rows, so the scorecards and the audit are prepared side by side.
 	batches := make([]batch, len(allPredictions)+1)
@@ -105,11 +110,16 @@ func (h *HeldOut) Evaluate(ctx context.Context, horizon, replicates int) (*Resul
 		}
 		isModel := i == 0
 		c := allPredictions[i]
-		ownFlags := flags
-		if !isModel {
-			ownFlags = h.sameWorkload(c.scores, flags)
+		var flagged FlagChance
+		switch {
+		case isModel:
+			flagged = Certain(flags)
+		case c.name == Random:
+			flagged = h.byLot(flags)
+		default:
+			flagged = Certain(h.sameWorkload(c.scores, flags))
 		}
-		r.Scorecards[i] = h.scorecard(pending, c, ownFlags, terms, indexes)
+		r.Scorecards[i] = h.scorecard(pending, c, flagged, shownTerms, shownIndexes)
 		survival := h.requestCurveMetrics(pending, c, &r.Scorecards[i], follow)
 		if isModel {
 			r.Survival = survival
@@ -128,6 +138,11 @@ func (h *HeldOut) Evaluate(ctx context.Context, horizon, replicates int) (*Resul
 		}
 	}
 	return r, nil
+}
+
+func flagsPerTerm(flags []bool, rosters [][]int32) float64 {
+	recent := latest(rosters)
+	return countFlags(flags, slices.Concat(recent...)) / float64(len(recent))
 }
 
 // derived is a metric that is a function of another.
@@ -151,17 +166,22 @@ func (card *Scorecard) requestDistance(pending *batch, name string, statistic St
 	pending.add(statistic, func(e Estimate) { metrics[name] = e.recentred() })
 }
 
-func (h *HeldOut) scorecard(pending *batch, c predictions, flags []bool, terms, indexes []Part[int]) Scorecard {
+func (h *HeldOut) scorecard(pending *batch, c predictions, flagged FlagChance, terms, indexes []Part[int]) Scorecard {
 	card := Scorecard{
-		Name: c.name, Metrics: map[string]Estimate{}, CatchByPercent: h.catchByPercent(c.scores),
+		Name: c.name, Metrics: map[string]Estimate{},
 		ByTerm: make([]TermAUC, len(terms)), ByIndex: make([]TermAUC, len(indexes)),
 	}
+	if c.name == Random {
+		card.CatchByPercent = h.catchByLot()
+	} else {
+		card.CatchByPercent = h.catchByPercent(c.scores)
+	}
 	card.request(pending, "auc", h.AUC(c.scores))
-	for name, metric := range map[string]func([]bool) Statistic{
+	for name, metric := range map[string]func(FlagChance) Statistic{
 		"catch_rate": h.CatchRate, "caught_a_term_ahead": h.CaughtAhead, "lead_time": h.LeadTime, "flag_rate": h.FlagRate,
 		"precision": h.Precision, "sensitivity": h.Sensitivity, "specificity": h.Specificity, "accuracy": h.Accuracy, "f1": h.F1,
 	} {
-		card.request(pending, name, metric(flags))
+		card.request(pending, name, metric(flagged))
 	}
 	if c.hazards != nil {
 		card.request(pending, "brier", h.Brier(c.hazards), derived{"rmse", math.Sqrt})
@@ -169,15 +189,25 @@ func (h *HeldOut) scorecard(pending *batch, c predictions, flags []bool, terms, 
 		card.requestDistance(pending, "calibration_error", h.CalibrationError(c.hazards))
 	}
 	for i, part := range terms {
-		card.ByTerm[i] = TermAUC{Term: h.Rules.Calendar.Terms[part.Key].ID, Rows: len(part.Rows), Departures: part.Departures()}
-		pending.into(&card.ByTerm[i].AUC, part.AUC(c.scores))
+		card.ByTerm[i] = TermAUC{Term: h.Rules.Calendar.Terms[part.Key].ID}
+		card.ByTerm[i].request(pending, c, part.Sample)
 	}
 	for i, part := range indexes {
-		card.ByIndex[i] = TermAUC{Index: part.Key, Rows: len(part.Rows), Departures: part.Departures()}
-		pending.into(&card.ByIndex[i].AUC, part.AUC(c.scores))
+		card.ByIndex[i] = TermAUC{Index: part.Key}
+		card.ByIndex[i].request(pending, c, part.Sample)
 		if part.Key == 1 && c.name == FirstTermSnapshot {
 			card.EverLeaves = h.Value(part.mean(func(i int32) float64 { return c.scores[i] }))
 		}
 	}
 	return card
+}
+
+func (t *TermAUC) request(pending *batch, c predictions, part *Sample) {
+	t.Rows = len(part.Rows)
+	t.Departures = part.Departures()
+	t.ObservedOverExpected = undefined
+	pending.into(&t.AUC, part.AUC(c.scores))
+	if c.hazards != nil {
+		pending.into(&t.ObservedOverExpected, part.ObservedOverExpected(c.hazards))
+	}
 }

@@ -29,7 +29,7 @@ func sampleOf(careers ...string) *Sample {
 
 func TestLeadTimeCountsTermsAwayAndStartsAfreshOnReturn(t *testing.T) {
 	s := sampleOf("s  l", "l l", "sl")
-	flags := []bool{true, false, true, false, false, false}
+	flags := Certain([]bool{true, false, true, false, false, false})
 	assert.InDelta(t, 2.0/4, s.Value(s.CatchRate(flags)), 1e-12)
 	assert.InDelta(t, 1.0/4, s.Value(s.CaughtAhead(flags)), 1e-12)
 	assert.InDelta(t, (3.0+0)/2, s.Value(s.LeadTime(flags)), 1e-12)

@@ -15,11 +15,12 @@ const NoLevel = "(none)"
 // Field sorts rows into levels.
 type Field struct {
 	Name  string
+	Label string // what a sentence calls it
 	Level func(*student.Row) string
 }
 
 // Group is the field of the students' groups.
-var Group = Field{"group", func(row *student.Row) string { return orNone(row.Group) }}
+var Group = Field{"group", "group", func(row *student.Row) string { return orNone(row.Group) }}
 
 func orNone(level string) string {
 	if level == "" {
@@ -45,7 +46,7 @@ func FindField(rules *student.Rules, rows []*student.Row, name string) (Field, e
 		for _, row := range slices.Backward(rows) {
 			cohorts[row.Student] = rules.Calendar.Terms[row.Term].ID
 		}
-		return Field{"cohort", func(row *student.Row) string { return cohorts[row.Student] }}, nil
+		return Field{"cohort", "cohort", func(row *student.Row) string { return cohorts[row.Student] }}, nil
 	}
 	return Field{}, fmt.Errorf("field %q is unknown; choose from %s", name, strings.Join(names, ", "))
 }
@@ -56,7 +57,7 @@ func attributeField(rules *student.Rules, rows []*student.Row, at int) Field {
 	if attribute.Type == student.Number {
 		format = bands(rows, at)
 	}
-	return Field{attribute.Name, func(row *student.Row) string {
+	return Field{attribute.Name, attribute.Name, func(row *student.Row) string {
 		if value := row.Attributes[at]; value.Missing() || value.Text != "" {
 			return orNone(value.Text)
 		}

@@ -39,3 +39,22 @@ func HideSmall[T any](levels []T, size func(T) int) (shown, hidden []T) {
 	}
 	return shown, hidden
 }
+
+// size is for HideSmall, where nothing is shown of the part's outcomes.
+func (p Part[K]) size() int { return p.Students }
+
+// outcomes is a size for HideSmall, where the part's departures are shown: its students who left or its
+// students who stayed, whichever are fewer.
+func (p Part[K]) outcomes() int {
+	students := func(departed bool) (count int) {
+		last := int32(-1)
+		for _, i := range p.places {
+			if p.departed[i] == departed && p.student[i] != last {
+				count++
+				last = p.student[i]
+			}
+		}
+		return count
+	}
+	return min(students(true), students(false))
+}

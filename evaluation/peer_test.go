@@ -68,7 +68,7 @@ func capacity(t *testing.T, text string) scoring.Policy {
 }
 
 // peerStatistics makes the statistics that peer.py also computes.
-func peerStatistics(t *testing.T, s *Sample, hazards []float64, flags []bool) map[string]Statistic {
+func peerStatistics(t *testing.T, s *Sample, hazards []float64, flags FlagChance) map[string]Statistic {
 	t.Helper()
 	const horizon = 5
 	follow := s.followUp(horizon)
@@ -100,8 +100,9 @@ func TestMetricsMatchPython(t *testing.T) {
 	got := map[string]float64{
 		"missed_low": a.FalseNegativeRate.Low, "missed_high": a.FalseNegativeRate.High,
 		"gap_low": a.FalseNegativeGap.Low, "gap_high": a.FalseNegativeGap.High,
+		"flag_gap_low": a.FlagGap.Low, "flag_gap_high": a.FlagGap.High,
 	}
-	for name, statistic := range peerStatistics(t, s, hazards, flags) {
+	for name, statistic := range peerStatistics(t, s, hazards, Certain(flags)) {
 		got[name] = s.Value(statistic)
 	}
 	text, err := os.ReadFile("testdata/peer.json")
@@ -150,8 +151,8 @@ func TestAWeightCountsAsCopiesOfAStudent(t *testing.T) {
 		}
 	}
 	copies := NewSample(s.Rules, rows)
-	want := peerStatistics(t, copies, copiedHazards, copiedFlags)
-	for name, statistic := range peerStatistics(t, s, hazards, flags) {
+	want := peerStatistics(t, copies, copiedHazards, Certain(copiedFlags))
+	for name, statistic := range peerStatistics(t, s, hazards, Certain(flags)) {
 		assert.InDelta(t, copies.Value(want[name]), statistic(weights), 1e-12, name)
 	}
 }

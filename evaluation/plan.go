@@ -101,8 +101,7 @@ func (p planner) count(places []int32) (leavers int) {
 }
 
 func (p planner) stage(part Part[int], leavers int, rosters [][]int32) Stage {
-	// Two terms give the size, as many colleges admit in only one term of the year.
-	recent := rosters[max(len(rosters)-2, 0):]
+	recent := latest(rosters)
 	size := 0.0
 	middle := part.term[rosters[len(rosters)/2][0]]
 	for _, i := range part.places {
@@ -149,6 +148,9 @@ func (p planner) stage(part Part[int], leavers int, rosters [][]int32) Stage {
 	return stage
 }
 
+// latest is the rosters that give a college's present size: two, as many admit in only one term of the year.
+func latest(rosters [][]int32) [][]int32 { return rosters[max(len(rosters)-2, 0):] }
+
 // percentiles tells each row the least whole percent of its term's roster that would flag it.
 func (s *Sample) percentiles(scores []float64, visit func(place int32, percent int)) {
 	for _, roster := range s.rosters() {
@@ -174,6 +176,16 @@ func (s *Sample) catchByPercent(scores []float64) []float64 {
 	total := caught[100]
 	for percent := range caught {
 		caught[percent] /= total
+	}
+	return caught
+}
+
+// catchByLot is catchByPercent for a lot that is drawn afresh each term.
+func (s *Sample) catchByLot() []float64 {
+	leavers := s.where(func(row *student.Row) bool { return row.Outcome.Departed() })
+	caught := make([]float64, 101)
+	for percent := range caught {
+		caught[percent] = s.Value(leavers.CatchRate(func(int32) float64 { return float64(percent) / 100 }))
 	}
 	return caught
 }

@@ -13,8 +13,10 @@ import (
 
 // RunResult is how one boundary's hazards and flags turned out.
 type RunResult struct {
-	Students             int      `json:"students"`
-	Departures           int      `json:"departures"`
+	Students    int      `json:"students"`
+	Departures  int      `json:"departures"`
+	Sensitivity Estimate `json:"sensitivity,omitzero"`
+	// CatchRate is over this one boundary, and so equals Sensitivity. It is kept for those who subscribe to it.
 	CatchRate            Estimate `json:"catch_rate"`
 	Precision            Estimate `json:"precision"`
 	AUC                  Estimate `json:"auc"`
@@ -38,10 +40,10 @@ type Drift struct {
 // MeasureRun judges what a boundary published for its rows, which are uncensored and in table order.
 func MeasureRun(ctx context.Context, model *scoring.Model, rows []*student.Row, hazards []float64, flags []bool) (*RunResult, error) {
 	h := &HeldOut{Sample: NewSample(model.Rules(), rows), Hazards: hazards}
-	r := &RunResult{Students: h.Students, Departures: h.Departures(), Calibration: h.Calibration(hazards), Drift: drift(model, rows)}
+	r := &RunResult{Students: h.Students, Departures: h.Departures(), Calibration: h.shownCalibration(hazards), Drift: drift(model, rows)}
 	var pending batch
-	pending.into(&r.CatchRate, h.CatchRate(flags))
-	pending.into(&r.Precision, h.Precision(flags))
+	pending.add(h.Sensitivity(Certain(flags)), func(e Estimate) { r.Sensitivity, r.CatchRate = e, e })
+	pending.into(&r.Precision, h.Precision(Certain(flags)))
 	pending.into(&r.AUC, h.AUC(hazards))
 	pending.into(&r.Brier, h.Brier(hazards))
 	pending.into(&r.ObservedOverExpected, h.ObservedOverExpected(hazards))

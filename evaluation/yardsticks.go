@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/zeebo/xxh3"
-
 	"termrisk/scoring"
 	"termrisk/student"
 )
@@ -74,12 +72,9 @@ func (h *HeldOut) allPredictions(ctx context.Context) (all []predictions, notes 
 			return -points / max(graded, 1)
 		}))
 	}
-	randomScores := eachRow(func(row *student.Row) float64 {
-		return float64(xxh3.HashStringSeed(row.Student, h.options.Fit.Seed<<16+uint64(row.Term)+1) >> 11)
-	})
 	all = []predictions{
 		{name: h.Kind, scores: h.Hazards, hazards: h.Hazards, byFold: models},
-		{name: Random, scores: randomScores(h.Rows), hazards: h.pool(rates), byFold: rates},
+		{name: Random, scores: make([]float64, len(h.Rows)), hazards: h.pool(rates), byFold: rates},
 	}
 	if anyGPA {
 		all = append(all, predictions{name: LowestGPA, scores: h.pool(gpas)})

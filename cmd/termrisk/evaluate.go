@@ -70,7 +70,7 @@ func printMetrics(w io.Writer, r *evaluation.Result) error {
 // printAUCs prints each model's AUC by "term" or by "term_index".
 func printAUCs(by string) func(io.Writer, *evaluation.Result) error {
 	return func(w io.Writer, r *evaluation.Result) error {
-		out := output.NewTable(w, by, "model", "rows", "departures", "auc", "low", "high")
+		out := output.NewTable(w, by, "model", "rows", "departures", "auc", "low", "high", "observed_over_expected")
 		for _, card := range r.Scorecards {
 			terms := card.ByIndex
 			if by == "term" {
@@ -82,7 +82,7 @@ func printAUCs(by string) func(io.Writer, *evaluation.Result) error {
 				} else {
 					out.Index(term.Index)
 				}
-				estimateCells(out.Text(card.Name).Int(term.Rows).Int(term.Departures), term.AUC).End()
+				estimateCells(out.Text(card.Name).Int(term.Rows).Int(term.Departures), term.AUC).Number(term.ObservedOverExpected.Value).End()
 			}
 		}
 		return out.Close()
@@ -107,13 +107,19 @@ func printSurvival(w io.Writer, r *evaluation.Result) error {
 
 func printFairness(w io.Writer, r *evaluation.Result) error {
 	out := output.NewTable(w, "field", "level", "students", "departures", "flag_rate", "catch_rate",
-		"false_negative_rate", "false_negative_gap", "gap_low", "gap_high", "observed_over_expected", "f1")
+		"false_negative_rate", "false_negative_gap", "gap_low", "gap_high", "observed_over_expected", "f1", "flag_gap", "flag_gap_low", "flag_gap_high")
 	for _, audit := range r.Fairness {
 		for _, l := range audit.Levels {
-			out.Text(audit.Field).Text(l.Level).Int(l.Students).Int(l.Departures).Number(l.FlagRate.Value).Number(l.CatchRate.Value)
-			out.Number(l.FalseNegativeRate.Value)
+			out.Text(audit.Field).Text(l.Level).Int(l.Students)
+			if l.Departures != nil {
+				out.Int(*l.Departures)
+			} else {
+				out.Text("")
+			}
+			out.Number(l.FlagRate.Value).Number(l.CatchRate.Value).Number(l.FalseNegativeRate.Value)
 			estimateCells(out, l.FalseNegativeGap)
-			out.Number(l.ObservedOverExpected.Value).Number(l.F1.Value).End()
+			out.Number(l.ObservedOverExpected.Value).Number(l.F1.Value)
+			estimateCells(out, l.FlagGap).End()
 		}
 	}
 	return out.Close()

@@ -69,7 +69,7 @@ func TestEvidenceCommands(t *testing.T) {
 		}
 		require.Equal(t, []string{"logistic", "random", "lowest_gpa", "snapshot", "refreshed_snapshot", "oracle"}, names)
 		for _, name := range evaluation.Metrics {
-			m := got.Models[1].Metrics[name]
+			m := got.Models[5].Metrics[name]
 			assert.True(t, m.Low < m.Value && m.Value < m.High, "%s: %+v", name, m)
 		}
 		assert.Positive(t, got.Models[3].Metrics["auc_gap"].Low, "the hazard beats the snapshot")

@@ -6,6 +6,7 @@ Run here, with lifelines and scikit-survival installed: python peer.py && Rscrip
 import csv
 import json
 import random
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -15,7 +16,8 @@ from scipy.stats import binomtest
 from sklearn import metrics
 from sksurv.metrics import brier_score, integrated_brier_score
 from sksurv.util import Surv
-from statsmodels.stats.proportion import confint_proportions_2indep
+from statsmodels.regression.linear_model import OLS
+from statsmodels.stats.proportion import proportion_confint
 
 TERMS, HORIZON, PERCENT = 7, 5, 15
 
@@ -56,6 +58,29 @@ def invent() -> list[list[Row]]:
     return careers
 
 
+def design_effect(rows: list[Row], event: Callable[[Row], bool]) -> float:
+    """The variance of a share with students as clusters, over that with independent rows."""
+    mean = OLS([float(event(row)) for row in rows], np.ones(len(rows)))
+    students = np.unique([row.student for row in rows], return_inverse=True)[1]
+    clustered = mean.fit(cov_type="cluster", cov_kwds={"groups": students, "use_correction": False})
+    return max(float((clustered.bse[0] / mean.fit(cov_type="HC0").bse[0]) ** 2), 1)
+
+
+def gap_interval(rows: list[Row], event: Callable[[Row], bool]) -> tuple[float, float]:
+    """Group a less group b, as one of four gaps that share a chance of 0.025."""
+    sides = []
+    for group in "ab":
+        own = [row for row in rows if row.group == group]
+        effect = design_effect(rows, event)
+        if group == "a":
+            effect = max(effect, design_effect(own, event))
+        count = sum(map(event, own))
+        low, high = proportion_confint(count / effect, len(own) / effect, 0.025 / 4, "beta")
+        sides.append((count / len(own), low, high))
+    (a, a_low, a_high), (b, b_low, b_high) = sides
+    return a - b - np.hypot(a - a_low, b_high - b), a - b + np.hypot(a_high - a, b - b_low)
+
+
 def term_metrics(careers: list[list[Row]]) -> dict[str, float]:
     rows = [row for career in careers for row in career]
     flagged: set[Row] = set()
@@ -78,9 +103,8 @@ def term_metrics(careers: list[list[Row]]) -> dict[str, float]:
         for group in "ab"
     ]
     rate = binomtest(sum(missed[0]), len(missed[0])).proportion_ci(method="wilson")
-    gap = confint_proportions_2indep(
-        sum(missed[0]), len(missed[0]), sum(missed[1]), len(missed[1]), "newcomb"
-    )
+    gap = gap_interval([row for row in rows if row.departed], lambda row: row not in flagged)
+    flag_gap = gap_interval(rows, lambda row: row in flagged)
     return {
         "auc": float(np.average(aucs, weights=weights)),
         "brier": metrics.brier_score_loss(left, [row.hazard for row in rows]),
@@ -96,6 +120,8 @@ def term_metrics(careers: list[list[Row]]) -> dict[str, float]:
         "missed_high": rate.high,
         "gap_low": gap[0],
         "gap_high": gap[1],
+        "flag_gap_low": flag_gap[0],
+        "flag_gap_high": flag_gap[1],
     }
 
 
