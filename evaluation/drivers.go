@@ -27,21 +27,45 @@ type GroupImportance struct {
 	Falls    []float64
 }
 
-// Importance shuffles each input among students of the same term, term_index and group, so that
-// nobody gets a record that could not be theirs, such as an entrant with last term's grades.
+// Importance shuffles each input among students of the same term and term_index, so that nobody gets a
+// record that could not be theirs, such as an entrant with last term's grades. A group's own figures
+// shuffle within the group too. Everyone's must not, or an input that goes with the group would not move.
 func (h *HeldOut) Importance(ctx context.Context) (*Importance, error) {
-	inputs := h.folds[len(h.folds)-1].model.Inputs
+	importance := &Importance{}
+	for _, input := range h.folds[len(h.folds)-1].model.Inputs {
+		importance.Inputs = append(importance.Inputs, input.Name)
+	}
+	importance.Overall = h.falls(h.Sample, h.shuffled(ctx, importance.Inputs, func(*student.Row) string { return "" }))
+	groups := Split(h.Sample, Group.Level)
+	if shown, _ := HideSmall(groups, Part[string].outcomes); len(groups) > 1 && len(shown) > 0 {
+		withinGroups := h.shuffled(ctx, importance.Inputs, GroupOf)
+		for _, part := range shown {
+			importance.Groups = append(importance.Groups, GroupImportance{part.Key, part.Students, h.falls(part.Sample, withinGroups)})
+		}
+	}
+	return importance, ctx.Err()
+}
+
+func (h *HeldOut) falls(s *Sample, shuffled [][]float64) []float64 {
+	whole := s.Value(s.AUC(h.Hazards))
+	falls := make([]float64, len(shuffled))
+	parallel.Each(len(shuffled), func(at int) { falls[at] = whole - s.Value(s.AUC(shuffled[at])) })
+	return falls
+}
+
+// shuffled gives the hazards with each input in turn shuffled among rows that share a key.
+func (h *HeldOut) shuffled(ctx context.Context, inputs []string, key func(*student.Row) string) [][]float64 {
 	shuffled := make([][]float64, len(inputs))
 	for i := range shuffled {
 		shuffled[i] = slices.Clone(h.Hazards)
 	}
 	for _, f := range h.folds {
 		data := f.model.Data(f.Test)
-		permutation := stratifiedPermutation(f.Test, h.options.Fit.Seed)
+		permutation := stratifiedPermutation(f.Test, key, h.options.Fit.Seed)
 		for at, input := range inputs {
 			var columns []int
 			for j, column := range data.Columns {
-				if column.Input == input.Name {
+				if column.Input == input {
 					columns = append(columns, j)
 				}
 			}
@@ -60,39 +84,23 @@ func (h *HeldOut) Importance(ctx context.Context) (*Importance, error) {
 			})
 		}
 	}
-	falls := func(s *Sample) []float64 {
-		whole := s.Value(s.AUC(h.Hazards))
-		falls := make([]float64, len(inputs))
-		parallel.Each(len(inputs), func(at int) { falls[at] = whole - s.Value(s.AUC(shuffled[at])) })
-		return falls
-	}
-	importance := &Importance{Overall: falls(h.Sample)}
-	for _, input := range inputs {
-		importance.Inputs = append(importance.Inputs, input.Name)
-	}
-	groups := Split(h.Sample, Group.Level)
-	for _, part := range groups {
-		if len(groups) > 1 && part.Students >= SmallestGroup && part.Departures() >= enoughLeavers {
-			importance.Groups = append(importance.Groups, GroupImportance{part.Key, part.Students, falls(part.Sample)})
-		}
-	}
-	return importance, ctx.Err()
+	return shuffled
 }
 
-// stratifiedPermutation pairs each row with a random one of the same term, term_index and group.
-func stratifiedPermutation(rows []*student.Row, seed uint64) []int {
+// stratifiedPermutation pairs each row with a random one of the same term, term_index and key.
+func stratifiedPermutation(rows []*student.Row, key func(*student.Row) string, seed uint64) []int {
 	type stratum struct {
 		term, index int
-		group       string
+		key         string
 	}
 	random := rand.New(rand.NewPCG(seed, 0))
 	seen := map[stratum][]int{}
 	permutation := make([]int, len(rows))
 	for i, row := range rows {
-		key := stratum{row.Term, row.Index, row.Group}
-		seen[key] = append(seen[key], i)
+		own := stratum{row.Term, row.Index, key(row)}
+		seen[own] = append(seen[own], i)
 		permutation[i] = i
-		other := seen[key][random.IntN(len(seen[key]))]
+		other := seen[own][random.IntN(len(seen[own]))]
 		permutation[i], permutation[other] = permutation[other], permutation[i]
 	}
 	return permutation
@@ -137,7 +145,7 @@ func (h *HeldOut) DomainRisk() (risk DomainRisk) {
 func Correlations(model *scoring.Model, rows []*student.Row) (names []string, r [][]float64) {
 	var columns [][]float64
 	for i := range model.Inputs {
-		if input := &model.Inputs[i]; input.Type != student.Category && len(input.Means) > 0 {
+		if input := &model.Inputs[i]; input.Type != student.Category && len(input.Means) > 0 && !singlesOut(input, rows) {
 			names = append(names, input.Name)
 			columns = append(columns, eachRow(func(row *student.Row) float64 { return input.Value(row).Number })(rows))
 		}
@@ -162,4 +170,19 @@ func Correlations(model *scoring.Model, rows []*student.Row) (names []string, r 
 		}
 	})
 	return names, r
+}
+
+// singlesOut reports whether an input is on record, or other than zero, for so few students that its
+// correlation with departure would tell their outcomes.
+func singlesOut(input *scoring.Input, rows []*student.Row) bool {
+	students := map[string]bool{}
+	for _, row := range rows {
+		if value := input.Value(row); !value.Missing() && value.Number != 0 {
+			students[row.Student] = true
+		}
+		if len(students) >= SmallestGroup {
+			return false
+		}
+	}
+	return true
 }

@@ -165,3 +165,13 @@ func TestALotIsMeasuredOverAllItsDraws(t *testing.T) {
 	assert.InDelta(t, (0.25+0.2)/2, s.Value(s.Sensitivity(lot)), 1e-12)
 	assert.InDelta(t, (1-0.9*0.9+0.1)/2, s.catchByLot()[10], 1e-12)
 }
+
+func TestNoTenthOfASmallRosterIsShown(t *testing.T) {
+	for students, tenths := range map[int]int{12: 0, 100: 10} {
+		hazards := make([]float64, students)
+		for i := range hazards {
+			hazards[i] = float64(i) / 100
+		}
+		assert.Len(t, sampleOf(slices.Repeat([]string{"s"}, students)...).shownCalibration(hazards), tenths)
+	}
+}

@@ -57,7 +57,7 @@ func attributeField(rules *student.Rules, rows []*student.Row, at int) Field {
 	if attribute.Type == student.Number {
 		format = bands(rows, at)
 	}
-	return Field{attribute.Name, attribute.Name, func(row *student.Row) string {
+	return Field{attribute.Name, attribute.DisplayName(), func(row *student.Row) string {
 		if value := row.Attributes[at]; value.Missing() || value.Text != "" {
 			return orNone(value.Text)
 		}

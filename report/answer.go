@@ -2,6 +2,8 @@ package report
 
 import (
 	"math"
+	"slices"
+	"strings"
 
 	"termrisk/evaluation"
 )
@@ -16,84 +18,124 @@ func (e *evidence) answer() (sentences []string) {
 	if e.lifeErr == nil {
 		sentences = append(sentences, e.whenAnswer())
 	}
-	sentences = append(sentences, e.reachAnswer()+" "+e.yardstickAnswer())
-	return append(sentences, e.calibrationAnswer()+" "+e.fairnessAnswer())
+	return append(sentences, evaluationAnswer(e.result)...)
 }
 
-func (e *evidence) reachAnswer() string {
-	m := e.modelScorecard().Metrics
-	return sprintf("Flagging %s each term would have reached %s of leavers before they went, and %s at least a term ahead.",
-		e.result.Policy, percent(m["catch_rate"].Value), percent(m["caught_a_term_ahead"].Value))
+// evaluationAnswer is a paragraph each on the flags, the chances and fairness.
+func evaluationAnswer(r *evaluation.Result) []string {
+	if isTooFew(r.Departures) {
+		return []string{tooFewAnswer(r), fairnessAnswer(r)}
+	}
+	return []string{reachAnswer(r) + " " + yardstickAnswer(r), calibrationAnswer(r), fairnessAnswer(r)}
 }
 
-// yardstickAnswer sets the model beside what a college could do without one.
-func (e *evidence) yardstickAnswer() string {
-	random := e.result.Find(evaluation.Random)
-	sentence := sprintf("The same effort at random would reach %s (%s a term ahead)",
-		percent(random.Metrics["catch_rate"].Value), percent(random.Metrics["caught_a_term_ahead"].Value))
-	best := random
-	if gpa := e.result.Find(evaluation.LowestGPA); gpa != nil {
-		sentence += sprintf(", and taking the lowest grades first %s", percent(gpa.Metrics["catch_rate"].Value))
-		if gpa.Metrics["catch_rate"].Value > random.Metrics["catch_rate"].Value {
-			best = gpa
-		}
-	}
-	if clearlyAhead := best.Metrics["catch_rate_gap"].Low > 0; !clearlyAhead {
-		sentence += ", so on this count the model is not clearly better"
-	}
-	return sentence + "."
+// isTooFew reports whether a measure of so many leavers would be noise, and could give one of them away.
+func isTooFew(departures int) bool { return departures < evaluation.SmallestGroup }
+
+func tooFewAnswer(r *evaluation.Result) string {
+	return sprintf("Flags would go to %s. The tested terms have %s: too few leavers to say whether the flags find them, or whether the chances come true.",
+		workload(r), plural(r.Departures, "departure"))
 }
 
-func (e *evidence) calibrationAnswer() string {
-	const tolerance = 0.1
-	switch ratio := e.modelScorecard().Metrics["observed_over_expected"]; {
-	case ratio.Low > 1 && ratio.Value > 1+tolerance:
-		return sprintf("The model's chances run low: %.0f students left for every 100 that it expected.", 100*ratio.Value)
-	case ratio.High < 1 && ratio.Value < 1-tolerance:
-		return sprintf("The model's chances run high: %.0f students left for every 100 that it expected.", 100*ratio.Value)
-	default:
-		return sprintf("For every 100 departures that the model expected, there were %.0f.", 100*ratio.Value)
-	}
+func workload(r *evaluation.Result) string {
+	return sprintf("%s (about %s a term)", r.Policy, headCount(r.FlagsPerTerm))
 }
 
-func (e *evidence) fairnessAnswer() string {
-	var worst evaluation.AuditLevel
-	field := ""
-	compared := false
-	gaps := 0
-	for _, audit := range e.result.Fairness {
-		for _, level := range audit.Levels {
-			gap := level.FalseNegativeGap
-			if gap.Low > 0 {
-				gaps++
-			}
-			compared = compared || !math.IsNaN(gap.Low)
-			if gap.Low > worst.FalseNegativeGap.Low {
-				worst = level
-				field = audit.Field
-			}
-		}
-	}
-	switch {
-	case !compared:
-		return "Fairness could not be checked, as the records have no groups or audit attributes large enough to compare."
-	case field == "":
-		return "There is no clear sign that leavers are missed more often in one group than in the rest."
-	}
-	sentences := sprintf("Leavers whose %s is “%s” are missed more often than the others, by %s points.",
-		displayName(field), worst.Level, withInterval(worst.FalseNegativeGap, perHundred))
-	if gaps > 1 {
-		sentences += sprintf(" This is the clearest of %d such gaps.", gaps)
+func reachAnswer(r *evaluation.Result) string {
+	const rough = 0.15 // the width of an interval that a reader must be told of
+	m := r.Scorecards[0].Metrics
+	caught := m["catch_rate"]
+	sentences := sprintf("Flagging %s would have reached %s of leavers before they went (%.0f of %d), and %s at least a term ahead.",
+		workload(r), percent(caught.Value), caught.Value*float64(r.Departures), r.Departures, percent(m["caught_a_term_ahead"].Value))
+	if caught.High-caught.Low > rough {
+		sentences += sprintf(" With so few leavers that is rough: it could be anywhere from %s to %s.", percent(caught.Low), percent(caught.High))
 	}
 	return sentences
 }
 
-func (e *evidence) tiles() (tiles []tile) {
-	tiles = e.whenTiles()
+// yardstickAnswer sets the model beside what a college could do without one.
+func yardstickAnswer(r *evaluation.Result) string {
+	random := r.Find(evaluation.Random)
+	sentences := sprintf("The same effort at random would reach %s", percent(random.Metrics["catch_rate"].Value))
+	if best := bestYardstick(r, "catch_rate", evaluation.Random); best != nil {
+		sentences += sprintf(", and %s %s", inSentence(best), percent(best.Metrics["catch_rate"].Value))
+		if best.Name != evaluation.LowestGPA {
+			sentences += " (a snapshot is the usual score, for whether a student will ever leave)"
+		}
+	}
+	sentences += "."
+
+	rival := bestYardstick(r, "catch_rate", "")
+	if gap := rival.Metrics["catch_rate_gap"]; gap.High < 0 {
+		sentences += sprintf(" On this count %s beats the model.", inSentence(rival))
+	} else if gap.Low <= 0 {
+		sentences += sprintf(" On this count the model is not clearly better than %s.", inSentence(rival))
+	}
+	if rival := bestYardstick(r, "auc", ""); rival.Metrics["auc_gap"].High < 0 && rival != random {
+		sentences += sprintf(" At ranking students, %s beats the model.", inSentence(rival))
+	}
+	if isNoBetterThanChance(r) {
+		sentences += " As far as these terms can show, the model ranks students no better than chance."
+	}
+	return sentences
+}
+
+func isNoBetterThanChance(r *evaluation.Result) bool {
+	return r.Scorecards[0].Metrics["auc"].Low <= 0.5
+}
+
+// bestYardstick has the highest value of a metric, among those that a college could use. It is nil if there is none.
+func bestYardstick(r *evaluation.Result, metric, except string) (best *evaluation.Scorecard) {
+	for _, card := range r.Scorecards[1:] {
+		usable := card.Name != evaluation.Oracle && card.Name != except
+		if usable && (best == nil || card.Metrics[metric].Value > best.Metrics[metric].Value) {
+			best = r.Find(card.Name)
+		}
+	}
+	return best
+}
+
+func calibrationAnswer(r *evaluation.Result) string {
+	const tolerance = 0.1
+	ratio := r.Scorecards[0].Metrics["observed_over_expected"]
+	var sentences []string
+	if ratio.Low > 1 && ratio.Value > 1+tolerance {
+		sentences = append(sentences, "The model's chances run low.")
+	} else if ratio.High < 1 && ratio.Value < 1-tolerance {
+		sentences = append(sentences, "The model's chances run high.")
+	}
+	sentences = append(sentences, sprintf("For every 100 departures that the model expected, there were %s.", perHundred(ratio.Value)))
+
+	// The interval is for these terms together, and so says nothing of how far out the next one may be.
+	var ratios []float64
+	for _, term := range r.Scorecards[0].ByTerm {
+		if hasEnoughLeavers(r, term) && !math.IsNaN(term.ObservedOverExpected.Value) {
+			ratios = append(ratios, term.ObservedOverExpected.Value)
+		}
+	}
+	if len(ratios) > 1 {
+		sentences = append(sentences, sprintf("In single terms there were from %s to %s.", perHundred(slices.Min(ratios)), perHundred(slices.Max(ratios))))
+	}
+	return strings.Join(sentences, " ")
+}
+
+// hasEnoughLeavers reports whether a term's own measures are more than noise.
+func hasEnoughLeavers(r *evaluation.Result, term evaluation.TermAUC) bool {
+	return term.Departures >= max(evaluation.SmallestGroup, r.Departures/200)
+}
+
+func (e *evidence) tiles() []tile {
+	return slices.Concat(e.whenTiles(), e.flagTiles(), e.outlookTiles())
+}
+
+func (e *evidence) flagTiles() []tile {
+	if isTooFew(e.result.Departures) {
+		return nil
+	}
 	m := e.modelScorecard().Metrics
 	base := float64(e.result.Departures) / float64(e.result.Rows)
-	tiles = append(tiles,
-		tile{percent(m["catch_rate"].Value), "of leavers are flagged before they go"},
-		tile{percent(m["precision"].Value), sprintf("of flagged students leave that term, against %s of all", percent(base))})
-	return append(tiles, e.outlookTiles()...)
+	return []tile{
+		{percent(m["catch_rate"].Value), "of leavers are flagged before they go"},
+		{percent(m["precision"].Value), sprintf("of flagged students leave that term, against %s of all", percent(base))},
+	}
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"math"
 	"slices"
+	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -54,15 +55,23 @@ func describeColumns(m *scoring.Model, rows []*student.Row) []column {
 
 func (e *evidence) drivers() part {
 	p := part{Title: "What goes with leaving?"}
+	if isTooFew(e.result.Departures) {
+		p.addParagraph("There are too few leavers to say.")
+		return p
+	}
 	if !slices.ContainsFunc(e.importance.Overall, func(fall float64) bool { return fall != 0 }) {
 		p.addParagraph("The records give the model nothing to go on but a student's term of study.")
 		return p
 	}
-	p.addParagraph("The ranking leans most on %s. These are associations: they show where to look, and not what would happen if something were changed.",
-		displayName(e.importance.Inputs[floats.MaxIdx(e.importance.Overall)]))
+	if isNoBetterThanChance(e.result) {
+		p.addParagraph("The model ranks students no better than chance so far, so what follows may well be noise.")
+	} else {
+		p.addParagraph("The ranking leans most on %s. These are associations: they show where to look, and not what would happen if something were changed.",
+			e.label(e.importance.Inputs[floats.MaxIdx(e.importance.Overall)]))
+	}
 	if effects := e.effects(); len(effects.Rows) > 0 {
 		f := effects.figure(1, ratioAxis(effects.Axis))
-		f.Caption = "For a number, the effect of one standard deviation more; for anything else, of having it. Above 1 goes with leaving."
+		f.Caption = "For a number, the effect of one standard deviation more; for a yes or no, of yes. Above 1 goes with leaving."
 		p.Figures = append(p.Figures, f)
 	}
 	domains := Intervals{Title: "Where the risk comes from", Axis: "Log odds above the average student"}
@@ -80,7 +89,7 @@ func (e *evidence) drivers() part {
 
 // effects has the coefficients that are surest not to be zero, largest first.
 func (e *evidence) effects() Intervals {
-	const mostRows, widestRatio = 14, 100.0
+	const mostRows = 14
 	chart := Intervals{Title: "How each thing moves the odds of leaving", Axis: "Odds ratio"}
 	effects := slices.DeleteFunc(e.model.Effects(), func(effect scoring.Effect) bool {
 		otherExit := effect.Outcome != student.Censored && effect.Outcome != student.Left
@@ -105,7 +114,7 @@ func (e *evidence) effects() Intervals {
 		slope := effect.Estimate
 		halfWidth := evaluation.Z95 * effect.StdError
 		chart.Rows = append(chart.Rows, Interval{
-			Name:  displayName(e.columns[effect.Column].Name),
+			Name:  e.columnName(e.columns[effect.Column]),
 			Value: ratio(slope), Low: ratio(slope - halfWidth), High: ratio(slope + halfWidth),
 			Highlight: slope > 0,
 		})
@@ -114,9 +123,19 @@ func (e *evidence) effects() Intervals {
 	return chart
 }
 
+// columnName sets a category's level against the commonest, from which its effect is measured.
+func (e *evidence) columnName(c column) string {
+	for _, input := range e.model.Inputs {
+		if level, isLevel := strings.CutPrefix(c.Name, input.Name+"="); isLevel && input.Name == c.Input {
+			return sprintf("%s: %s against %s", e.label(input.Name), quoted(level), quoted(input.Levels[0]))
+		}
+	}
+	return e.label(c.Name)
+}
+
 func (e *evidence) importanceTable() grid {
 	const mostGroups = 6
-	t := grid{Caption: "How much the ranking needs each input", Header: []string{"", "All students"}, Note: "The fall in AUC when that input alone is shuffled among similar students."}
+	t := grid{Caption: "How much the ranking needs each input", Header: []string{"", "All students"}, Note: "The fall in AUC when that input alone is shuffled among the column's students, within each term and term of study."}
 	groups := slices.Clone(e.importance.Groups)
 	slices.SortStableFunc(groups, func(a, b evaluation.GroupImportance) int { return b.Students - a.Students })
 	if len(groups) > mostGroups {
@@ -134,7 +153,7 @@ func (e *evidence) importanceTable() grid {
 			falls = append(falls, group.Falls[at])
 		}
 		if falls[0] != 0 {
-			t.addShaded(displayName(e.importance.Inputs[at]), falls, max(floats.Max(e.importance.Overall), 0.01), 3)
+			t.addShaded(e.label(e.importance.Inputs[at]), falls, max(floats.Max(e.importance.Overall), 0.01), 3)
 		}
 	}
 	return t
@@ -144,9 +163,9 @@ func (e *evidence) correlationTable() grid {
 	t := grid{Caption: "How the inputs go together", Header: []string{""}, Note: "Pearson's correlation, over the student-terms that have both."}
 	names, correlations := evaluation.Correlations(e.model, e.rows)
 	for i, name := range names {
-		t.Header = append(t.Header, displayName(name))
+		t.Header = append(t.Header, e.label(name))
 		correlations[i][i] = math.NaN()
-		t.addShaded(displayName(name), correlations[i], 1, 2)
+		t.addShaded(e.label(name), correlations[i], 1, 2)
 	}
 	return t
 }

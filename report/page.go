@@ -5,12 +5,43 @@ import (
 	"fmt"
 	"html/template"
 	"math"
+	"regexp"
+	"slices"
+	"strings"
 )
 
-//go:embed page.html
-var pageText string
+var (
+	//go:embed page.html
+	pageText string
+	//go:embed page.css
+	styles template.CSS
+)
 
-var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{"sanitise": sanitise}).Parse(pageText))
+var pageTemplate = template.Must(template.New("page").Funcs(template.FuncMap{
+	"sanitise": sanitise, "prose": prose, "numbers": numbers, "hasLongWord": hasLongWord, "styles": func() template.CSS { return styles },
+}).Parse(pageText))
+
+var (
+	quotation      = regexp.MustCompile(`“[^”]*”`)
+	bracketedRange = regexp.MustCompile(`\(\S+ to \S+\)$`)
+)
+
+func escaped(text string) string { return template.HTMLEscapeString(sanitise(text)) }
+
+// prose sets each quoted name apart, so that one written from right to left does not reorder the numbers beside it.
+func prose(text string) template.HTML {
+	return template.HTML(quotation.ReplaceAllString(escaped(text), "<bdi>$0</bdi>"))
+}
+
+// numbers keeps a cell's range on one line.
+func numbers(text string) template.HTML {
+	return template.HTML(bracketedRange.ReplaceAllString(escaped(text), `<span class="range">$0</span>`))
+}
+
+// hasLongWord reports whether a heading would make its column too wide, unless its words may be broken.
+func hasLongWord(heading string) bool {
+	return slices.ContainsFunc(strings.Fields(heading), func(word string) bool { return len(word) > 11 })
+}
 
 type page struct {
 	Title, Scope string
@@ -35,18 +66,6 @@ func (p *part) addParagraph(format string, args ...any) {
 	p.Paragraphs = append(p.Paragraphs, sprintf(format, args...))
 }
 
-// figure is a plot as an image, so nothing in it can act on the page. Its legend is the page's own text.
-type figure struct {
-	Title, Caption string
-	Image          template.URL
-	Legend         []legendEntry
-}
-
-type legendEntry struct {
-	Name  string
-	Style template.CSS
-}
-
 // grid is a table whose cells may be shaded.
 type grid struct {
 	Caption, Note string
@@ -57,6 +76,28 @@ type grid struct {
 type cell struct {
 	Text  string
 	Style template.CSS
+}
+
+// IsWide reports whether the table needs more than a phone's width.
+func (g grid) IsWide() bool { return len(g.Header) > 3 }
+
+// Slices cuts a table that would run off a sheet of paper into even ones, each with the names of the rows.
+func (g grid) Slices() (all []grid) {
+	const mostColumns = 8
+	columns := len(g.Header) - 1
+	count := max((columns+mostColumns-1)/mostColumns, 1)
+	for i := range count {
+		from, to := 1+i*columns/count, 1+(i+1)*columns/count
+		slice := grid{Caption: g.Caption, Header: slices.Concat(g.Header[:1], g.Header[from:to])}
+		if i > 0 {
+			slice.Caption += ", continued"
+		}
+		for _, row := range g.Rows {
+			slice.Rows = append(slice.Rows, slices.Concat(row[:1], row[from:to]))
+		}
+		all = append(all, slice)
+	}
+	return all
 }
 
 func (g *grid) add(texts ...string) {
@@ -77,7 +118,7 @@ func (g *grid) addShaded(name string, values []float64, full float64, digits int
 			tint = "0,114,178"
 		}
 		if strength := min(math.Abs(x)/full, 1); !math.IsNaN(strength) {
-			c.Style = template.CSS(fmt.Sprintf("background:rgba(%s,%.2f)", tint, 0.6*strength))
+			c.Style = template.CSS(fmt.Sprintf("background:rgba(%s,%.2f)", tint, 0.5*strength))
 		}
 		row = append(row, c)
 	}

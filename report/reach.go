@@ -1,10 +1,6 @@
 package report
 
-import (
-	"math"
-
-	"termrisk/evaluation"
-)
+import "termrisk/evaluation"
 
 // seriesFor is an empty series in the style that the model or a yardstick has in every chart.
 func seriesFor(card evaluation.Scorecard) series {
@@ -27,15 +23,19 @@ const flaggedShare = "Students flagged each term"
 func (e *evidence) reach() part {
 	const widestPercent = 50
 	p := part{Title: "How many could advisors reach?"}
+	if isTooFew(e.result.Departures) {
+		p.addParagraph("%s", tooFewAnswer(e.result))
+		return p
+	}
 	p.addParagraph("%s Of the students flagged in a term, %s left in it. A snapshot is the usual kind of attrition score: it asks whether a student will ever leave, "+
-		"from their first term's record or, if refreshed, their latest.", e.reachAnswer(), percent(e.modelScorecard().Metrics["precision"].Value))
+		"from their first term's record or, if refreshed, their latest.", reachAnswer(e.result), percent(e.modelScorecard().Metrics["precision"].Value))
 
 	var catches []series
 	t := grid{
 		Caption: "The same workload, spent in other ways",
 		Header:  []string{"Who is flagged", "Leavers reached", "A term ahead", "Terms of notice", "Sensitivity", "Precision", "AUC"},
 		Note: "Reached: flagged in any term before leaving. Sensitivity: leavers flagged in the very term they left. Precision: flagged students who left that term. " +
-			"A random list changes every term, so over the years it touches many more students than the others.",
+			"Random choice is the average of all draws. Its list changes every term, so over the years it touches many more students than the others.",
 	}
 	for _, card := range e.result.Scorecards {
 		s := seriesFor(card)
@@ -59,6 +59,7 @@ func (e *evidence) reach() part {
 		p.addParagraph("There is no invitation plan: %v.", e.planErr)
 		return p
 	}
+	p.addParagraph("%s", planAnswer(e.plan))
 	p.Figures = append(p.Figures, e.tradeOff(widestPercent))
 	p.Tables = append(p.Tables, e.invitations())
 	return p
@@ -99,7 +100,7 @@ func (e *evidence) invitations() grid {
 		t.add(
 			sprintf("%d%%", target),
 			percent(rule.Share),
-			decimal(math.Ceil(rule.PerTerm), 0),
+			decimal(rule.PerTerm, 0),
 			percent(rule.Sensitivity),
 			percent(rule.Cutoff),
 			percent(float64(rule.LaterPrecision)),

@@ -43,7 +43,7 @@ func written(t *testing.T, table *student.Table, options Options) string {
 	t.Helper()
 	var page bytes.Buffer
 	require.NoError(t, Write(t.Context(), &page, table, options))
-	assert.NotRegexp(t, `\bNaN\b|\bInf\b|%!|ZgotmplZ|∞`, regexp.MustCompile(`base64,[^"]*`).ReplaceAllString(page.String(), ""))
+	assert.NotRegexp(t, `\bNaN\b|\bInf\b|%!|ZgotmplZ|∞`, page.String())
 	return page.String()
 }
 
@@ -61,7 +61,7 @@ func TestSmallGroupsAndStudentsAreNeverNamed(t *testing.T) {
 	}
 	page := written(t, table, options)
 	assert.Contains(t, page, "FullyTen")
-	assert.Contains(t, page, "Hidden for having fewer than 10 students: 1 group.")
+	assert.Contains(t, page, "2 groups have no line of their own")
 	assert.NotContains(t, page, "OnlyNine")
 	assert.NotContains(t, page, "S000")
 }
@@ -85,7 +85,7 @@ const inspector = `<!DOCTYPE html><iframe src="/report" width="1100"></iframe><i
 		Text: page.body.textContent,
 		Tags: [...new Set(all.map(e => e.localName))],
 		Attributes: [...new Set(all.flatMap(e => e.getAttributeNames()))],
-		ImageWidths: [...page.images].map(image => image.naturalWidth),
+		PlotWidths: [...page.querySelectorAll("figure")].map(figure => figure.querySelector("svg").clientWidth),
 		Overflow: page.documentElement.scrollWidth - page.documentElement.clientWidth,
 	};
 }))</script>`
@@ -142,7 +142,7 @@ func TestHostileNamesStayTextInChromium(t *testing.T) {
 	var frames []struct {
 		Text             string
 		Tags, Attributes []string
-		ImageWidths      []int
+		PlotWidths       []int
 		Overflow         int
 	}
 	require.NoError(t, json.Unmarshal([]byte(html.UnescapeString(seen)), &frames))
@@ -152,10 +152,10 @@ func TestHostileNamesStayTextInChromium(t *testing.T) {
 			assert.Contains(t, frame.Text, sanitise(name))
 		}
 		assert.NotContains(t, frame.Text, "\u202e")
-		assert.Subset(t, strings.Fields("header main section nav div h1 h2 h3 p a b i bdi ul li dl dt dd figure figcaption img table caption thead tbody tr th td"), frame.Tags)
-		assert.Subset(t, strings.Fields("id class style href scope alt src"), frame.Attributes)
-		assert.Len(t, frame.ImageWidths, 13)
-		assert.NotContains(t, frame.ImageWidths, 0, "a plot did not load")
+		assert.Subset(t, strings.Fields("header main section nav div h1 h2 h3 p a b i bdi ul li dl dt dd figure figcaption span svg g line circle path polygon polyline table caption thead tbody tr th td"), frame.Tags)
+		assert.Subset(t, strings.Fields("id class style href scope dir role aria-label data-column viewBox preserveAspectRatio points d x1 x2 y1 y2 cx cy r"), frame.Attributes)
+		assert.Len(t, frame.PlotWidths, 15)
+		assert.NotContains(t, frame.PlotWidths, 0, "a plot has no room")
 		assert.Zero(t, frame.Overflow, "the page scrolls sideways")
 	}
 

@@ -15,7 +15,7 @@ type Section struct {
 	Table      *Table     // optional
 }
 
-// Table is rows of ready-made cells. The first column names the row.
+// Table is rows of ready-made cells. The first column names the row, and each row is as long as the header.
 type Table struct {
 	Caption string
 	Header  []string

@@ -24,8 +24,17 @@ func decimal(x float64, digits int) string {
 		return undefined
 	}
 	scale := math.Pow10(digits)
-	return strings.Replace(sprintf("%.*f", digits, math.Round(x*scale)/scale+0), "-", "−", 1)
+	return minusSign(sprintf("%.*f", digits, math.Round(x*scale)/scale+0))
 }
+
+func minusSign(number string) string { return strings.Replace(number, "-", "−", 1) }
+
+// headCount is an average number of students, as whole ones.
+func headCount(students float64) string { return plural(int(math.Round(students)), "student") }
+
+func capital(word string) string { return strings.ToUpper(word[:1]) + word[1:] }
+
+func quoted(name string) string { return "“" + name + "”" }
 
 // percent has a decimal only where a whole percent would be coarse.
 func percent(share float64) string {
@@ -70,7 +79,7 @@ func plural(n int, noun string) string {
 	return sprintf("%d %ss", n, noun)
 }
 
-// sanitise replaces the characters that could break a plot's XML or turn the text around them backwards.
+// sanitise replaces the characters that cannot be shown, or could turn the text around them backwards.
 func sanitise(text string) string {
 	return strings.Map(func(r rune) rune {
 		if unicode.In(r, unicode.Cc, unicode.Bidi_Control, unicode.Noncharacter_Code_Point) {
@@ -80,35 +89,20 @@ func sanitise(text string) string {
 	}, text)
 }
 
-// displayName turns an input's name into words.
-func displayName(name string) string {
-	name, level, isLevel := strings.Cut(name, "=")
-	words := strings.Split(name, "_")
-	for i, word := range words {
-		if word == "gpa" || word == "dfw" {
-			words[i] = strings.ToUpper(word)
-		}
-	}
-	name = strings.Join(words, " ")
-	if isLevel {
-		return name + ": " + level
-	}
-	return name
+// label is what the college calls an input.
+func (e *evidence) label(input string) string { return e.table.Rules.DisplayName(input) }
+
+// yardstickNames are for the start of a line, and for the middle of a sentence.
+var yardstickNames = map[string]struct{ heading, phrase string }{
+	evaluation.Random:            {"Random choice", "random choice"},
+	evaluation.LowestGPA:         {"Lowest GPA first", "taking the lowest grades first"},
+	evaluation.FirstTermSnapshot: {"First-term snapshot", "the first-term snapshot"},
+	evaluation.RefreshedSnapshot: {"Refreshed snapshot", "the refreshed snapshot"},
+	evaluation.Oracle:            {"The simulation's truth", "the simulation's truth"},
 }
 
-var yardstickNames = map[string]string{
-	evaluation.Random:            "Random choice",
-	evaluation.LowestGPA:         "Lowest GPA first",
-	evaluation.FirstTermSnapshot: "First-term snapshot",
-	evaluation.RefreshedSnapshot: "Refreshed snapshot",
-	evaluation.Oracle:            "The simulation's truth",
+func nameOf(card evaluation.Scorecard) string {
+	return cmp.Or(yardstickNames[card.Name].heading, "This model")
 }
 
-func nameOf(card evaluation.Scorecard) string { return cmp.Or(yardstickNames[card.Name], "This model") }
-
-func hiddenNote(hidden int) string {
-	if hidden == 0 {
-		return ""
-	}
-	return sprintf("Hidden for having fewer than %d students: %s.", evaluation.SmallestGroup, plural(hidden, "group"))
-}
+func inSentence(yardstick *evaluation.Scorecard) string { return yardstickNames[yardstick.Name].phrase }

@@ -39,7 +39,7 @@ the simplest kind that the best does not clearly beat.
 	flags.StringVar(&options.By, "by", "", "also rank the kinds within each level of this `FIELD`: group, cohort or an attribute")
 	flags.BoolVar(&options.EntryOnly, "entry-only", false, "use only what is known at admission, and test on those admitted later")
 	flags.Uint64Var(&options.Seed, "seed", 0, "the random seed `S` of fits and resamples")
-	show := views[*evaluation.Comparison]{{"leaderboard", printLeaderboard}, {"metrics", printStandings}}.addFlags(cmd)
+	show := views[*evaluation.Comparison]{{"leaderboard", printLeaderboard}, {"metrics", printStandings}}.addFlagsWithSummary(cmd, report.ComparisonSummary)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) (err error) {
 		if options.Kinds, err = scoring.FindKinds(*kinds); err != nil {
 			return fmt.Errorf("--kinds: %w", err)
@@ -53,24 +53,26 @@ the simplest kind that the best does not clearly beat.
 			return err
 		}
 		options.Policy = folder.Config.Policy
-		options.Progress = func(done int, next string) {
-			cmd.PrintErrf("Comparing %d of %d: %s\n", done+1, len(options.Kinds), next)
-		}
-		c, err := evaluation.Compare(cmd.Context(), table, options)
+		c, err := compareKinds(cmd, table, options)
 		if err != nil {
 			return err
 		}
 		all := &c.Boards[0]
-		cmd.PrintErrf("Fitted through %s, and tested on %d later rows with %d departures. Flags go to %s.\n", c.Through, all.Rows, all.Departures, c.Policy)
-		if err := show(c); err != nil {
-			return err
+		scope := fmt.Sprintf("Fitted through %s, and tested on %d later rows with %d departures. Flags go to %s.", c.Through, all.Rows, all.Departures, c.Policy)
+		notes := append([]string{scope}, c.Notes...)
+		if !readsSummary(cmd) {
+			notes = append(notes, all.Advice())
 		}
-		for _, line := range append(c.Notes, all.Advice()) {
-			cmd.PrintErrln(output.Printable(line))
-		}
-		return nil
+		return show(c, notes...)
 	}
 	return cmd
+}
+
+func compareKinds(cmd *cobra.Command, table *student.Table, options evaluation.CompareOptions) (*evaluation.Comparison, error) {
+	progress := output.Progress(cmd.ErrOrStderr(), "comparing kinds")
+	defer progress(1, 1)
+	options.Progress = func(done int, _ string) { progress(int64(done), int64(len(options.Kinds))) }
+	return evaluation.Compare(cmd.Context(), table, options)
 }
 
 // levelled starts a table whose first column is the level, if there is more than one board. The
@@ -130,13 +132,10 @@ func comparisonSection(cmd *cobra.Command) func(*config.Config, *student.Table) 
 		if err != nil {
 			return nil, fmt.Errorf("--%s: %w", flag, err)
 		}
-		progress := output.Progress(cmd.ErrOrStderr(), "comparing kinds")
-		defer progress(1, 1)
 		options := evaluation.CompareOptions{Kinds: kinds, Policy: cfg.Policy}
-		options.Progress = func(done int, _ string) { progress(int64(done), int64(len(kinds))) }
 		options.Through, _ = cmd.Flags().GetString("through")
 		options.Seed, _ = cmd.Flags().GetUint64("seed")
-		c, err := evaluation.Compare(cmd.Context(), table, options)
+		c, err := compareKinds(cmd, table, options)
 		switch {
 		case err == nil:
 			return report.ComparisonSection(c), nil

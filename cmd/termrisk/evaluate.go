@@ -1,12 +1,14 @@
 package main
 
 import (
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"termrisk/evaluation"
 	"termrisk/internal/output"
+	"termrisk/report"
 	"termrisk/scoring"
 )
 
@@ -31,7 +33,7 @@ random order, lowest GPA first, two snapshot classifiers and, on a simulated col
 	show := views[*evaluation.Result]{
 		{"metrics", printMetrics}, {"terms", printAUCs("term")}, {"indexes", printAUCs("term_index")},
 		{"calibration", printCalibration}, {"survival", printSurvival}, {"fairness", printFairness},
-	}.addFlags(cmd)
+	}.addFlagsWithSummary(cmd, report.EvaluationSummary)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		_, table, err := flags.load(cmd, true)
 		if err != nil {
@@ -45,12 +47,8 @@ random order, lowest GPA first, two snapshot classifiers and, on a simulated col
 		if err != nil {
 			return err
 		}
-		cmd.PrintErrf("Tested by %s.\n%d rows of %d students from %s to %s, with %d departures. Flags go to %s.\n",
-			r.Design, r.Rows, r.Students, r.From, r.Through, r.Departures, r.Policy)
-		for _, note := range r.Notes {
-			cmd.PrintErrln(note)
-		}
-		return show(r)
+		scope := fmt.Sprintf("%d rows of %d students from %s to %s, with %d departures. Flags go to %s.", r.Rows, r.Students, r.From, r.Through, r.Departures, r.Policy)
+		return show(r, append([]string{"Tested by " + r.Design + ".", scope}, r.Notes...)...)
 	}
 	return cmd
 }

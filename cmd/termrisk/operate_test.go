@@ -304,6 +304,7 @@ func checkScorecards(o *operated, exported string) {
 		value := func(name string) float64 { return card[name].(map[string]any)["value"].(float64) }
 		assert.InDelta(t, hits/flags, value("precision"), 1e-12)
 		assert.InDelta(t, hits/card["departures"].(float64), value("catch_rate"), 1e-12)
+		assert.Equal(t, card["catch_rate"], card["sensitivity"])
 		assert.Subset(t, slices.Collect(maps.Keys(card)), []string{"calibration", "fairness", "drift"})
 	}
 	assert.EventuallyWithT(t, func(c *assert.CollectT) {
@@ -312,6 +313,7 @@ func checkScorecards(o *operated, exported string) {
 		defer response.Body.Close()
 		metrics, _ := io.ReadAll(response.Body)
 		assert.Contains(c, string(metrics), fmt.Sprint("termrisk_scorecard_catch_rate ", cards[4]["catch_rate"].(map[string]any)["value"]))
+		assert.Contains(c, string(metrics), fmt.Sprint("termrisk_scorecard_sensitivity ", cards[4]["sensitivity"].(map[string]any)["value"]))
 		assert.Contains(c, string(metrics), `termrisk_scorecard_drift{input="gpa"}`)
 	}, testbed.Patience, 50*time.Millisecond)
 }

@@ -2,12 +2,14 @@ package main
 
 import (
 	"cmp"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
 
 	"termrisk/evaluation"
 	"termrisk/internal/output"
+	"termrisk/report"
 	"termrisk/scoring"
 )
 
@@ -30,7 +32,7 @@ can be invited at each precision; shares, what each invited share gives; f1, the
 		{"precisions", func(w io.Writer, p *evaluation.Plan) error { return printPrecisions(w, p, step) }},
 		{"shares", func(w io.Writer, p *evaluation.Plan) error { return printShares(w, p, step) }},
 		{"f1", printBestF1},
-	}.addFlags(cmd)
+	}.addFlagsWithSummary(cmd, report.PlanSummary)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		cfg, table, err := flags.load(cmd, false)
 		if err != nil {
@@ -46,9 +48,9 @@ can be invited at each precision; shares, what each invited share gives; f1, the
 			return err
 		}
 		all := plan.Stages[0]
-		cmd.PrintErrf("Tested by %s.\nAt a horizon of %d, %d of %d rows are leavers: inviting at random has a precision of %.1f%%.\n",
-			heldOut.Design, plan.Horizon, all.Leavers, all.Rows, 100*float64(all.Leavers)/float64(all.Rows))
-		return show(plan)
+		return show(plan, "Tested by "+heldOut.Design+".",
+			fmt.Sprintf("At a horizon of %d, %d of %d rows are leavers: inviting at random has a precision of %.1f%%.",
+				plan.Horizon, all.Leavers, all.Rows, 100*float64(all.Leavers)/float64(all.Rows)))
 	}
 	return cmd
 }
@@ -61,7 +63,7 @@ func stageCell(out *output.Table, stage evaluation.Stage) *output.Table {
 }
 
 func invitationCells(out *output.Table, i evaluation.Invitation) *output.Table {
-	return out.Number(i.Share).Number(i.PerTerm).Number(i.Sensitivity).Number(i.Precision)
+	return out.Number(i.Share).Count(i.PerTerm).Number(i.Sensitivity).Number(i.Precision)
 }
 
 func ruleCells(out *output.Table, rule evaluation.Rule) *output.Table {

@@ -91,6 +91,14 @@ func (t *Table) Number(x float64) *Table {
 	return t
 }
 
+// Count adds an average number of students, which on a terminal is whole.
+func (t *Table) Count(x float64) *Table {
+	if t.aligned != nil {
+		x = math.Round(x)
+	}
+	return t.Number(x)
+}
+
 // Int adds a whole number.
 func (t *Table) Int(n int) *Table {
 	t.cells = append(t.cells, strconv.Itoa(n))
