@@ -92,9 +92,22 @@ func (t *Table) termsWithRows() (terms []int) {
 // isLongEnoughToFinish is for colleges whose students finish at all stages, so that no one stage stands out.
 func (t *Table) isLongEnoughToFinish(terms []int) bool {
 	const leastTerms, leastYears = 8, 3
-	if len(terms) < leastTerms {
+	if len(terms) < leastTerms || len(terms) == leastTerms && t.keepsItsFirstIntake(terms) {
 		return false
 	}
 	first, last := t.Rules.Calendar.Terms[terms[0]], t.Rules.Calendar.Terms[terms[len(terms)-1]]
 	return last.Starts.After(first.Starts.AddDate(leastYears, 0, 0))
+}
+
+// keepsItsFirstIntake reports whether most of the first term's students are still there in the last. A four-year
+// college then has its first degrees just ahead of it.
+func (t *Table) keepsItsFirstIntake(terms []int) bool {
+	const enoughStudents = 10
+	kept := 0
+	for i := range t.Rows {
+		if row := &t.Rows[i]; row.Term == terms[len(terms)-1] && row.Index == len(terms) {
+			kept++
+		}
+	}
+	return kept >= enoughStudents && 2*kept > t.rows[terms[0]]
 }
