@@ -24,7 +24,7 @@ func (e *evidence) reach() part {
 	const widestPercent = 50
 	p := part{Title: "How many could advisors reach?"}
 	if isTooFew(e.result.Departures) {
-		p.addParagraph("%s", tooFewAnswer(e.result))
+		p.addParagraph("%s There is no invitation plan for the same reason.", tooFewAnswer(e.result))
 		return p
 	}
 	p.addParagraph("%s Of the students flagged in a term, %s left in it. A snapshot is the usual kind of attrition score: it asks whether a student will ever leave, "+

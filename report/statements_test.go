@@ -59,6 +59,7 @@ func TestWhatGoesWithAGroupIsNamed(t *testing.T) {
 		}
 		row.Group, row.Attributes[campus], row.Attributes[sex].Text = site, student.Value{Text: site}, route
 	}
+	options.Folds = 2 // a backtest would read the records again
 	page := written(t, table, options)
 	assert.Regexp(t, `Students are flagged more often than the rest if their route of entry is “access course” \(\d+% against [\d.]+%\)`, firstScreen(page))
 	assert.Contains(t, firstScreen(page), "Leavers are missed more often than the rest if their route of entry is “school”")
