@@ -3,8 +3,6 @@ package evaluation
 import (
 	"slices"
 	"strings"
-
-	"termrisk/student"
 )
 
 // Audit is how flags fall on the levels of one field.
@@ -12,12 +10,9 @@ type Audit struct {
 	Field  string       `json:"field"`
 	Label  string       `json:"-"`
 	Levels []AuditLevel `json:"levels"`
-	// Hidden counts the levels that have no line of their own, but share the last.
+	// Hidden counts the levels that have no line of their own, but are Pooled.
 	Hidden int `json:"hidden_levels"`
 }
-
-// SmallLevels ends the name of the line that hidden levels share.
-const SmallLevels = "(small groups)"
 
 // AuditLevel is the rows with one value of a field. A gap is its rate less that of everyone else, with an
 // interval that allows for all the other gaps that were looked at.
@@ -46,11 +41,10 @@ func (h *HeldOut) audit(pending *batch, flags []bool) []Audit {
 	audits := []Audit{}
 	var gaps gaps
 	for _, field := range h.auditedFields() {
-		parts := Split(h.Sample, field.Level)
+		parts, hidden := h.levels(field)
 		if len(parts) == 1 && parts[0].Key == NoLevel {
 			continue
 		}
-		parts, hidden := h.mergeSmall(parts)
 		withOutcomes, _ := HideSmall(parts, Part[string].outcomes)
 		audit := Audit{Field: field.Name, Label: field.Label, Levels: make([]AuditLevel, len(parts)), Hidden: hidden}
 		for i, part := range parts {
@@ -87,33 +81,15 @@ func (s *Sample) auditedFields() (fields []Field) {
 	return append(fields, Group)
 }
 
-// mergeSmall makes the levels that must be hidden into one, and counts them. Their sum is no secret, and
-// without it a few students of a third sex, say, would take all the women out of the audit.
-func (s *Sample) mergeSmall(levels []Part[string]) (merged []Part[string], count int) {
-	shown, hidden := HideSmall(levels, Part[string].size)
-	// One round is not enough where the same few students have been in several small groups.
-	for len(shown) > 0 && len(hidden) > 0 {
-		count = len(levels) - len(shown)
-		shown, hidden = HideSmall(append(shown, s.merge(hidden)), Part[string].size)
+// levels pools those that must be hidden, and counts them. Their sum is no secret, and without it a few
+// students of a third sex, say, would take all the women out of the audit.
+func (s *Sample) levels(field Field) (parts []Part[string], hidden int) {
+	small := field.smallLevels(s.Rows, everyRow)
+	students := field.countStudents(s.Rows, everyRow)
+	if len(small) == len(students) {
+		return nil, len(small)
 	}
-	if len(shown) == 0 {
-		return nil, len(levels)
-	}
-	return shown, count
-}
-
-// merge names the parts that are large enough to be named.
-func (s *Sample) merge(parts []Part[string]) Part[string] {
-	var names []string
-	isMerged := map[*student.Row]bool{}
-	for _, part := range parts {
-		if part.Students >= SmallestGroup {
-			names = append(names, part.Key)
-		}
-		for _, row := range part.Rows {
-			isMerged[row] = true
-		}
-	}
-	name := strings.Join(append(names, SmallLevels), " + ")
-	return Part[string]{name, s.where(func(row *student.Row) bool { return isMerged[row] })}
+	named := slices.DeleteFunc(slices.Clone(small), func(level string) bool { return students[level] < SmallestGroup })
+	name := strings.Join(append(named, Pooled), " + ")
+	return Split(s, field.pool(small, name).Level), len(small)
 }

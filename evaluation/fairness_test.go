@@ -123,7 +123,7 @@ func TestAnAuditGivesNoStudentAway(t *testing.T) {
 		},
 		"and small groups in which none did": {
 			map[string][2]int{"Harp": {6, 0}, "Lute": {7, 0}, "Law": {90, 20}, "Music": {60, 12}},
-			[]string{"Law 90 20", "Music 60 null", "(small groups) 13 null"}, 2,
+			[]string{"(small groups) 13 null", "Law 90 20", "Music 60 null"}, 2,
 		},
 		"one of two leaves nothing": {map[string][2]int{"Harp": {1, 1}, "Law": {90, 20}}, nil, 2},
 	} {
@@ -150,9 +150,9 @@ func TestARenamedSmallGroupIsStillSmall(t *testing.T) {
 			row.Group = []string{"Harp", "Harp Studies"}[row.Term]
 		}
 	}
-	levels, hidden := s.mergeSmall(Split(s, GroupOf))
+	levels, hidden := s.levels(Group)
 	require.Len(t, levels, 2)
-	assert.Equal(t, []any{"Law + (small groups)", 26, 3}, []any{levels[1].Key, levels[1].Students, hidden})
+	assert.Equal(t, []any{"Law + (small groups)", 26, 3}, []any{levels[0].Key, levels[0].Students, hidden})
 }
 
 func TestALotIsMeasuredOverAllItsDraws(t *testing.T) {

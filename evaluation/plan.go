@@ -182,7 +182,8 @@ func (s *Sample) catchByPercent(scores []float64) []float64 {
 
 // catchByLot is catchByPercent for a lot that is drawn afresh each term.
 func (s *Sample) catchByLot() []float64 {
-	leavers := s.where(func(row *student.Row) bool { return row.Outcome.Departed() })
+	leavers := &Sample{Rules: s.Rules, columns: s.columns}
+	leavers.places = slices.DeleteFunc(slices.Clone(s.places), func(i int32) bool { return !s.departed[i] })
 	caught := make([]float64, 101)
 	for percent := range caught {
 		caught[percent] = s.Value(leavers.CatchRate(func(int32) float64 { return float64(percent) / 100 }))

@@ -18,6 +18,35 @@ func (f Field) poolSmall(rows []*student.Row, counts func(*student.Row) bool) Fi
 	if f.Level == nil {
 		return Field{Level: func(*student.Row) string { return "" }}
 	}
+	return f.pool(f.smallLevels(rows, counts), Pooled)
+}
+
+func (f Field) smallLevels(rows []*student.Row, counts func(*student.Row) bool) (small []string) {
+	// The pool is counted again, as the same few students may have been in several small groups.
+	for {
+		students := f.pool(small, Pooled).countStudents(rows, counts)
+		_, hidden := HideSmall(slices.Sorted(maps.Keys(students)), func(level string) int { return students[level] })
+		hidden = slices.DeleteFunc(hidden, func(level string) bool { return level == Pooled })
+		if len(hidden) == 0 {
+			return small
+		}
+		small = append(small, hidden...)
+	}
+}
+
+// pool returns the field with one name for several of its levels.
+func (f Field) pool(levels []string, name string) Field {
+	sorted := slices.Sorted(slices.Values(levels))
+	return Field{f.Name, f.Label, func(row *student.Row) string {
+		level := f.Level(row)
+		if _, isPooled := slices.BinarySearch(sorted, level); isPooled {
+			return name
+		}
+		return level
+	}}
+}
+
+func (f Field) countStudents(rows []*student.Row, counts func(*student.Row) bool) map[string]int {
 	students := map[string]int{}
 	lastCounted := map[string]string{}
 	for _, row := range rows {
@@ -29,12 +58,5 @@ func (f Field) poolSmall(rows []*student.Row, counts func(*student.Row) bool) Fi
 		}
 		students[level] = size
 	}
-	_, hidden := HideSmall(slices.Sorted(maps.Keys(students)), func(level string) int { return students[level] })
-	return Field{Name: f.Name, Level: func(row *student.Row) string {
-		level := f.Level(row)
-		if _, isHidden := slices.BinarySearch(hidden, level); isHidden {
-			return Pooled
-		}
-		return level
-	}}
+	return students
 }

@@ -72,12 +72,6 @@ func Split[K int | string](s *Sample, key func(*student.Row) K) []Part[K] {
 	return parts
 }
 
-// where is the part of a sample whose rows pass a test. At least one must.
-func (s *Sample) where(keep func(*student.Row) bool) *Sample {
-	parts := Split(s, func(row *student.Row) int { return int(indicator(keep(row))) })
-	return parts[len(parts)-1].Sample
-}
-
 // TermOf is a key for Split: the calendar term.
 func TermOf(row *student.Row) int { return row.Term }
 
