@@ -13,6 +13,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"termrisk/scoring"
 	"termrisk/student"
 )
 
@@ -174,4 +175,25 @@ func TestNoTenthOfASmallRosterIsShown(t *testing.T) {
 		}
 		assert.Len(t, sampleOf(slices.Repeat([]string{"s"}, students)...).shownCalibration(hazards), tenths)
 	}
+}
+
+func TestAScorecardGivesNoLeaverAway(t *testing.T) {
+	s := sampleOf(slices.Repeat([]string{"l", "s", "s"}, 30)...)
+	model, err := scoring.Fit(t.Context(), s.Rules, s.Rows, scoring.FitOptions{Kind: scoring.DefaultKind})
+	require.NoError(t, err)
+	for i, row := range s.Rows {
+		row.Group = []string{"Law", "Music"}[i%2]
+	}
+	s.Rows[0].Group, s.Rows[1].Group = "Harp", "Harp"
+	measure := func(rows []*student.Row) (*RunResult, error) {
+		return MeasureRun(t.Context(), model, rows, model.Hazards(rows), slices.Repeat([]bool{true}, len(rows)))
+	}
+	card, err := measure(s.Rows)
+	require.NoError(t, err)
+	require.Len(t, card.Fairness[0].Levels, 2)
+	for _, level := range card.Fairness[0].Levels {
+		assert.Equal(t, 15, *level.Departures, level.Level)
+	}
+	_, err = measure(s.Rows[:3])
+	assert.ErrorIs(t, err, ErrLoneLeaver)
 }

@@ -3,6 +3,7 @@ package evaluation
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"math"
 
 	"gonum.org/v1/gonum/stat"
@@ -37,9 +38,15 @@ type Drift struct {
 	Shift *float64 `json:"shift"`
 }
 
+// ErrLoneLeaver says why a run with one departure is not measured.
+var ErrLoneLeaver = errors.New("only one student left, and the measures would tell their flag and rank")
+
 // MeasureRun judges what a boundary published for its rows, which are uncensored and in table order.
 func MeasureRun(ctx context.Context, model *scoring.Model, rows []*student.Row, hazards []float64, flags []bool) (*RunResult, error) {
 	h := &HeldOut{Sample: NewSample(model.Rules(), rows), Hazards: hazards}
+	if h.Departures() == 1 {
+		return nil, ErrLoneLeaver
+	}
 	r := &RunResult{Students: h.Students, Departures: h.Departures(), Calibration: h.shownCalibration(hazards), Drift: drift(model, rows)}
 	var pending batch
 	pending.add(h.Sensitivity(Certain(flags)), func(e Estimate) { r.Sensitivity, r.CatchRate = e, e })

@@ -89,8 +89,8 @@ func (r *Reader) resultOf(ctx context.Context, view *journal.View, run *journal.
 		return nil, "", err
 	}
 	result, err = evaluation.MeasureRun(ctx, model, rows, hazards, flags)
-	if result.Departures == 1 {
-		return nil, "not measured: only one student left, and the measures would tell their flag and rank", err
+	if errors.Is(err, evaluation.ErrLoneLeaver) {
+		return nil, "not measured: " + err.Error(), nil
 	}
 	return result, "", err
 }
