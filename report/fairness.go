@@ -160,16 +160,16 @@ func auditGrid(audit evaluation.Audit) grid {
 	t := grid{Caption: "By " + audit.Label, Header: []string{"", "Students", "Flagged"}}
 	lacksOutcomes := func(l evaluation.AuditLevel) bool { return l.Departures == nil }
 	if slices.ContainsFunc(audit.Levels, func(l evaluation.AuditLevel) bool { return !lacksOutcomes(l) }) {
-		t.Header = append(t.Header, "Leavers", "Leavers reached", "Missed that term", "Gap, in points", "Left per 100 expected", "F1")
+		t.Header = append(t.Header, "Departures", "Leavers reached", "Missed that term", "Gap, in points", "Left per 100 expected", "F1")
 	}
 	for _, l := range audit.Levels {
-		leavers := undefined
+		departures := undefined
 		if l.Departures != nil {
-			leavers = sprintf("%d", *l.Departures)
+			departures = sprintf("%d", *l.Departures)
 		}
 		row := []string{
 			l.Level, sprintf("%d", l.Students), percent(l.FlagRate.Value),
-			leavers, percent(l.CatchRate.Value), percent(l.FalseNegativeRate.Value), withInterval(l.FalseNegativeGap, points),
+			departures, percent(l.CatchRate.Value), percent(l.FalseNegativeRate.Value), withInterval(l.FalseNegativeGap, points),
 			withInterval(l.ObservedOverExpected, perHundred), twoPlaces(l.F1.Value),
 		}
 		t.add(row[:len(t.Header)]...)
