@@ -297,16 +297,18 @@ func checkScorecards(o *operated, exported string) {
 		}
 		var hits, flags float64
 		for _, row := range table {
-			if row["term"] == term && flagged[row["student_id"]] {
+			if row["term"] == term && flagged[row["student_id"]] && row["outcome"] != "" {
 				hits, flags = hits+number(t, row["departed"]), flags+1
 			}
 		}
 		value := func(name string) float64 { return card[name].(map[string]any)["value"].(float64) }
 		assert.InDelta(t, hits/flags, value("precision"), 1e-12)
 		assert.InDelta(t, hits/card["departures"].(float64), value("catch_rate"), 1e-12)
+		assert.Equal(t, card["catch_rate"], card["sensitivity"])
 		assert.Subset(t, slices.Collect(maps.Keys(card)), []string{"calibration", "fairness", "drift"})
 	}
 	o.awaitMetric(fmt.Sprint("termrisk_scorecard_catch_rate ", cards[4]["catch_rate"].(map[string]any)["value"]))
+	o.awaitMetric(fmt.Sprint("termrisk_scorecard_sensitivity ", cards[4]["sensitivity"].(map[string]any)["value"]))
 	o.awaitMetric(`termrisk_scorecard_drift{input="gpa"}`)
 }
 

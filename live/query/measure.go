@@ -89,6 +89,9 @@ func (r *Reader) resultOf(ctx context.Context, view *journal.View, run *journal.
 		return nil, "", err
 	}
 	result, err = evaluation.MeasureRun(ctx, model, rows, hazards, flags)
+	if errors.Is(err, evaluation.ErrLoneLeaver) {
+		return nil, "not measured: " + err.Error(), nil
+	}
 	return result, "", err
 }
 
