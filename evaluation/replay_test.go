@@ -209,3 +209,27 @@ func TestEnrolmentThatIsDatedByItsExportCannotBeReplayed(t *testing.T) {
 	_, err := evaluation.HoldOut(t.Context(), r.table(), evaluation.Options{})
 	assert.ErrorContains(t, err, "If time holds export dates, remove it")
 }
+
+// Hardly anyone leaves in their second term. A projection learns that from the past, and Weibull's curve cannot.
+func TestASurvivalKindIsJudgedByItsOwnCurve(t *testing.T) {
+	r := newRegistry(t, 1, 9)
+	for id := range 2000 {
+		for index, hazard := range []float64{0.3, 0.02, 0.4} {
+			r.add("enrolment", id, id%r.terms+index, -10, "enrolled,%d,,,", index+1)
+			if r.Float64() < hazard {
+				break
+			}
+		}
+	}
+	table := r.table()
+	secondHazardOf := func(kind string) float64 {
+		options := evaluation.Options{Policy: scoring.Policy{Capacity: scoring.HeadCount(5)}, Fit: scoring.FitOptions{Kind: kind}, Through: "T3"}
+		heldOut, err := evaluation.HoldOut(t.Context(), table, options)
+		require.NoError(t, err)
+		result, err := heldOut.Evaluate(t.Context(), 3, 0)
+		require.NoError(t, err)
+		return 1 - result.Survival[1].Predicted/result.Survival[0].Predicted
+	}
+	assert.Less(t, secondHazardOf("logistic"), 0.05)
+	assert.Greater(t, secondHazardOf("weibull"), 0.15)
+}

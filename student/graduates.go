@@ -15,7 +15,7 @@ func (t *Table) CheckGraduates() error {
 		return nil
 	}
 	return fmt.Errorf("%s and nobody has graduated, so graduates would count as leavers: "+
-		"add enrolment records with the status graduated, or set graduates: false if nobody ever does", sign)
+		"add enrolment records with the status graduated, or set graduates: false if nobody has yet, or ever does", sign)
 }
 
 // tally counts rows with a known outcome.
@@ -29,8 +29,8 @@ func (t tally) rate() float64 { return t.departed / t.rows }
 
 // isFarAbove reports whether so many more have left than of some others that it cannot be chance, or ordinary leaving.
 func (t tally) isFarAbove(others tally) bool {
-	const enoughLeavers = 10
-	return t.departed >= enoughLeavers && others.rows >= enoughLeavers && farAbove([]float64{others.rate()}, t.rate())
+	const enough = 20
+	return t.departed >= enough && others.rows >= enough && farAbove([]float64{others.rate()}, t.rate())
 }
 
 // signOfGraduates says what shows that some students must have finished, or gives the empty text.
@@ -39,7 +39,7 @@ func (t *Table) signOfGraduates() string {
 	var earlier tally
 	for index := 1; index < len(byIndex); index++ {
 		if at := byIndex[index]; at.isFarAbove(earlier) && at.rate() >= finishingShare(index) {
-			return fmt.Sprintf("%.0f%% of students go after their term %d, against %.0f%% a term before that,", 100*at.rate(), index, 100*earlier.rate())
+			return fmt.Sprintf("%.0f%% of students go after their term %d, against %.0f%% in each earlier term,", 100*at.rate(), index, 100*earlier.rate())
 		}
 		earlier = earlier.plus(byIndex[index])
 	}
@@ -73,7 +73,8 @@ func (t *Table) tallyByIndex() []tally {
 			byIndex = append(byIndex, tally{})
 		}
 		byIndex[row.Index].rows++
-		if row.Outcome == Left {
+		comesBack := i+1 < len(t.Rows) && t.Rows[i+1].Student == row.Student // as from a placement year
+		if row.Outcome == Left && !comesBack {
 			byIndex[row.Index].departed++
 		}
 	}

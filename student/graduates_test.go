@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 
@@ -48,4 +49,39 @@ func TestMissingDegreesShowInTheShapeOfLeaving(t *testing.T) {
 		rules.NoGraduates = true
 		assert.NoError(t, table.CheckGraduates(), c.name)
 	}
+}
+
+// yearly makes a college of nine terms, a year apart, from the records of each kind of student.
+func yearly(t *testing.T, countByRecords map[string]int) *student.Table {
+	rules := newRules()
+	var terms []student.Term
+	for n := range 9 {
+		terms = append(terms, student.Term{ID: fmt.Sprint("T", n), Starts: day("2010-09-01").AddDate(n, 0, 0)})
+	}
+	rules.Calendar = student.NewCalendar(terms, time.UTC, 14)
+	var careers []student.Career
+	for records, count := range countByRecords {
+		for range count {
+			careers = append(careers, load(t, rules, records).Career(fmt.Sprint(len(careers)), student.AtStart))
+		}
+	}
+	return student.NewTable(rules, careers, day("2030-01-01"))
+}
+
+func enrolledIn(terms ...int) string {
+	records := fmt.Sprintf("T%d enrolled term_index=1", terms[0])
+	for _, term := range terms[1:] {
+		records += fmt.Sprintf("; T%d enrolled", term)
+	}
+	return records
+}
+
+func TestAYearAwayIsNoSignOfDegrees(t *testing.T) {
+	table := yearly(t, map[string]int{enrolledIn(0, 1, 2, 3, 4, 5): 50, enrolledIn(0, 1, 2, 5): 50, enrolledIn(0): 3, enrolledIn(0, 1): 30})
+	assert.NoError(t, table.CheckGraduates())
+}
+
+func TestYearsWithoutADegreeStopAFitOnceTheFirstIntakeCouldHaveFinished(t *testing.T) {
+	assert.NoError(t, yearly(t, map[string]int{enrolledIn(0, 1, 2, 3, 4, 5, 6, 7): 50}).CheckGraduates())
+	assert.ErrorContains(t, yearly(t, map[string]int{enrolledIn(0, 1, 2, 3, 4, 5, 6, 7, 8): 50}).CheckGraduates(), "9 terms have rows")
 }

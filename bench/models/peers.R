@@ -77,10 +77,6 @@ peers <- list(
     fit <- survival::coxph(formula_of(NULL, "survival::Surv(index - 1, index, departed)"), train, ties = "efron")
     function() with_baselines(coef(fit))
   }),
-  pem = list("glm", TRUE, function() {
-    fit <- glm(formula_of("baseline"), poisson, train, control = exactly)
-    function() with_baselines(coef(fit))
-  }),
   "competing-risks" = list("nnet", FALSE, function() {
     fit <- nnet::multinom(formula_of("baseline", "outcome"), train, maxit = 500, trace = FALSE)
     function() rowSums(predict(fit, test, "probs")[, intersect(fit$lev, c("left", "transferred")), drop = FALSE])

@@ -114,6 +114,18 @@ def ridge(train: Table) -> Scorer:
     return lambda t: search.decision_function(t.with_baselines)
 
 
+def poisson_by_term(train: Table) -> Scorer:
+    """A term_index with under 10 departures a column takes the fit on all of them."""
+
+    def fit(rows: Any) -> Any:
+        return PoissonRegressor(alpha=1e-9, solver="newton-cholesky").fit(train.with_baselines[rows], train.departed[rows])
+
+    shared = fit(slice(None))
+    terms = [train.baseline == b for b in range(train.baseline.max() + 1)]
+    fits = [fit(rows) if train.departed[rows].sum() >= 10 * train.columns.shape[1] else shared for rows in terms]
+    return lambda t: np.stack([f.predict(t.with_baselines) for f in fits])[t.baseline, np.arange(len(t.baseline))]
+
+
 def boosted(train: Table) -> Scorer:
     settings = {
         "objective": "binary:logistic",
@@ -239,7 +251,7 @@ def linear_svm() -> Any:
 PEERS: dict[str, tuple[str, Callable[[Table], Scorer]]] = {
     "logistic": ("scikit-learn", classifier(LogisticRegression(C=1e6, solver="newton-cholesky"), "with_baselines")),
     "ridge": ("scikit-learn", ridge),
-    "pem": ("scikit-learn", classifier(PoissonRegressor(alpha=1e-9, solver="newton-cholesky"), "with_baselines")),
+    "pem": ("scikit-learn", poisson_by_term),
     "mtlr": ("pycox", mtlr(nn.Linear)),
     "naive-bayes": ("scikit-learn", classifier(GaussianNB(var_smoothing=0.001), "with_index")),
     "svm-linear": ("scikit-learn", classifier(linear_svm(), "with_baselines")),

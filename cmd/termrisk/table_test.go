@@ -65,7 +65,7 @@ func TestRowsIndexesAndOutcomes(t *testing.T) {
 		"a summer has no row":                    {"T3,enrolled SU,enrolled", "", "T3,1,left"},
 		"graduating in the summer":               {"T3,enrolled SU,graduated", "", "T3,1,graduated"},
 		"back from leave":                        {"T1,enrolled T2,leave T3,leave T4,enrolled", "", "T1,1,stayed T4,2,left"},
-		"a leave that is still running":          {"T3,enrolled T4,leave T5,leave", "", "T3,1,stayed"},
+		"a leave that is still running":          {"T3,enrolled T4,leave T5,leave", "", "T3,1,"},
 		"never back from leave":                  {"T1,enrolled T2,leave", "", "T1,1,left"},
 		"an exit from leave":                     {"T1,enrolled T2,leave T3,transferred", "", "T1,1,transferred"},
 		"who comes back gets rows again":         {"T1,enrolled T3,enrolled T4,enrolled", "", "T1,1,left T3,2,stayed T4,3,left"},

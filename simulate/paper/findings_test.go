@@ -1,6 +1,7 @@
 package paper
 
 import (
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -43,4 +44,12 @@ func TestFindingsJudgeTheMeanOverTheSeeds(t *testing.T) {
 		assert.InDelta(t, test.lifeTableError, lifeTable.Mean, 1e-9, name)
 		assert.Equal(t, test.holds, lifeTable.Holds, name)
 	}
+}
+
+func TestWhatRandomFlagsCatchIsShown(t *testing.T) {
+	random := evaluation.Scorecard{Metrics: map[string]evaluation.Estimate{"catch_rate": {Value: 0.4}}}
+	found := findings([]trial{{cards: map[string]evaluation.Scorecard{evaluation.Random: random}}})
+	at := slices.IndexFunc(found, func(f Finding) bool { return f.Name == "random flags catch, %" })
+	require.GreaterOrEqual(t, at, 0)
+	assert.Equal(t, 40.0, found[at].Mean)
 }

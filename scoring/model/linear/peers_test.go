@@ -75,14 +75,12 @@ func TestFitsAgreeWithR(t *testing.T) {
 		m := d.model(maximum{beta: beta}, nil)
 		agree(name, m, m.Slopes, 1e-6)
 	}
-	poisson, err := poissonEffects(ctx, data) // which pem fits to each term, and to all together
+	pem, err := PiecewiseExponential(ctx, data, model.Options{})
 	require.NoError(t, err)
-	pem := &Piecewise{}
-	levels, err := Offset(ctx, data, data.Scores(func(_ int, x []float64) float64 { return poisson.add(0, x) }), true)
-	require.NoError(t, err)
-	pem.Model = *levels
-	pem.Effects = *poisson
-	agree("pem", pem, pem.Slopes, 1e-6)
+	for j, slope := range answers["pem"].Slopes { // of all terms together; each term's own come from the same fit on its rows
+		assert.InDelta(t, slope, pem.Slopes[j].Value, 1e-6)
+		assert.InDelta(t, answers["pem"].Errors[j], pem.Slopes[j].StdError, 1e-6)
+	}
 	competing, err := CompetingRisks(ctx, data, model.Options{})
 	require.NoError(t, err)
 	agree("competing", competing, competing.Left.Slopes, 0.005) // ours has the weak penalty
