@@ -108,8 +108,9 @@ func (v *View) accepts(gap Gap) bool {
 	if gap.isInexact() {
 		return slices.Contains(v.Accepted, gap)
 	}
+	isRepeat := v.isCutAgain(gap)
 	coversStart := func(a Gap) bool {
-		sameRecords := a.Partition == gap.Partition && (gap.Epochs == "" || gap.Epochs == a.Epochs)
+		sameRecords := a.Partition == gap.Partition && (!isRepeat || a.Epochs == gap.Epochs)
 		return sameRecords && !a.isInexact() && a.From <= gap.From && gap.From < a.To
 	}
 	for gap.From < gap.To {
@@ -120,6 +121,14 @@ func (v *View) accepts(gap Gap) bool {
 		gap.From = v.Accepted[at].To
 	}
 	return true
+}
+
+// isCutAgain reports whether a gap's records had taken the offsets of others, whose loss was accepted.
+func (v *View) isCutAgain(gap Gap) bool {
+	return gap.Epochs != "" && slices.ContainsFunc(v.Accepted, func(a Gap) bool {
+		overlaps := a.Partition == gap.Partition && a.From < gap.To && gap.From < a.To
+		return overlaps && a.Epochs != "" && a.Epochs != gap.Epochs
+	})
 }
 
 // noteLostEntries makes a gap of a journal that starts late, or that has taken an earlier one's place.
