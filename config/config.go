@@ -63,6 +63,7 @@ type file struct {
 	Files          files          `yaml:"files"`
 	Aliases        yaml.Node      `yaml:"aliases"`
 	ExactIDs       bool           `yaml:"exact_ids"`
+	ExactCourses   *bool          `yaml:"exact_courses"`
 	SchemaRegistry SchemaRegistry `yaml:"schema_registry"`
 }
 
@@ -122,6 +123,7 @@ func parse(text []byte, dir string) (*Config, error) {
 	if err != nil {
 		return nil, err
 	}
+	rules.Scale.ExactCourses = rules.Scale.Retakes != student.AllAttempts && *cmp.Or(f.ExactCourses, &f.ExactIDs)
 	policy, err := f.Flags.policy()
 	if err != nil {
 		return nil, err

@@ -21,7 +21,7 @@ func (s *settler) findClashes(thing []*version) {
 			continue
 		}
 		for i, later := range tie[1:] {
-			if earlier := tie[i]; !s.names.Agree(&earlier.Fact, &later.Fact) && !later.replaces(tie[:i+1]) {
+			if earlier := tie[i]; later.standingAfter(tie[:i+1]).clashes(&earlier.Fact, &later.Fact, s.names) {
 				s.found.addClash(s.id, earlier, later, s.names)
 				return
 			}
@@ -29,19 +29,31 @@ func (s *settler) findClashes(thing []*version) {
 	}
 }
 
-// replaces reports whether a row is meant to win over the last of those before it.
-func (v *version) replaces(before []*version) bool {
+// standing is what the sources of two rows of one time say about the later.
+type standing struct {
+	wins         bool // it is meant to replace
+	listsLeavers bool // it is from a list of graduates or of leavers, which is there to end what a roster began
+}
+
+// clashes is the rule for files and topics alike.
+func (s standing) clashes(earlier, later *student.Fact, names *student.Names) bool {
+	isTakenBack := earlier.Code == student.Retracted || later.Code == student.Retracted
+	endsEnrolment := s.listsLeavers && earlier.Kind == student.KindStatus && earlier.Code == student.Enrolled
+	return !s.wins && !isTakenBack && !endsEnrolment && !names.Agree(earlier, later)
+}
+
+// standingAfter sets a row against the last of those before it.
+func (v *version) standingAfter(before []*version) standing {
 	earlier := before[len(before)-1]
 	switch {
-	case v.file.repeats == student.Last, v.Code == student.Retracted, earlier.Code == student.Retracted:
-		return true
+	case v.file.repeats == student.Last:
+		return standing{wins: true}
 	case v.file.Source() == earlier.file.Source():
-		return v.file != earlier.file && v.file.Source().Snapshot == config.FullSnapshots
+		return standing{wins: v.file != earlier.file && v.file.Source().Snapshot == config.FullSnapshots}
 	case v.file.sharesRowsWith(earlier.file): // a second source may say more of a row that the first has read
-		return slices.ContainsFunc(before, func(b *version) bool { return b.line == v.line && b.file.sharesRowsWith(v.file) })
+		return standing{wins: slices.ContainsFunc(before, func(b *version) bool { return b.line == v.line && b.file.sharesRowsWith(v.file) })}
 	}
-	// A list of graduates or of leavers is there to end what the roster began.
-	return v.Kind == student.KindStatus && earlier.Code == student.Enrolled
+	return standing{listsLeavers: v.file.listsLeavers}
 }
 
 // clash is two rows that give one fact different values, with nothing to say which is newer.
@@ -122,7 +134,7 @@ func (c *clash) compare(earlier, later source.Cells, cfg *config.Config, sources
 }
 
 var repeatsAdvice = map[student.Repeats]string{
-	student.Sum:         "repeats: sum (they add up)",
+	student.Sum:         "repeats: sum (they add up, if they share a time)",
 	student.Best:        "repeats: best (the better counts)",
 	student.AnyEnrolled: "repeats: any_enrolled (the enrolled row counts)",
 	student.Last:        "repeats: last (the later wins)",

@@ -1,6 +1,8 @@
 package dataset
 
 import (
+	"cmp"
+	"fmt"
 	"slices"
 
 	"termrisk/config"
@@ -16,28 +18,34 @@ func (f *readFile) combinesWith(other *readFile) bool {
 	return f == other || f.repeats == other.repeats && !isSnapshot
 }
 
+// combinesWith adds up no rows across a student's ids, since those are mostly copies of each other.
+func (v *version) combinesWith(other *version) bool {
+	return v.file.combinesWith(other.file) && (v.SentAs == other.SentAs || v.file.repeats != student.Sum)
+}
+
 // combine gives all the rows that combine the value that they make together. It leaves them in place, so
 // that each can still be published whole, and whichever comes last says the same.
 func (s *settler) combine(thing []*version) {
 	if len(thing) == 1 {
 		return
 	}
-	var done []*readFile
+	var done []*version
 	for _, v := range thing {
-		if file := v.file; file.repeats.Combines() && !slices.ContainsFunc(done, file.combinesWith) {
-			done = append(done, file)
-			s.combineOverTime(slices.DeleteFunc(slices.Clone(thing), func(other *version) bool { return !file.combinesWith(other.file) }))
+		if v.file.repeats.Combines() && !slices.ContainsFunc(done, v.combinesWith) {
+			done = append(done, v)
+			pool := slices.DeleteFunc(slices.Clone(thing), func(other *version) bool { return !v.combinesWith(other) })
+			slices.SortStableFunc(pool, func(a, b *version) int { return cmp.Compare(a.Time, b.Time) })
+			s.combineOverTime(pool)
 		}
 	}
 }
 
-// combineOverTime lets the rows of each time replace the earlier ones of the same parts. Without a key, that is all of them.
+// combineOverTime gives the rows of each time the value of all the parts that stand by then.
 func (s *settler) combineOverTime(pool []*version) {
 	var parts []version // as their rows gave them
 	for tie := range ties(pool) {
-		parts = slices.DeleteFunc(parts, func(earlier version) bool {
-			return slices.ContainsFunc(tie, func(v *version) bool { return v.part == earlier.part })
-		})
+		s.doubtParts(parts, tie)
+		parts = slices.DeleteFunc(parts, func(earlier version) bool { return slices.ContainsFunc(tie, earlier.givesWayTo) })
 		for _, v := range tie {
 			if v.Code != student.Retracted {
 				parts = append(parts, *v)
@@ -49,11 +57,45 @@ func (s *settler) combineOverTime(pool []*version) {
 		}
 		s.changed = true
 		for _, v := range tie {
-			// A row cannot give a group or an attribute without a status, so such a retraction cannot become a value.
-			v.dropped = v.Code == student.Retracted && !v.Kind.Covers()
-			v.TakeValue(&value)
+			v.become(&value)
 		}
 	}
+}
+
+// givesWayTo reports whether a row of a later time replaces this one. A resit does not: the better of the two counts.
+func (v *version) givesWayTo(later *version) bool {
+	if later.Code == student.Retracted {
+		return v.part == later.part && v.SentAs == later.SentAs
+	}
+	isResit := v.file.repeats == student.Best && v.Kind.Repeats() == student.Best && !later.isChange
+	return v.part == later.part && !isResit
+}
+
+// doubtParts reports a row that may either replace one of an earlier time or go with it, where no key says which.
+func (s *settler) doubtParts(parts []version, tie []*version) {
+	later := tie[0]
+	way := later.file.repeats
+	if len(parts) == 0 || way != later.Kind.Repeats() || !later.Kind.Covers() || len(later.file.Source().Key) > 0 {
+		return
+	}
+	earlier := slices.MinFunc(parts, func(a, b version) int { return student.CompareStatuses(a.status, b.status) })
+	isSettled := func(v *version) bool {
+		if v.isChange || v.Code == student.Retracted {
+			return true
+		}
+		endsEnrolment := v.file.listsLeavers && v.file.Source() != earlier.file.Source()
+		return way == student.AnyEnrolled && (endsEnrolment || earlier.status != student.Enrolled || student.CompareStatuses(v.status, earlier.status) <= 0)
+	}
+	if way == student.Best || slices.ContainsFunc(tie, isSettled) {
+		return
+	}
+	advice := "key: COLUMN, with the column that tells the parts apart"
+	if later.Kind == student.KindInvoice {
+		advice += ", and set fees.apply_credits if payments are rows of their own"
+	}
+	s.found.addFlaw(&flaw{later.origin, fmt.Errorf("%s and %s have different times, so repeats: %s cannot tell whether the later replaces "+
+		"the earlier or goes with it: student %q has %s and then %s%s. Give the source %s; if a later row always replaces, take repeats away",
+		earlier.origin, later.origin, way, s.id, describeValue(&earlier.Fact, s.names), describeValue(&later.Fact, s.names), describeThing(&later.Fact, s.names), advice)})
 }
 
 // valueOf reports false if there are no parts, or they disagree in what their source's way does not combine.

@@ -5,14 +5,18 @@ import (
 	"path/filepath"
 	"regexp"
 	"strings"
+	"time"
 )
 
 var (
 	digits = regexp.MustCompile(`\d+`)
-	// dayOrMonthFirst finds dates such as 10-02-2025, 10-02-25, 10022025, 2-2025 and 10feb2025.
+	// dayOrMonthFirst finds dates such as 10-02-2025, 10-02-25, 10022025, 100225, 2-2025 and 10feb2025.
 	dayOrMonthFirst = regexp.MustCompile(`(^|\D)(\d\d?[-_. ](19|20)\d\d|\d\d?[-_.]\d\d?[-_.]\d\d|(0[1-9]|[12]\d|3[01])(0[1-9]|[12]\d|3[01])20\d\d|` +
+		`((0[1-9]|[12]\d|3[01])(0[1-9]|1[0-2])|(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01]))\d\d|` +
 		`\d\d?[-_. ]?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-_. ]?\d+)($|\D)`)
-	yearFirst = regexp.MustCompile(`(19|20)\d\d[-_. ]?(0[1-9]|1[0-2])`)
+	yearFirst  = regexp.MustCompile(`(19|20)\d\d[-_. ]?(0[1-9]|1[0-2])`)
+	wholeDate  = regexp.MustCompile(`((?:19|20)\d\d)[-_. ]?(\d\d)[-_. ]?(\d\d)`)
+	partNumber = regexp.MustCompile(`(?i)(part|page|chunk)[-_. ]?\d`)
 )
 
 // sortName is a file's name in lower case, with its numbers padded so that 9 comes before 10.
@@ -49,4 +53,14 @@ func hasYearLast(path string) bool {
 	name := strings.ToLower(filepath.Base(path))
 	wrong, right := dayOrMonthFirst.FindStringIndex(name), yearFirst.FindStringIndex(name)
 	return wrong != nil && (right == nil || wrong[0]+1 < right[0])
+}
+
+// dayInName finds the start of a day that a file's name gives with its year first.
+func dayInName(path string, zone *time.Location) (time.Time, bool) {
+	found := wholeDate.FindStringSubmatch(filepath.Base(path))
+	if found == nil {
+		return time.Time{}, false
+	}
+	day, err := time.ParseInLocation("20060102", strings.Join(found[1:], ""), zone)
+	return day, err == nil
 }

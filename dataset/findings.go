@@ -20,7 +20,13 @@ type findings struct {
 
 	mutex   sync.Mutex
 	clashes map[*config.Source]*fileClash // the first of each
-	respelt map[*config.Source]*respelling
+	flaws   map[*config.Source]*flaw      // likewise
+}
+
+// flaw is what is wrong with a row beside an earlier one, other than a clash.
+type flaw struct {
+	row origin
+	err error
 }
 
 // fileClash is a clash whose rows can be read again.
@@ -30,11 +36,15 @@ type fileClash struct {
 }
 
 func newFindings(f *Folder, files []*readFile) *findings {
-	found := &findings{folder: f, clashes: map[*config.Source]*fileClash{}, respelt: map[*config.Source]*respelling{}}
+	found := &findings{folder: f, clashes: map[*config.Source]*fileClash{}, flaws: map[*config.Source]*flaw{}}
 	found.bySource = slices.Collect(runs(files, func(a, b *readFile) bool { return a.Source() == b.Source() }))
 	for _, series := range found.bySource {
-		if s := series[0].Source(); mayOverlap(s) && linkSeries(series) || hasParts(s) {
+		if s := series[0].Source(); mayOverlap(s) && f.linkSeries(series) || s.Repeats().Combines() || hasParts(s) {
 			found.needsEveryStudent = true
+		}
+		enrols := slices.ContainsFunc(series, func(file *readFile) bool { return file.notes.hasEnrolled })
+		for _, file := range series {
+			file.listsLeavers = !enrols
 		}
 	}
 	return found
@@ -55,11 +65,11 @@ func (f *findings) addClash(id string, earlier, later *version, names *student.N
 	first.count++
 }
 
-func (f *findings) addRespelling(r *respelling) {
+func (f *findings) addFlaw(r *flaw) {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	if first := f.respelt[r.row.file.Source()]; first == nil || r.row.precedes(first.row) {
-		f.respelt[r.row.file.Source()] = r
+	if first := f.flaws[r.row.file.Source()]; first == nil || r.row.precedes(first.row) {
+		f.flaws[r.row.file.Source()] = r
 	}
 }
 
@@ -71,23 +81,26 @@ func (f *findings) faults() (faults []error) {
 		s := series[0].Source()
 		switch {
 		case s.Snapshot == config.FullSnapshots:
-			faults = append(faults, checkOrder(series))
+			faults = append(faults, checkOrder(series), checkWhole(series))
 		case mayOverlap(s):
 			faults = append(faults, checkUndeclared(series))
 		}
 		if c := f.clashes[s]; c != nil {
 			faults = append(faults, f.explain(c))
 		}
-		if r := f.respelt[s]; r != nil {
+		if r := f.flaws[s]; r != nil {
 			faults = append(faults, r.err)
 		}
 		together := newNotes(s.Feed, cfg.Rules, nil)
 		for _, file := range series {
+			if s.Snapshot == config.FullSnapshots {
+				together.forgetReplaced(file.notes)
+			}
 			together.merge(file.notes)
 		}
-		faults = append(faults, together.checkCredits(cfg.Rules))
 		all = append(all, together)
 	}
+	faults = append(faults, checkCredits(all, cfg.Rules))
 	if !cfg.ExactIDs {
 		faults = append(faults, checkCategories(all)...)
 	}

@@ -3,6 +3,7 @@ package dataset
 import (
 	"cmp"
 	"fmt"
+	"maps"
 
 	"termrisk/source"
 	"termrisk/student"
@@ -15,6 +16,7 @@ type notes struct {
 
 	withCredits, withoutCredits string // the first place of each
 	categories                  []category
+	hasEnrolled, hasPaid        bool // some status, and some invoice
 
 	countsScopes bool
 	scopes       map[scope]int // facts
@@ -25,7 +27,13 @@ type notes struct {
 type category struct {
 	field  student.Field
 	name   string
-	places map[string]string
+	places map[usage]string
+}
+
+// usage is a code and, if its row is undated and so can be replaced without trace, its term.
+type usage struct {
+	code string
+	term student.Name
 }
 
 // scope is a stretch of the records that a file either has rows for or does not.
@@ -44,7 +52,7 @@ func newNotes(feed student.Feed, rules *student.Rules, place func(line int) stri
 	specs, fields := feed.Fields(rules.Attributes)
 	for _, field := range fields {
 		if spec := specs[field]; spec.Type == student.TypeText && !spec.Identifies {
-			n.categories = append(n.categories, category{field, spec.Name, map[string]string{}})
+			n.categories = append(n.categories, category{field, spec.Name, map[usage]string{}})
 		}
 	}
 	return n
@@ -62,6 +70,9 @@ func (n *notes) add(r *source.Reading, line int, names *student.Names) {
 	if r.Facts[0].Code == student.Retracted {
 		return
 	}
+	fact := &r.Facts[0]
+	n.hasEnrolled = n.hasEnrolled || fact.Kind == student.KindStatus && fact.Code == student.Enrolled
+	n.hasPaid = n.hasPaid || fact.Kind == student.KindInvoice && fact.Weight <= 0
 	if n.feed == student.Grades {
 		first := &n.withoutCredits
 		if student.GivesCredits(r.Record) {
@@ -71,10 +82,25 @@ func (n *notes) add(r *source.Reading, line int, names *student.Names) {
 			*first = n.place(line)
 		}
 	}
+	var term student.Name
+	if fact.Undated {
+		term = fact.Term
+	}
 	for _, c := range n.categories {
-		if code := r.Record[c.field]; len(code) > 0 && c.places[string(code)] == "" {
-			c.places[string(code)] = n.place(line)
+		if code := r.Record[c.field]; len(code) > 0 && c.places[usage{string(code), term}] == "" {
+			c.places[usage{string(code), term}] = n.place(line)
 		}
+	}
+}
+
+// forgetReplaced drops the codes of the terms for which a later snapshot gives its own.
+func (n *notes) forgetReplaced(later *notes) {
+	for i, c := range n.categories {
+		terms := map[student.Name]bool{}
+		for u := range later.categories[i].places {
+			terms[u.term] = u.term != 0
+		}
+		maps.DeleteFunc(c.places, func(u usage, _ string) bool { return terms[u.term] })
 	}
 }
 
@@ -94,10 +120,14 @@ func (n *notes) merge(later *notes) {
 }
 
 // checkCredits fails if some grades have credits and others do not, since one credit is then a poor guess.
-func (n *notes) checkCredits(rules *student.Rules) error {
-	if n.withCredits == "" || n.withoutCredits == "" || rules.Scale.BlankCredits != nil {
+func checkCredits(all []*notes, rules *student.Rules) error {
+	var with, without string
+	for _, n := range all {
+		with, without = cmp.Or(with, n.withCredits), cmp.Or(without, n.withoutCredits)
+	}
+	if with == "" || without == "" || rules.Scale.BlankCredits != nil {
 		return nil
 	}
 	return fmt.Errorf("%s: this grade has no credits, while others do (%s); fill them in, or say what a blank is worth "+
-		"with grades.blank_credits, which is 0 for courses that carry no credit", n.withoutCredits, n.withCredits)
+		"with grades.blank_credits, which is 0 for courses that carry no credit", without, with)
 }

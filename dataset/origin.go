@@ -15,6 +15,8 @@ type readFile struct {
 	notes   *notes
 	series  []*readFile // all its source's files, if they have to be set against each other
 	overlap overlap
+	// listsLeavers says that no row of its source enrols anyone.
+	listsLeavers bool
 }
 
 // sharesRowsWith reports whether two sources read one table.

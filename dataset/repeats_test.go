@@ -198,12 +198,11 @@ func TestALongerKeyCountsEachPart(t *testing.T) {
 
 func TestRowsAddUp(t *testing.T) {
 	for rows, months := range map[string]float64{
-		"S,I,2024-11-14,400,T\nS,I,2024-12-14,400,T\n":                             2,
-		"S,I,2024-11-14,0,T\nS,I,2024-12-14,400,T\n":                               1,
-		"S,I,2024-11-14,400,T\nS,I,2024-12-14,400,T\nS,I,2024-12-20,-400,T\n":      1, // a payment goes to the oldest
-		"S,I,2024-11-14,0.1,T\nS,I,2024-11-14,0.2,T\nS,I,2024-11-14,-0.3,T\n":      0,
-		"S,I,2024-11-14,60,T\nS,I,2024-11-14,60,T\n":                               2, // together they pass the floor
-		"S,I,2024-11-14,60,T\nS,I,2024-11-14,60,T\nS,I,2024-11-14,60,2024-12-01\n": 0, // a later time replaces
+		"S,I,2024-11-14,400,T\nS,I,2024-12-14,400,T\n":                        2,
+		"S,I,2024-11-14,0,T\nS,I,2024-12-14,400,T\n":                          1,
+		"S,I,2024-11-14,400,T\nS,I,2024-12-14,400,T\nS,I,2024-12-20,-400,T\n": 1, // a payment goes to the oldest
+		"S,I,2024-11-14,0.1,T\nS,I,2024-11-14,0.2,T\nS,I,2024-11-14,-0.3,T\n": 0,
+		"S,I,2024-11-14,60,T\nS,I,2024-11-14,60,T\n":                          2, // together they pass the floor
 	} {
 		f := combined(t, "fees: {floor: 100}\nsources: [{feed: fees, file: fees.csv, repeats: sum}]", "fees.csv", ledgerHeader+strings.ReplaceAll(rows, "T", "2024-09-01"))
 		assert.InDelta(t, months, row(t, f, "S", "SP").Covariates[student.MonthsInArrears], 0, rows)

@@ -43,7 +43,7 @@ func CheckTopics(ctx context.Context, cfg *config.Config, topics []string, sampl
 		}
 		c.Faults = append(c.Faults, across.endTopic()...)
 	}
-	c.Faults = append(c.Faults, across.misspelt()...)
+	c.Faults = append(c.Faults, across.acrossTopics()...)
 	c.doubtMappings()
 	return c, nil
 }

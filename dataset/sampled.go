@@ -24,11 +24,12 @@ type sampled struct {
 	ids      map[string]sampledID // by bare id
 	respelt  error                // the first id that came in two spellings
 
-	topic   string
-	place   string // of the record at hand
-	notes   [student.FeedCount]*notes
-	last    map[sampledKey]*sampledRecord
-	clashes [student.FeedCount]*clash // the first of each
+	topic     string
+	place     string // of the record at hand
+	notes     [student.FeedCount]*notes
+	standings [student.FeedCount]standing
+	last      map[sampledKey]*sampledRecord
+	clashes   [student.FeedCount]*clash // the first of each
 }
 
 type sampledID struct{ id, place string }
@@ -55,6 +56,7 @@ func (s *sampled) startTopic(topic string) {
 	for feed := range student.FeedCount {
 		s.notes[feed] = newNotes(feed, s.config.Rules, func(int) string { return s.place })
 		s.clashes[feed] = nil
+		s.standings[feed] = s.standingOf(feed)
 	}
 }
 
@@ -73,7 +75,7 @@ func (s *sampled) add(r *source.Reading, message *kafkaio.Message, place string)
 		}
 		earlier, later := s.last[key], &sampledRecord{fact, place, r.Reader, json}
 		s.last[key] = later
-		if r.IsChange || fact.Code == student.Retracted { // these are meant to replace, and to be replaced
+		if r.IsChange { // it is meant to replace, and to be replaced
 			delete(s.last, key)
 		} else if earlier != nil && s.isClash(earlier, later) {
 			s.addClash(id, earlier, later)
@@ -82,9 +84,10 @@ func (s *sampled) add(r *source.Reading, message *kafkaio.Message, place string)
 }
 
 func (s *sampled) isClash(earlier, later *sampledRecord) bool {
-	isOneRow := earlier.place == later.place && earlier.reader != later.reader
+	known := s.standings[later.fact.Kind.Feed()]
+	known.wins = known.wins || earlier.place == later.place && earlier.reader != later.reader // one row through two sources
 	apart := time.Duration(later.fact.Time - earlier.fact.Time).Abs()
-	return !isOneRow && apart < sentTogether && !s.names.Agree(&earlier.fact, &later.fact)
+	return apart < sentTogether && known.clashes(&earlier.fact, &later.fact, s.names)
 }
 
 func (s *sampled) addClash(id string, earlier, later *sampledRecord) {
@@ -119,25 +122,33 @@ func (s *sampled) noteID(id string) {
 
 func (s *sampled) endTopic() (faults []error) {
 	for feed := range student.FeedCount {
-		if c := s.clashes[feed]; c != nil && !s.letsLastWin(feed) {
+		if c := s.clashes[feed]; c != nil {
 			faults = append(faults, s.explain(c))
-		}
-		if err := s.notes[feed].checkCredits(s.config.Rules); err != nil {
-			faults = append(faults, err)
 		}
 		s.allNotes = append(s.allNotes, s.notes[feed])
 	}
 	return faults
 }
 
-// letsLastWin reports whether the topic's records of a feed are meant to replace each other. A native
-// topic has those of the files that are published to it.
-func (s *sampled) letsLastWin(feed student.Feed) bool {
-	isMapped := source.IsMapped(s.config, s.topic)
-	return !isMapped && s.config.Files.Repeats == student.Last || slices.ContainsFunc(s.config.Sources, func(from config.Source) bool {
-		isItsSource := from.Topic == s.topic || !isMapped && from.File != ""
-		return from.Feed == feed && isItsSource && (from.Repeats() == student.Last || from.Snapshot == config.FullSnapshots)
-	})
+// standingOf says what the topic's sources allow. A native topic has those of the files that are published
+// to it, and its records do not say which of them they came from.
+func (s *sampled) standingOf(feed student.Feed) (known standing) {
+	isNative := !source.IsMapped(s.config, s.topic)
+	known.wins = isNative && s.config.Files.Repeats == student.Last
+	var files []string
+	for _, from := range s.config.Sources {
+		isPublished := isNative && from.File != ""
+		if from.Feed != feed || from.Topic != s.topic && !isPublished {
+			continue
+		}
+		known.wins = known.wins || from.Repeats() == student.Last || from.Snapshot == config.FullSnapshots
+		if isPublished {
+			known.listsLeavers = len(files) > 0
+			known.wins = known.wins || feed != student.Enrolment && slices.Contains(files, from.File) // one row through two sources
+			files = append(files, from.File)
+		}
+	}
+	return known
 }
 
 func (s *sampled) explain(c *clash) error {
@@ -148,10 +159,13 @@ func (s *sampled) explain(c *clash) error {
 	return fmt.Errorf("%s %s Combine them before they are sent, or give the topic's source %s", c, advice, c.waysOut(false))
 }
 
-// misspelt gives the ids and codes that are spelt in two ways, in one topic or across them.
-func (s *sampled) misspelt() (faults []error) {
+// acrossTopics gives blank credits, and the ids and codes that are spelt in two ways, in one topic or across them.
+func (s *sampled) acrossTopics() (faults []error) {
+	if err := checkCredits(s.allNotes, s.config.Rules); err != nil {
+		faults = append(faults, err)
+	}
 	if s.config.ExactIDs {
-		return nil
+		return faults
 	}
 	if s.respelt != nil {
 		faults = append(faults, s.respelt)

@@ -25,7 +25,7 @@ type settler struct {
 	versions []version // in order of arrival
 	added    []version
 	changed  bool
-	thing    []*version
+	ordered  []*version // by thing, id and time
 }
 
 // version is a fact and its row.
@@ -34,6 +34,13 @@ type version struct {
 	origin
 	status  student.Code // of the row, if it is one of enrolment
 	dropped bool
+}
+
+// become makes a row say what another does. A row cannot give a group or an attribute without a
+// status, so a retraction of one cannot become a value, and is dropped.
+func (v *version) become(value *student.Fact) {
+	v.dropped = v.dropped || v.Code == student.Retracted && !v.Kind.Covers()
+	v.TakeValue(value)
 }
 
 func newSettler(cfg *config.Config, found *findings) *settler {
@@ -68,8 +75,10 @@ func (s *settler) settle(i int) []student.Fact {
 	}
 
 	s.trace(i, facts)
-	for thing := range s.things() {
+	for thing := range runs(s.ordered, func(a, b *version) bool { return a.IsVersionOf(&b.Fact) }) { // under any id
 		s.combine(thing)
+	}
+	for thing := range s.things() {
 		s.findClashes(thing)
 		s.compareFiles(thing)
 	}
@@ -96,15 +105,15 @@ func (s *settler) trace(i int, facts []student.Fact) {
 		}
 		s.versions = append(s.versions, version{Fact: facts[n], origin: s.origins.of(arrival), status: status})
 	}
+	s.ordered = s.ordered[:0]
+	for _, at := range s.history.Order() {
+		s.ordered = append(s.ordered, &s.versions[at])
+	}
 }
 
 // things yields the versions of each thing under one id, by time and then by row.
 func (s *settler) things() iter.Seq[[]*version] {
-	s.thing = s.thing[:0]
-	for _, at := range s.history.Order() {
-		s.thing = append(s.thing, &s.versions[at])
-	}
-	return runs(s.thing, func(a, b *version) bool { return a.IsVersionOf(&b.Fact) && a.SentAs == b.SentAs })
+	return runs(s.ordered, func(a, b *version) bool { return a.IsVersionOf(&b.Fact) && a.SentAs == b.SentAs })
 }
 
 // ties yields each run of a thing's versions that have one time.

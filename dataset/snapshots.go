@@ -19,23 +19,35 @@ func mayOverlap(s *config.Source) bool {
 
 // overlap is how a file stands to the earlier ones of its source.
 type overlap struct {
-	covered map[scope]bool // whole terms, whatever their meetings
+	covered map[scope]bool // whole terms, whatever their sessions and meetings
+	taken   int64          // when it was exported, as far as its name and its rows show
 
 	sync.Mutex
 	repeated map[scope]int // its facts about things that an earlier row had
 	again    int           // the things that an earlier file had
 	same     int           // those of them that it left as they were
+	lost     int           // the things that it retracts, if it is a snapshot
+}
+
+// coverOf is the scope that a file with some fact covers.
+func coverOf(calendar *student.Calendar, term student.Name, kind student.Kind) scope {
+	return scope{term: student.TermName(calendar.TermOf(term)), kind: kind}
 }
 
 // linkSeries tells a source's files of each other, and reports whether any two cover the same records.
-func linkSeries(series []*readFile) (overlaps bool) {
+func (f *Folder) linkSeries(series []*readFile) (overlaps bool) {
+	calendar := f.Config.Rules.Calendar
 	seen := map[scope]bool{}
 	for _, file := range series {
 		file.series = series
 		file.overlap.covered = map[scope]bool{}
 		file.overlap.repeated = map[scope]int{}
+		file.overlap.taken = file.notes.newest
+		if day, ok := dayInName(file.Path, calendar.Zone); ok && day.Before(f.Now) {
+			file.overlap.taken = max(file.overlap.taken, day.UnixNano())
+		}
 		for s := range file.notes.scopes {
-			file.overlap.covered[scope{term: s.term, kind: s.kind}] = true
+			file.overlap.covered[coverOf(calendar, s.term, s.kind)] = true
 			overlaps = overlaps || seen[s]
 			seen[s] = true
 		}
@@ -80,37 +92,63 @@ func (s *settler) compareFiles(thing []*version) {
 func (s *settler) retractMissing(own []*version) (isRetracted bool) {
 	standing := *own[0]
 	series := standing.file.series
+	cover := coverOf(s.config.Rules.Calendar, standing.Term, standing.Kind)
+	added, next := len(s.added), 0
 	for _, file := range series[standing.file.number-series[0].number:] {
-		isMissing := true
-		for ; len(own) > 0 && own[0].file == file; own = own[1:] {
+		earlier := own[:next]
+		for ; next < len(own) && own[next].file == file; next++ {
 			if isRetracted && !standing.Kind.HasTerm() { // it is back, and its old time would lose to the retraction
-				own[0].Time = max(own[0].Time, standing.Time)
+				own[next].Time = max(own[next].Time, standing.Time)
 			}
-			if own[0].Time >= standing.Time {
-				standing = *own[0]
-			}
-			isMissing = false
 		}
-		if !isMissing {
-			isRetracted = false
-		} else if standing.Code != student.Retracted && file.overlap.covered[scope{term: standing.Term, kind: standing.Kind}] {
-			standing = version{Fact: retraction(&standing.Fact, file.notes.newest), origin: origin{file: file}}
+		switch {
+		case next > len(earlier):
+			if own[next-1].Time < standing.Time {
+				s.rescind(own[next-1], earlier, s.added[added:])
+			}
+			file.overlap.tally(&file.overlap.again, len(earlier) > 0 && standing.Kind.Covers())
+			standing, isRetracted = *own[next-1], false
+		// A student table loses its leavers, and to blank their past rows would give the outcome away.
+		case standing.Code != student.Retracted && file.overlap.covered[cover] && standing.Kind != student.KindDetail:
+			standing = version{Fact: retraction(&standing.Fact, file.overlap.taken), origin: origin{file: file}}
 			s.added = append(s.added, standing)
-			s.changed = true
-			isRetracted = true
+			file.overlap.tally(&file.overlap.lost, standing.Kind.Covers())
+			s.changed, isRetracted = true, true
 		}
 	}
 	return isRetracted
 }
 
+func (o *overlap) tally(counter *int, counts bool) {
+	if counts {
+		o.Lock()
+		defer o.Unlock()
+		*counter++
+	}
+}
+
+// rescind undoes what earlier snapshots dated after a later one's last word. Their rows come to say the
+// same as it, so that publishing them corrects a service that has stored them.
+func (s *settler) rescind(last *version, earlier []*version, retractions []version) {
+	for _, v := range earlier {
+		if v.Time > last.Time {
+			v.become(&last.Fact)
+		}
+	}
+	for i := range retractions {
+		retractions[i].dropped = retractions[i].dropped || retractions[i].Time > last.Time
+	}
+	s.changed = true
+}
+
 // retraction takes a version back at its own time, so that the same row counts again if it returns. But an invoice
-// that has left the list was owed until then, so a fact with no term lasts until the snapshot's newest time.
-func retraction(f *student.Fact, newest int64) student.Fact {
+// that has left the list was owed until then, so a fact with no term lasts until the snapshot was taken.
+func retraction(f *student.Fact, taken int64) student.Fact {
 	r := f.Thing()
 	r.Code = student.Retracted
 	r.Time, r.Undated = f.Time, f.Undated
 	if !f.Kind.HasTerm() {
-		r.Time = max(r.Time, newest)
+		r.Time = max(r.Time, taken)
 	}
 	return r
 }
@@ -135,6 +173,7 @@ func checkUndeclared(series []*readFile) error {
 	const advice = "If each file is a full export, give the source snapshot: true, and what a later one lacks is retracted; " +
 		"if a file only adds to the others, give it snapshot: false"
 	earlier := map[scope]int{} // things
+	showsPayments := slices.ContainsFunc(series, func(file *readFile) bool { return file.notes.hasPaid })
 	for i, file := range series {
 		missing := -file.overlap.again
 		for s, facts := range file.notes.scopes {
@@ -143,8 +182,14 @@ func checkUndeclared(series []*readFile) error {
 				earlier[s] += facts - file.overlap.repeated[s]
 			}
 		}
-		switch same := file.overlap.same; {
-		case same == 0 || same < missing:
+		// A list of open invoices may lose most of them from one export to the next.
+		hasInvoices := file.notes.scopes[scope{kind: student.KindInvoice}] > 0
+		same := file.overlap.same
+		if hasInvoices && !showsPayments && missing > 0 {
+			same = file.overlap.again
+		}
+		switch {
+		case same == 0 || same < missing && !hasInvoices:
 		case missing > 0:
 			return fmt.Errorf("%s repeats %s of the files before it, such as %s, and lacks %d more of their rows in the terms that it covers. %s",
 				file.Path, plural(same, "row"), filepath.Base(series[i-1].Path), missing, advice)
@@ -169,7 +214,21 @@ func checkOrder(series []*readFile) error {
 		}
 		if before != nil {
 			return fmt.Errorf("%s and %s are snapshots of the same records, and their names do not say which is the later: "+
-				"number them, or date them with the year first, as in roster-2025-02-10.csv", before.Path, filepath.Base(file.Path))
+				"number them, or date them with all of the year first, as in roster-2025-02-10.csv", before.Path, filepath.Base(file.Path))
+		}
+	}
+	return nil
+}
+
+// checkWhole fails if a snapshot would take back all that it covers, as one part of an export would the other's.
+// Only open invoices can all be gone by the next export.
+func checkWhole(series []*readFile) error {
+	for i, file := range series {
+		mayTurnOver := file.notes.scopes[scope{kind: student.KindInvoice}] > 0 && !partNumber.MatchString(filepath.Base(file.Path))
+		if file.overlap.lost > 0 && file.overlap.again == 0 && !mayTurnOver {
+			return fmt.Errorf("%s has none of the rows of the snapshots before it, such as %s, and would retract %s. If they are parts "+
+				"of one export, join them or give each part a source of its own; if a file only adds to the others, set snapshot: false",
+				file.Path, filepath.Base(series[i-1].Path), plural(file.overlap.lost, "row"))
 		}
 	}
 	return nil

@@ -90,6 +90,9 @@ func TestTheNamesOfSnapshotsMustShowTheirOrder(t *testing.T) {
 		{"r-30-01-2025-0900.csv", "r-01-02-2025-0900.csv"}: false,
 		{"r-12.30.24.csv", "r-01.02.25.csv"}:               false,
 		{"r30012025.csv", "r01022025.csv"}:                 false,
+		{"r-280125.csv", "r-100225.csv"}:                   false,
+		{"r-123024.csv", "r-010225.csv"}:                   false,
+		{"r-202412.csv", "r-202501.csv"}:                   true,
 		{"r30Jan2025.csv", "r01Feb2025.csv"}:               false,
 	} {
 		f := open(t, rosters, files{names[0]: rosterHeader + "A,FA,enrolled\nB,FA,enrolled\n", names[1]: rosterHeader + "A,FA,enrolled\n"})

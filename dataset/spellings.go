@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,7 +24,7 @@ type spellings struct {
 func (s *spellings) learn(names *student.Names) {
 	var bare []byte
 	for name := student.Name(len(s.usual)); int(name) < names.Len(); name++ {
-		bare = student.AppendBare(bare[:0], names.Text(name))
+		bare = student.AppendBareCode(bare[:0], names.Text(name))
 		number, added := s.bare.Add(bare)
 		if added {
 			s.first = append(s.first, name)
@@ -45,25 +46,19 @@ func (s *spellings) anyRespelt(facts []student.Fact) bool {
 	return false
 }
 
-// respelling is a row that names a thing another way than an earlier row does.
-type respelling struct {
-	row origin
-	err error
-}
-
 // findRespeltCodes reports a course, meeting or invoice that the student has twice, and so would count twice.
 func (s *settler) findRespeltCodes() {
 	seen := map[student.Fact]*version{}
 	for thing := range s.things() {
 		v := thing[len(thing)-1]
-		isGone := v.Code == student.Retracted || slices.ContainsFunc(s.added, func(r version) bool { return r.IsVersionOf(&v.Fact) })
+		isGone := v.Code == student.Retracted || slices.ContainsFunc(s.added, func(r version) bool { return !r.dropped && r.IsVersionOf(&v.Fact) })
 		if isGone || len(v.Kind.Feed().KeyFields()) == 0 {
 			continue
 		}
 		key := v.Thing()
 		key.Subject, key.Meeting = s.spellings.usual[key.Subject], s.spellings.usual[key.Meeting]
 		if other := seen[key]; other != nil {
-			s.found.addRespelling(&respelling{v.origin, fmt.Errorf(
+			s.found.addFlaw(&flaw{v.origin, fmt.Errorf(
 				"student %q has one row%s (%s) and another%s (%s), which differ only by letter case or zeros and would both count: spell them alike or, %s",
 				s.id, describeThing(&other.Fact, s.names), other.origin, describeThing(&v.Fact, s.names), v.origin, exactAdvice)})
 		}
@@ -78,18 +73,23 @@ func checkCategories(all []*notes) (faults []error) {
 	failed := map[string]bool{}
 	for _, n := range all {
 		for _, c := range n.categories {
-			for _, code := range slices.Sorted(maps.Keys(c.places)) {
+			for _, u := range slices.SortedFunc(maps.Keys(c.places), compareUsages) {
+				code := u.code
 				key := [2]string{c.name, string(student.AppendBare(nil, code))}
 				if other, ok := seen[key]; ok && other.code != code && !failed[c.name] {
 					failed[c.name] = true
 					faults = append(faults, fmt.Errorf("%s is spelt both %q (%s) and %q (%s), which would count as two: "+
-						"spell them alike, or translate them under the field's values in a source or, %s", c.name, other.code, other.place, code, c.places[code], exactAdvice))
+						"spell them alike, or translate them under the field's values in a source or, %s", c.name, other.code, other.place, code, c.places[u], exactAdvice))
 				}
-				seen[key] = spelt{code, c.places[code]}
+				seen[key] = spelt{code, c.places[u]}
 			}
 		}
 	}
 	return faults
+}
+
+func compareUsages(a, b usage) int {
+	return cmp.Or(strings.Compare(a.code, b.code), cmp.Compare(b.term, a.term))
 }
 
 // twins lists the pairs of students whose ids differ only by letter case or zeros.

@@ -19,6 +19,7 @@ func TestWhatIsSpeltTwoWaysIsAnErrorUnlessIDsAreExact(t *testing.T) {
 			"attendance.csv": "student_id,term,meeting,status\nS,FA,1,present\ns,FA,2,absent\n",
 		},
 		`course Hist1 in FA (grades.csv, line 3)`: {"grades.csv": gradesHeader + "S,FA,HIST1,F,3\nS,FA,Hist1,B,3\n"},
+		`course BIO 20 ¦ 1 in FA`:                 {"grades.csv": gradesHeader + "S,FA,BIO 020 ¦ 001,F,3\nS,FA,BIO 20 ¦ 1,F,3\n"},
 		`invoice 77 (fees.csv, line 3)`:           {"fees.csv": ledgerHeader + "S,0077,2024-10-01,50,2024-09-01\nS,77,2024-10-01,0,2024-10-01\n"},
 		`group is spelt both "Law" (students.csv, line 2) and "LAW" (enrolment.csv, line 2)`: {
 			"students.csv": "student_id,group\nT,Law\n", "enrolment.csv": "student_id,term,status,group\nS,FA,enrolled,LAW\n",
@@ -49,13 +50,17 @@ func TestARetakeIsKnownHoweverItsCourseIsSpeltOrSplit(t *testing.T) {
 		grades, rows string
 		want         float64
 	}{
-		"letter case":      {"retakes: latest", "FA,Chem1,F,3,\nS,SP,CHEM1,B,3,", 3},
-		"zeros":            {"retakes: best", "FA,0420,B,3,\nS,SP,420,D,3,", 3},
-		"another section":  {"retakes: latest", "FA,X,F,3,01\nS,SP,X,B,3,02", 3},
-		"both parts again": {"retakes: latest", "FA,X,F,3,01\nS,FA,X,F,1,01L\nS,SP,X,A,3,02\nS,SP,X,C,1,02L", 3.5},
-		"the lab alone":    {"retakes: latest", "FA,X,A,3,\nS,FA,X,F,1,lab\nS,SP,X,C,1,lab", 3.5},
-		"no retake":        {"retakes: best", "FA,X,A,3,\nS,FA,X,C,1,lab", 3.5},
-		"repeatable":       {"retakes: latest, repeatable: [band, MUS*]", "FA,Band,C,1,\nS,SP,Band,A,1,\nS,FA,mus/1,C,1,a\nS,SP,mus/1,A,1,a\nS,FA,X,F,1,\nS,SP,X,B,1,", 3},
+		"letter case":              {"retakes: latest", "FA,Chem1,F,3,\nS,SP,CHEM1,B,3,", 3},
+		"zeros":                    {"retakes: best", "FA,0420,B,3,\nS,SP,420,D,3,", 3},
+		"another section":          {"retakes: latest", "FA,X,F,3,01\nS,SP,X,B,3,02", 3},
+		"both parts again":         {"retakes: latest", "FA,X,F,3,01\nS,FA,X,F,1,01L\nS,SP,X,A,3,02\nS,SP,X,C,1,02L", 3.5},
+		"the lab alone":            {"retakes: latest", "FA,X,A,3,\nS,FA,X,F,1,lab\nS,SP,X,C,1,lab", 3.5},
+		"a lab in another section": {"retakes: latest", "FA,X,F,3,01\nS,FA,X,D,1,L1\nS,SP,X,A,1,L2", 1},
+		"the parts as one":         {"retakes: latest", "FA,X,F,3,01\nS,FA,X,F,1,L1\nS,SP,X,B,4,", 3},
+		"zeros within":             {"retakes: latest", "FA,BIO 020,F,3,\nS,SP,BIO 20,B,3,", 3},
+		"fractions":                {"retakes: latest", "FA,6.01,F,3,\nS,SP,6.001,B,3,", 1.5},
+		"no retake":                {"retakes: best", "FA,X,A,3,\nS,FA,X,C,1,lab", 3.5},
+		"repeatable":               {"retakes: latest, repeatable: [band, MUS*]", "FA,Band,C,1,\nS,SP,Band,A,1,\nS,FA,mus/1,C,1,a\nS,SP,mus/1,A,1,a\nS,FA,X,F,1,\nS,SP,X,B,1,", 3},
 	} {
 		f := open(t, "sources: [{feed: grades, file: grades.csv, key: part}]\ngrades: {"+c.grades+"}", files{"grades.csv": "student_id,term,course,grade,credits,part\nS," + c.rows})
 		assert.InDelta(t, c.want, row(t, f, "S", "FA2").Covariates[student.CumulativeGPA], 0, name)

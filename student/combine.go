@@ -94,17 +94,22 @@ func roundAmount(amount float64) float64 {
 
 // Agree reports whether two versions of a thing say the same, however they spell it.
 func (n *Names) Agree(f, g *Fact) bool {
-	sameText := f.Text == g.Text || meanTheSame(n.Text(f.Text), n.Text(g.Text))
+	sameText := f.Text == g.Text || n.typeOfText(f).meanTheSame(n.Text(f.Text), n.Text(g.Text))
 	return sameText && f.Code == g.Code && f.Value == g.Value && f.Weight == g.Weight
 }
 
-func meanTheSame(a, b string) bool {
-	for _, valueType := range []ValueType{Number, Boolean} {
-		x, xOK := Attribute{Type: valueType}.Read(a)
-		y, yOK := Attribute{Type: valueType}.Read(b)
-		if xOK && yOK {
-			return x == y
+// typeOfText is an attribute's declared type. Other text, such as a grade, may be a number but is never a boolean.
+func (n *Names) typeOfText(f *Fact) ValueType {
+	if f.Kind == KindAttribute || f.Kind == KindDetail {
+		if i := n.rules.FindAttribute(n.Text(f.Subject)); i >= 0 {
+			return n.rules.Attributes[i].Type
 		}
 	}
-	return strings.EqualFold(a, b)
+	return Number
+}
+
+func (t ValueType) meanTheSame(a, b string) bool {
+	x, xOK := Attribute{Type: t}.Read(a)
+	y, yOK := Attribute{Type: t}.Read(b)
+	return xOK && yOK && x == y || strings.EqualFold(a, b)
 }

@@ -20,11 +20,18 @@ func (n *Names) course(subject Name) course {
 	c := &n.courses[subject]
 	if c.whole == 0 {
 		whole, _, _ := strings.Cut(n.Text(subject), PartMark)
-		c.whole = n.Intern(AppendBare(nil, whole))
-		c.part = n.Intern(AppendBare(nil, n.Text(subject)))
+		c.whole = n.courseName(whole)
+		c.part = n.courseName(n.Text(subject))
 		c.isRepeatable = slices.ContainsFunc(n.rules.Scale.Repeatable, func(pattern string) bool { return matchesCourse(pattern, whole) })
 	}
 	return *c
+}
+
+func (n *Names) courseName(code string) Name {
+	if n.rules.Scale.ExactCourses {
+		return n.Intern([]byte(code))
+	}
+	return n.Intern(AppendBareCode(nil, code))
 }
 
 // matchesCourse reports whether a course fits a pattern in any letter case. Only * is special, for any text.
@@ -56,17 +63,13 @@ func (h *History) countedAttempts(at int, known asOf) []attempt {
 	return counted
 }
 
-// count sets an attempt against those of earlier terms: against the same part of the course if there is
-// one, as when only a lab is taken again, and otherwise against the whole course, as in another section.
+// count sets an attempt against what it retakes, if anything.
 func (s *Scale) count(counted []attempt, this attempt) []attempt {
-	isRetaken := func(a attempt) bool { return a.whole == this.whole && a.term != this.term }
-	if this.isRepeatable || !slices.ContainsFunc(counted, isRetaken) {
+	if this.isRepeatable || !slices.ContainsFunc(counted, this.follows) {
 		return append(counted, this)
 	}
-	isSamePart := func(a attempt) bool { return a.part == this.part }
-	if slices.ContainsFunc(counted, isSamePart) {
-		isRetaken = isSamePart
-	}
+	part := this.retakenPart(counted)
+	isRetaken := func(a attempt) bool { return this.follows(a) && (part == 0 || a.part == part) }
 	isBetter := func(a attempt) bool {
 		return isRetaken(a) && a.points != this.points && (a.points > this.points) != s.LowIsBest()
 	}
@@ -76,4 +79,29 @@ func (s *Scale) count(counted []attempt, this attempt) []attempt {
 	first := slices.IndexFunc(counted, isRetaken)
 	counted[first] = this
 	return counted[:first+1+len(slices.DeleteFunc(counted[first+1:], isRetaken))]
+}
+
+// follows reports whether another attempt is at the same course in an earlier term.
+func (a attempt) follows(other attempt) bool { return other.whole == a.whole && other.term != a.term }
+
+// retakenPart picks among the parts of the course that were taken before: the same part, or else the nearest in
+// credits, as a lab in another section is. It gives 0 for all of them, if the attempt has their credits together.
+func (a attempt) retakenPart(counted []attempt) (part Name) {
+	total, nearest := 0.0, math.Inf(1)
+	for _, earlier := range counted {
+		if !a.follows(earlier) {
+			continue
+		}
+		if earlier.part == a.part {
+			return a.part
+		}
+		total += earlier.credits
+		if gap := math.Abs(earlier.credits - a.credits); gap < nearest {
+			part, nearest = earlier.part, gap
+		}
+	}
+	if nearest > 0 && tidy(total) == tidy(a.credits) {
+		return 0
+	}
+	return part
 }

@@ -51,6 +51,8 @@ type Scale struct {
 	Retakes Retakes
 	// Repeatable is the courses whose every attempt counts, whatever Retakes says. A * stands for any text.
 	Repeatable []string `hash:"omitempty"`
+	// ExactCourses says that a course in another letter case, or with other leading zeros, is no retake.
+	ExactCourses bool `hash:"omitempty"`
 	// BlankCredits, if set, is the weight of a grade that comes without credits. Otherwise that is 1.
 	BlankCredits *float64 `hash:"omitempty"`
 }

@@ -18,3 +18,24 @@ func AppendBare(out []byte, code string) []byte {
 	}
 	return out
 }
+
+// AppendBareCode is AppendBare for a code that may be joined from several, as MATH 0101 is: each number
+// in it loses its leading zeros. A fraction keeps them, as 6.01 and 6.001 are two courses.
+func AppendBareCode(out []byte, code string) []byte {
+	for word := range strings.SplitAfterSeq(code, " ") {
+		word, isSpaced := strings.CutSuffix(word, " ")
+		word = strings.TrimSuffix(word, ".0")
+		isInNumber := false
+		for i, r := range word {
+			if r == '0' && !isInNumber && i+1 < len(word) && unicode.IsDigit(rune(word[i+1])) {
+				continue
+			}
+			isInNumber = r == '.' || unicode.IsDigit(r)
+			out = utf8.AppendRune(out, unicode.ToLower(r))
+		}
+		if isSpaced {
+			out = append(out, ' ')
+		}
+	}
+	return out
+}

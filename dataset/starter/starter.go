@@ -50,6 +50,11 @@ func Write(ctx context.Context, dir string) (*Draft, error) {
 	if err := d.try(ctx, dir); err != nil {
 		return nil, err
 	}
+	for _, s := range d.sources {
+		if err := d.doubtRepeats(ctx, s); err != nil {
+			return nil, err
+		}
+	}
 	var p page
 	d.write(&p)
 	files := map[string]bool{}

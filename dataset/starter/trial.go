@@ -32,7 +32,9 @@ func (d *draft) try(ctx context.Context, dir string) error {
 	}
 	inFolder := strings.NewReplacer(filepath.Clean(dir)+string(filepath.Separator), "")
 	for _, fault := range checkup.Faults {
-		d.ask("%s.", withoutValues(inFolder.Replace(fault.Error())))
+		if text := inFolder.Replace(fault.Error()); !d.isOfAGap(text) {
+			d.ask("%s.", withoutValues(text))
+		}
 	}
 	for _, in := range checkup.Inputs {
 		for _, group := range d.unforeseen(in.Problems) {
@@ -43,10 +45,17 @@ func (d *draft) try(ctx context.Context, dir string) error {
 	return nil
 }
 
+// isOfAGap reports whether a fault is of a file that was read by its name only because its source has a gap.
+func (d *draft) isOfAGap(fault string) bool {
+	sources := slices.DeleteFunc(slices.Clone(d.sources), func(s *source) bool { return !strings.HasPrefix(fault, s.table.file) })
+	return len(sources) > 0 && !slices.ContainsFunc(sources, (*source).canBeTried)
+}
+
 var quoted = regexp.MustCompile(`(sheet )?"(\\.|[^"\\])+"`)
 
 // withoutValues takes ids and grades out of a fault, as a configuration is passed around. Check shows them.
 func withoutValues(fault string) string {
+	fault, _, _ = strings.Cut(fault, `; it has "`) // a list of nothing but values
 	return quoted.ReplaceAllStringFunc(fault, func(match string) string {
 		if strings.HasPrefix(match, "sheet") {
 			return match

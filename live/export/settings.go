@@ -81,6 +81,14 @@ func rulesOnly(configuration []byte, firstWholeTerm string) ([]byte, error) {
 			kept.Content = append(kept.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, withoutAliases(&section))
 		}
 	}
+	// Retakes must be matched as the service does, whatever asStored says of ids.
+	exactCourses := &yaml.Node{Kind: yaml.ScalarNode, Value: "false"}
+	for _, key := range []string{"exact_ids", "exact_courses"} {
+		if section, ok := sections[key]; ok && section.ShortTag() != "!!null" {
+			exactCourses = withoutAliases(&section)
+		}
+	}
+	kept.Content = append(kept.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: "exact_courses"}, exactCourses)
 	text, err := yaml.Marshal(kept)
 	text = append(text, asStored...)
 	if firstWholeTerm != "" {
