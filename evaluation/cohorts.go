@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"termrisk/student"
@@ -89,15 +90,15 @@ func NewCohorts(table *student.Table, by Field) Cohorts {
 	}
 	by = by.poolSmall(entries, everyRow)
 	byKey := map[key]*Cohort{}
-	yearEnds := map[int][]int{}
+	intakes := newIntakes(table, entries)
 	for i, entry := range entries {
-		k := key{by.Level(entry), entry.Term}
+		in := intakes[entry.Term]
+		k := key{by.Level(entry), in.term}
 		if byKey[k] == nil {
 			term := table.Rules.Calendar.Terms[k.term]
-			byKey[k] = &Cohort{Level: k.level, Term: term.ID, Starts: term.Starts, term: k.term}
-			yearEnds[k.term] = anniversaries(table, k.term)
+			byKey[k] = &Cohort{Level: k.level, Term: in.name, Starts: term.Starts, term: k.term}
 		}
-		byKey[k].add(careers[i], yearEnds[k.term], !table.Rules.NoGraduates)
+		byKey[k].add(careers[i], in.yearEnds, !table.Rules.NoGraduates)
 	}
 	lines := slices.SortedFunc(maps.Values(byKey), func(a, b *Cohort) int {
 		return cmp.Or(cmp.Compare(a.Level, b.Level), cmp.Compare(a.term, b.term))
@@ -112,6 +113,45 @@ func NewCohorts(table *student.Table, by Field) Cohorts {
 		}
 	}
 	return cohorts
+}
+
+// intake is the cohort that one term's entrants count in, and the anniversaries at which they do.
+type intake struct {
+	name     string
+	term     int // the one with most of the cohort's entrants
+	yearEnds []int
+}
+
+// newIntakes joins a term with too few entrants to show to the next, or at the end to the one before.
+func newIntakes(table *student.Table, entries []*student.Row) map[int]intake {
+	entrants := map[int]int{}
+	for _, entry := range entries {
+		entrants[entry.Term]++
+	}
+	var cohorts [][]int
+	size, left := 0, len(entries)
+	for _, term := range slices.Sorted(maps.Keys(entrants)) {
+		if cohorts == nil || min(size, left) >= SmallestGroup {
+			cohorts, size = append(cohorts, nil), 0
+		}
+		cohorts[len(cohorts)-1] = append(cohorts[len(cohorts)-1], term)
+		size += entrants[term]
+		left -= entrants[term]
+	}
+	intakes := map[int]intake{}
+	for _, terms := range cohorts {
+		var names []string
+		years := CohortYears // that all have been followed for, or a share's base would give the few away
+		for _, term := range terms {
+			names = append(names, table.Rules.Calendar.Terms[term].ID)
+			years = min(years, len(anniversaries(table, term)))
+		}
+		largest := slices.MaxFunc(terms, func(a, b int) int { return entrants[a] - entrants[b] })
+		for _, term := range terms {
+			intakes[term] = intake{strings.Join(names, " + "), largest, anniversaries(table, term)[:years]}
+		}
+	}
+	return intakes
 }
 
 // anniversaries lists the terms that start one year, two years and so on after a term, as far as the

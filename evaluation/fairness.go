@@ -2,7 +2,6 @@ package evaluation
 
 import (
 	"slices"
-	"strings"
 )
 
 // Audit is how flags fall on the levels of one field.
@@ -89,7 +88,5 @@ func (s *Sample) levels(field Field) (parts []Part[string], hidden int) {
 	if len(small) == len(students) {
 		return nil, len(small)
 	}
-	named := slices.DeleteFunc(slices.Clone(small), func(level string) bool { return students[level] < SmallestGroup })
-	name := strings.Join(append(named, Pooled), " + ")
-	return Split(s, field.pool(small, name).Level), len(small)
+	return Split(s, field.poolSmall(s.Rows, everyRow).Level), len(small)
 }

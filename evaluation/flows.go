@@ -42,6 +42,7 @@ type pastRoster struct {
 	starts   time.Time
 	followed int // how many terms have known outcomes, from this one on, up to the horizon
 	rows     []pastRow
+	seasonal bool // false for a term so short that its neighbours are in its season too
 }
 
 const (
@@ -55,7 +56,7 @@ const (
 // weight is how much the roster says about one that starts at another time.
 func (r *pastRoster) weight(starts time.Time) float64 {
 	weight := math.Exp2(-float64(starts.Sub(r.starts).Abs()) / float64(halfLife))
-	if !SameSeason(starts, r.starts) {
+	if r.seasonal && !SameSeason(starts, r.starts) {
 		weight *= otherSeason
 	}
 	return weight
@@ -68,6 +69,7 @@ func pastRosters(table *student.Table, known []*student.Row, term int, p *projec
 	byTerm := make([]*pastRoster, len(calendar.Terms))
 	for from := table.FirstTerm; from < term; from = calendar.Next(from) {
 		roster := &pastRoster{starts: calendar.Terms[from].Starts}
+		roster.seasonal = calendar.Terms[min(calendar.Next(from), term)].Starts.Sub(roster.starts) > slippage
 		for at := from; at < term && table.HasOutcomes(at) && roster.followed < len(p.departs); at = calendar.Next(at) {
 			roster.followed++
 		}
@@ -127,15 +129,20 @@ func passages(calendar *student.Calendar, rows []*student.Row, terms int) []pass
 // regressions for each number of terms ahead, so it need not assume that a return wipes out the past.
 type flowModel struct {
 	*projection
-	departs, finishes, pauses, returns []regression // by terms ahead, from 0
+	departs, finishes, pauses, returns []regression            // by terms ahead, from 0
+	finishesOf                         map[string][]regression // by group, as programmes differ in length
 }
 
 // learnFlows learns from past rosters, for one that starts at this time.
 func learnFlows(p *projection, rosters []*pastRoster, starts time.Time) *flowModel {
 	counts := make([]struct{ departs, finishes, pauses, returns binnedCounts }, len(p.departs))
+	finishesOf := map[string][]binnedCounts{}
 	for _, roster := range rosters {
 		weight := roster.weight(starts)
 		for _, row := range roster.rows {
+			if finishesOf[row.Group] == nil {
+				finishesOf[row.Group] = make([]binnedCounts, len(counts))
+			}
 			for ahead, did := range row.passages[:min(len(row.passages), roster.followed)] {
 				c := &counts[ahead]
 				if did.enrolled {
@@ -146,13 +153,19 @@ func learnFlows(p *projection, rosters []*pastRoster, starts time.Time) *flowMod
 					continue
 				}
 				c.finishes.add(row.index, row.band, did.finishes, weight)
+				finishesOf[row.Group][ahead].add(row.index, row.band, did.finishes, weight)
 				if !did.finishes {
 					c.pauses.add(row.index, row.band, !did.enrolledNext, weight)
 				}
 			}
 		}
 	}
-	m := &flowModel{projection: p}
+	m := &flowModel{projection: p, finishesOf: map[string][]regression{}}
+	for group, own := range finishesOf {
+		for ahead := range own {
+			m.finishesOf[group] = append(m.finishesOf[group], own[ahead].fit())
+		}
+	}
 	for ahead := range counts {
 		c := &counts[ahead]
 		m.departs = append(m.departs, c.departs.fit())
@@ -161,6 +174,14 @@ func learnFlows(p *projection, rosters []*pastRoster, starts time.Time) *flowMod
 		m.returns = append(m.returns, c.returns.fitOrPool())
 	}
 	return m
+}
+
+// finishing is a group's own regressions if enough of its students have studied so far, or else everyone's.
+func (m *flowModel) finishing(group string, ahead, index int) []regression {
+	if own := m.finishesOf[group]; own != nil && index > 0 && !math.IsNaN(own[0].intercepts[min(index+ahead, indexCap)]) {
+		return own
+	}
+	return m.finishes
 }
 
 // flows gives a student's chances in each term from the row's own, whose chance of departing is the hazard.
@@ -176,7 +197,7 @@ func (m *flowModel) flows(row *student.Row, hazard float64) []Flow {
 		}
 		f.Departs = enrolled * hazard
 		enrolled -= f.Departs
-		f.Finishes = enrolled * chance(m.finishes, ahead, index, deviation, 0)
+		f.Finishes = enrolled * chance(m.finishing(row.Group, ahead, index), ahead, index, deviation, 0)
 		enrolled -= f.Finishes
 		f.Pauses = enrolled * chance(m.pauses, ahead, index, deviation, 0)
 		f.Returns = (away + f.Departs) * chance(m.returns, ahead, index, deviation, 0)
@@ -188,14 +209,21 @@ func (m *flowModel) flows(row *student.Row, hazard float64) []Flow {
 }
 
 // outrunsThePast reports whether many of a roster would study for longer than past students have been seen
-// to, while few of those had begun to graduate. Nothing then says when they will finish.
+// to, while few of those had begun to graduate and many were still there.
+// Nothing then says when they will finish.
 func (m *flowModel) outrunsThePast(roster []*student.Row, flows [][]Flow) bool {
-	const many, fewGraduates = 0.05, 0.25
+	const many, few = 0.05, 0.25
 	furthest := indexCap
 	for furthest > 0 && math.IsNaN(m.finishes[0].intercepts[furthest]) {
 		furthest--
 	}
-	if chance(m.finishes, 0, furthest, 0, 0) >= fewGraduates {
+	stillThere, neverFinishes := 1.0, 1.0
+	for index := 1; index <= furthest; index++ {
+		goesOn := 1 - chance(m.finishes, 0, index, 0, 0)
+		neverFinishes *= goesOn
+		stillThere *= goesOn * (1 - chance(m.departs, 0, index, 0, 0))
+	}
+	if chance(m.finishes, 0, furthest, 0, 0) >= few || stillThere < few && 1-neverFinishes >= few {
 		return false
 	}
 	beyond := 0.0

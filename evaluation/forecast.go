@@ -3,6 +3,7 @@ package evaluation
 import (
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -22,6 +23,8 @@ type Forecast struct {
 	Roster []*student.Row
 	Paths  []Path   // of each student, as far as their first exit
 	Flows  [][]Flow // of each student, in each term
+	// NoFinishes says why graduations cannot be forecast, if so. Flows then has only the first term's departures.
+	NoFinishes error
 
 	projection      *projection
 	past            []*pastRoster
@@ -50,11 +53,11 @@ func NewForecast(table *student.Table, term, horizon int, fit Fitter) (*Forecast
 	known := table.ToFit(term - 1)
 	switch {
 	case len(f.Roster) == 0:
-		return nil, fmt.Errorf("the roster is empty: nobody is enrolled in %s", f.Terms[0])
+		return nil, fmt.Errorf("the roster is empty: nobody is enrolled in %s by the records dated up to then. If time holds export dates, remove it", f.Terms[0])
 	case len(known) == 0:
 		return nil, errors.New("no earlier term has known outcomes to learn from")
 	case f.anyoneGraduates && !slices.ContainsFunc(known, func(row *student.Row) bool { return row.Outcome == student.Graduated }):
-		return nil, fmt.Errorf("nobody had graduated before %s, so nothing says when students finish (if nobody ever does, set graduates: false)", f.Terms[0])
+		f.NoFinishes = fmt.Errorf("nobody had graduated before %s, so nothing says when students finish (if nobody ever does, set graduates: false)", f.Terms[0])
 	}
 	model, err := fit(table, term-1)
 	if err != nil {
@@ -67,10 +70,24 @@ func NewForecast(table *student.Table, term, horizon int, fit Fitter) (*Forecast
 		f.Paths = append(f.Paths, f.projection.path(f.Roster[i], hazard))
 		f.Flows = append(f.Flows, flows.flows(f.Roster[i], hazard))
 	}
-	if f.anyoneGraduates && flows.outrunsThePast(f.Roster, f.Flows) {
-		return nil, fmt.Errorf("too few students had been followed from entry to graduation before %s, so nothing says when today's will finish", f.Terms[0])
+	if f.NoFinishes == nil && f.anyoneGraduates && flows.outrunsThePast(f.Roster, f.Flows) {
+		f.NoFinishes = fmt.Errorf("too few students had been followed from entry to graduation before %s, so nothing says when today's will finish", f.Terms[0])
+	}
+	if f.NoFinishes != nil {
+		f.forgetWhatRestsOnFinishing()
 	}
 	return f, nil
+}
+
+func (f *Forecast) forgetWhatRestsOnFinishing() {
+	unknown := math.NaN()
+	for _, flows := range f.Flows {
+		hazard := flows[0].Departs
+		for ahead := range flows {
+			flows[ahead] = Flow{unknown, unknown, unknown, unknown, unknown}
+		}
+		flows[0].Departs = hazard
+	}
 }
 
 // newestRoster passes over a last term whose students have all gone, as at the end of a course's records.

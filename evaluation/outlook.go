@@ -49,8 +49,8 @@ func (f *Forecast) Totals(by Field) (levels []Outlook, everyone Outlook) {
 	return levels, now.everyone.outlook("", nil, pastOfEveryone)
 }
 
-// tryOnThePast forecasts each of the latest rosters, and sets that beside what happened. It does so from what
-// was known at the time, which shows the cost of drift. Where that was too little, later rosters help.
+// tryOnThePast forecasts each of the latest rosters, and sets that beside what happened. The hazards are today's
+// model's, but the flows are learnt from earlier rosters, which shows the cost of drift. Where those are too few, later ones help.
 func (f *Forecast) tryOnThePast(by Field) (tallies []tally) {
 	const trials = 12 // that have been followed to the horizon
 	horizon := len(f.Terms)
@@ -77,7 +77,7 @@ func (f *Forecast) tryOnThePast(by Field) (tallies []tally) {
 // asFollowedThen forgets what became of some rosters after the last of them.
 func asFollowedThen(rosters []*pastRoster) (then []*pastRoster) {
 	for i, roster := range rosters {
-		then = append(then, &pastRoster{starts: roster.starts, followed: min(roster.followed, len(rosters)-i), rows: roster.rows})
+		then = append(then, &pastRoster{starts: roster.starts, seasonal: roster.seasonal, followed: min(roster.followed, len(rosters)-i), rows: roster.rows})
 	}
 	return then
 }

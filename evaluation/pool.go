@@ -3,6 +3,7 @@ package evaluation
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"termrisk/student"
 )
@@ -18,7 +19,11 @@ func (f Field) poolSmall(rows []*student.Row, counts func(*student.Row) bool) Fi
 	if f.Level == nil {
 		return Field{Level: func(*student.Row) string { return "" }}
 	}
-	return f.pool(f.smallLevels(rows, counts), Pooled)
+	small := f.smallLevels(rows, counts)
+	students := f.countStudents(rows, counts)
+	// A large level that joins the small ones is named, or a few students of a third sex would hide all the women.
+	named := slices.DeleteFunc(slices.Clone(small), func(level string) bool { return students[level] < SmallestGroup })
+	return f.pool(small, strings.Join(append(named, Pooled), " + "))
 }
 
 func (f Field) smallLevels(rows []*student.Row, counts func(*student.Row) bool) (small []string) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"strings"
 
 	"termrisk/evaluation"
 	"termrisk/scoring"
@@ -15,6 +16,7 @@ type forecast struct {
 	terms    []string
 	groups   []evaluation.Outlook
 	everyone evaluation.Outlook
+	departed int // in the first term, as far as the records go
 }
 
 func (e *evidence) gatherForecast(ctx context.Context, options scoring.FitOptions) error {
@@ -28,10 +30,15 @@ func (e *evidence) gatherForecast(ctx context.Context, options scoring.FitOption
 	if err != nil {
 		return err
 	}
+	if f.NoFinishes != nil {
+		return f.NoFinishes
+	}
 	if len(f.Roster) < evaluation.SmallestGroup {
 		return errors.New("too few students are enrolled in " + f.Terms[0])
 	}
 	e.forecast.terms = f.Terms
+	term := f.Roster[0].Term
+	e.forecast.departed = len(e.table.Select(func(row *student.Row) bool { return row.Term == term && row.Outcome.Departed() }))
 	e.forecast.groups, e.forecast.everyone = f.Totals(evaluation.Group)
 	return nil
 }
@@ -53,6 +60,9 @@ func (e *evidence) outlook() part {
 	f := e.forecast
 	if last := e.table.Rules.Calendar.Terms[e.table.LastSettled].ID; last != f.terms[0] {
 		p.addParagraph("Everyone had finished or left by the end of %s, so this is the forecast as it stood in %s.", last, f.terms[0])
+		if min(f.departed, f.everyone.Students-f.departed) >= evaluation.SmallestGroup {
+			p.addParagraph("It expected %s to depart in that term, and %d did.", heads(f.everyone.Terms[0].Departs.Value), f.departed)
+		}
 	}
 	end := f.everyone.Terms[len(f.terms)-1].Enrolled
 	p.addParagraph("Of the %d students who started %s, %s are expected to be enrolled %s later, counting those who stop out and come back. "+
@@ -91,7 +101,7 @@ func (f forecast) groupGrid() grid {
 			row = append(row, withInterval(term.Enrolled, heads))
 		}
 		t.add(row...)
-		if group.Level == evaluation.Pooled {
+		if strings.HasSuffix(group.Level, evaluation.Pooled) {
 			t.Note = sprintf("Groups of under %d students are counted together, with the next smallest if they would still be so few.", evaluation.SmallestGroup)
 		}
 	}

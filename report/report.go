@@ -52,6 +52,7 @@ type evidence struct {
 	domains    evaluation.DomainRisk
 
 	life        evaluation.LifeTable
+	wholeLife   evaluation.LifeTable // with the thin lines
 	lifeGroups  []evaluation.LifeTable
 	lifeErr     error
 	plan        *evaluation.Plan

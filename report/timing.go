@@ -15,12 +15,17 @@ func (e *evidence) gatherLifeTables() error {
 		return err
 	}
 	e.life = withAtLeast(evaluation.SmallestGroup, everyone[0])
+	e.wholeLife = everyone[0]
 	if len(e.life.Lines) == 0 {
 		return errors.New("too few students have a known term_index")
 	}
 	groups, err := evaluation.LifeTables(e.table, evaluation.Group)
+	groups, _ = evaluation.HideSmall(groups, func(life evaluation.LifeTable) int {
+		departed, returned := life.Departures()
+		return min(departed-returned, life.Students-departed+returned)
+	})
 	for _, group := range groups {
-		if len(groups) > 1 && group.Level != evaluation.Pooled && len(wellFollowed(group).Lines) > 0 {
+		if group.Students < e.life.Students && group.Level != evaluation.Pooled && len(wellFollowed(group).Lines) > 0 {
 			e.lifeGroups = append(e.lifeGroups, group)
 		}
 	}
@@ -115,9 +120,10 @@ func (e *evidence) timing() part {
 	last := e.lastLine()
 	p.addParagraph("A student departs by withdrawing, transferring or not enrolling for the next term. One who enrols again has only stopped out. "+
 		"Each cohort counts for the terms in which it has been seen, and recent leavers are expected to come back as often as earlier ones did.%s", e.leftOutNote())
-	p.addParagraph("By their term %d of study, %s of entrants have left for good, as far as the records can tell. "+
-		"A plain count of those who are gone today, over all students, gives %s: it takes recent entrants for stayers, and recent leavers for lost.",
-		last.Index, percent(last.DepartureRate()), percent(last.Naive))
+	p.addParagraph("By their term %d of study, %s of entrants have left for good, as far as the records can tell.", last.Index, percent(last.DepartureRate()))
+	if naive := percent(last.Naive); naive != percent(last.DepartureRate()) {
+		p.addParagraph("A plain count of those who are gone today, over all students, gives %s: it takes recent entrants for stayers, and recent leavers for lost.", naive)
+	}
 	if !e.life.ShowsReturns {
 		p.addParagraph("No leaver has been followed for two years yet, so some who count as gone for good may come back.")
 	}
@@ -160,14 +166,38 @@ func (e *evidence) hazardChart() figure {
 	return lineChart("Chance of departing in each term", caption, wholeAxis(studentsTerm), percentAxis("Depart"), hazards...)
 }
 
+// merged adds lines up under the first's index. Its shares of entrants are the first's too.
+func merged(lines []evaluation.LifeLine) evaluation.LifeLine {
+	sum := lines[0]
+	for _, line := range lines[1:] {
+		sum.AtRisk += line.AtRisk
+		sum.Departed += line.Departed
+		sum.Returned += line.Returned
+	}
+	sum.Hazard = float64(sum.Departed) / float64(sum.AtRisk)
+	return sum
+}
+
 func (e *evidence) lifeGrid() grid {
 	t := grid{
 		Caption: "Life table",
 		Header:  []string{"Term of study", "Enrolled", "Departed", "Of those, back since", "Left for good so far", "Graduated so far"},
 		Note:    "The last two columns are shares of entrants. Terms spent away are not terms of study.",
 	}
-	for _, l := range e.life.Lines {
-		t.add(sprintf("%d", l.Index), sprintf("%d", l.AtRisk), sprintf("%d (%s)", l.Departed, percent(l.Hazard)), sprintf("%d", l.Returned),
+	lines := e.wholeLife.Lines
+	tail := slices.IndexFunc(lines, func(l evaluation.LifeLine) bool { return l.AtRisk < evaluation.SmallestGroup })
+	if tail >= 0 {
+		// The thin lines join the last full one, as the totals would give them away if they were only left out.
+		tail = max(tail-1, 0)
+		lines = append(slices.Clone(lines[:tail]), merged(lines[tail:]))
+		t.Note += " The last line counts a student once for each term, and its shares are those of its first term."
+	}
+	for i, l := range lines {
+		term := sprintf("%d", l.Index)
+		if i == tail {
+			term += " and later"
+		}
+		t.add(term, sprintf("%d", l.AtRisk), sprintf("%d (%s)", l.Departed, percent(l.Hazard)), sprintf("%d", l.Returned),
 			percent(l.DepartureRate()), percent(l.GraduationRate()))
 	}
 	return t

@@ -65,6 +65,9 @@ entrants, and students who are away now, are not.`,
 		if err != nil {
 			return err
 		}
+		if forecast.NoFinishes != nil {
+			cmd.PrintErrf("Graduations and headcounts are blank: %v. Chances of leaving after the first term are too high for students who will have graduated.\n", forecast.NoFinishes)
+		}
 		if field.Name != "" {
 			return printOutlooks(cmd, forecast, field)
 		}
@@ -110,7 +113,7 @@ func printOutlooks(cmd *cobra.Command, f *evaluation.Forecast, by evaluation.Fie
 	out := output.NewTable(cmd.OutOrStdout(), by.Name, "term", "headcount_at_start", "expected_departures", "expected_graduations", "headcount_at_end",
 		"expected_on_leave", "expected_returns", "headcount_low", "headcount_high", "departures_low", "departures_high", "graduations_low", "graduations_high")
 	levels, everyone := f.Totals(by)
-	if math.IsNaN(everyone.Terms[len(f.Terms)-1].Enrolled.Low) {
+	if f.NoFinishes == nil && math.IsNaN(everyone.Terms[len(f.Terms)-1].Enrolled.Low) {
 		cmd.PrintErrln("An interval is blank where under two earlier rosters have been followed for so many terms.")
 	}
 	for _, o := range levels {

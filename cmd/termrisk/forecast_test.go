@@ -57,11 +57,14 @@ func TestForecastUsesNothingDatedAfterItsTerm(t *testing.T) {
 
 func TestForecastRefusesToGuessWhenStudentsFinish(t *testing.T) {
 	college := newStopOutCollege(6, 5, 200, 0)
-	require.ErrorContains(t, try(t, "forecast", "--data", college.folder(t, 9), "--term", termID(4)).err, "nobody had graduated before 1992-FA")
+	assert.Contains(t, run(t, "forecast", "--data", college.folder(t, 9), "--term", termID(4)).stderr, "nobody had graduated before 1992-FA")
 
 	college.careers = append(college.careers, career{group: "Law", terms: []int{0, 1}, graduates: true})
 	dir := college.folder(t, 9)
-	require.ErrorContains(t, try(t, "forecast", "--data", dir, "--term", termID(4)).err, "from entry to graduation")
+	early := run(t, "forecast", "--data", dir, "--term", termID(4))
+	assert.Contains(t, early.stderr, "from entry to graduation")
+	assert.Empty(t, lastRow(t, early)["graduates_within_4"])
+	assert.NotEmpty(t, lastRow(t, early)["leaves_within_1"])
 	assert.NotEmpty(t, run(t, "forecast", "--data", dir, "--term", termID(6)).rows(t))
 }
 

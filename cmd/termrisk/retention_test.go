@@ -168,19 +168,21 @@ func TestSmallGroupsDoNotFollowFromRetentionOrForecasts(t *testing.T) {
 		for _, row := range run(t, append(strings.Fields(command), "--data", dir, "--by", "group")...).rows(t) {
 			levels[row["group"]] = true
 		}
-		assert.Equal(t, map[string]bool{"Law": true, "Music": true, "(small groups)": true}, levels, command)
+		assert.Equal(t, map[string]bool{"Law": true, "Music": true, "Dance + (small groups)": true}, levels, command)
 	}
 	assert.NotContains(t, reportOf(t, dir), "Lute")
 
 	// A newcomer has no outcome yet, but counts in the totals.
 	college.careers[len(college.careers)-1].terms = []int{last}
-	assert.NotContains(t, run(t, "lifetable", "--data", college.folder(t, last), "--by", "group", "--json").stdout, "Dance")
+	assert.NotContains(t, run(t, "lifetable", "--data", college.folder(t, last), "--by", "group", "--json").stdout, `"Dance"`)
 	college.careers = college.careers[:len(college.careers)-1]
 
 	// Three spring entrants, whose number the other cohorts would give away.
 	college.careers = append(college.careers, slices.Repeat([]career{{group: "Law", terms: []int{3, 4}}}, 3)...)
 	dir = college.folder(t, last)
-	assert.Len(t, run(t, "lifetable", "--data", dir, "--show", "cohorts").rows(t), 6)
+	cohorts := run(t, "lifetable", "--data", dir, "--show", "cohorts").rows(t)
+	require.Len(t, cohorts, 7)
+	assert.Equal(t, []string{termID(3) + " + " + termID(4), "93"}, []string{cohorts[2]["entry_term"], cohorts[2]["entrants"]})
 }
 
 func TestASmallCellOfACohortIsHiddenBothWays(t *testing.T) {
