@@ -252,10 +252,12 @@ func (h *History) attendance(t *termFacts, known asOf) (rate float64, recorded b
 	return attended / (scheduled + unrecorded), recorded
 }
 
-// standIn reports whether any of some totals is for all that a fact is about.
+// standIn reports whether any of some totals is for all that a fact is about. A session's totals with no course
+// may hold any course, so they give way to whatever totals the term has of its own.
 func (t *termFacts) standIn(totalled []*Fact, f *Fact) bool {
+	ofAnyCourse := f.Kind == KindTotals && f.Subject == 0
 	for _, totals := range totalled {
-		if (totals.Subject == f.Subject || totals.Subject == 0) && (totals.Term == f.Term || t.isOwn(totals)) {
+		if (totals.Subject == f.Subject || totals.Subject == 0 || ofAnyCourse) && (totals.Term == f.Term || t.isOwn(totals)) {
 			return true
 		}
 	}

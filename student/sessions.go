@@ -33,14 +33,13 @@ func bySession(facts []Fact) iter.Seq[[]Fact] {
 func (t *termFacts) isOwn(f *Fact) bool { return f.Term == TermName(t.term) }
 
 // findStatus makes one status of the term's own and its sessions', or gives nil. An exit or a leave
-// from the whole term ends the enrolment in each session, unless that is dated later.
+// from the whole term ends the enrolment or leave in each session, unless that is dated later.
 func (t *termFacts) findStatus() (leading *Fact) {
 	var ended *Fact
 	for status := range latest.all(t.of(KindStatus)) {
 		if t.isOwn(status) && status.Code != Enrolled {
 			ended = status
-		}
-		if ended != nil && status.Code == Enrolled && !status.isDatedAfter(ended) {
+		} else if ended != nil && status.Code.exit() == Censored && !status.isDatedAfter(ended) {
 			continue
 		}
 		if leading == nil || status.outranks(leading) {

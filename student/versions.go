@@ -52,12 +52,13 @@ func (f *Fact) continues(g *Fact) bool { return f.IsVersionOf(g) && f.SentAs == 
 // compare orders by text and not by Name, so that sums add up in one order everywhere. Meetings go
 // before courses because feeds mostly arrive that way, which makes the sort nearly free.
 func (h *History) compare(f, g *Fact) int {
-	switch {
-	case f.Term != g.Term:
-		calendar := h.rules.Calendar
-		return cmp.Or(cmp.Compare(calendar.wholeTerm(f.Term), calendar.wholeTerm(g.Term)), cmp.Compare(f.Kind, g.Kind), cmp.Compare(f.Term, g.Term))
+	switch calendar := h.rules.Calendar; {
+	case f.Term != g.Term && calendar.wholeTerm(f.Term) != calendar.wholeTerm(g.Term):
+		return cmp.Compare(calendar.wholeTerm(f.Term), calendar.wholeTerm(g.Term))
 	case f.Kind != g.Kind:
 		return cmp.Compare(f.Kind, g.Kind)
+	case f.Term != g.Term: // sessions of one term
+		return cmp.Compare(f.Term, g.Term)
 	case f.Meeting != g.Meeting:
 		return h.names.compare(f.Meeting, g.Meeting)
 	case f.Subject != g.Subject:
