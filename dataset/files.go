@@ -39,12 +39,12 @@ func (f *Folder) files() (files []file, err error) {
 		return nil, err
 	}
 	names = slices.DeleteFunc(names, func(name string) bool {
-		return slices.ContainsFunc(files, func(claimed file) bool { return claimed.path == filepath.Join(f.Dir, name) })
+		return slices.ContainsFunc(files, func(claimed file) bool { return claimed.path == filepath.Join(f.Dir, name) }) || f.isUnrelated(name)
 	})
 	for feed := range student.FeedCount {
 		if name, err := nativeFile(names, feed); err != nil {
 			return nil, fmt.Errorf("%s: %w", f.Dir, err)
-		} else if name != "" && !f.isUnrelated(feed, filepath.Join(f.Dir, name)) {
+		} else if name != "" {
 			files = append(files, file{path: filepath.Join(f.Dir, name), source: &config.Source{Feed: feed, Files: f.Config.Files}})
 		}
 	}

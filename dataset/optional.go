@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -15,28 +16,37 @@ import (
 
 // isUnrelated reports whether a file only shares its name with an optional feed, as a list of names and
 // addresses in students.csv does. One that has an id by any usual name, and another of the feed's fields,
-// is meant for the feed. So is one that cannot be opened, since reading it says what to do.
-func (f *Folder) isUnrelated(feed student.Feed, path string) bool {
-	if !feed.IsOptional() {
+// is meant for the feed, but a lookup table only if it calls the id student_id. So is one that cannot be
+// opened, since reading it says what to do.
+func (f *Folder) isUnrelated(name string) bool {
+	feed, isNamed := NativeFeed(name)
+	if !isNamed || !feed.IsOptional() {
 		return false
 	}
 	fields := events.NewFields(feed, f.Config.Rules.Attributes)
+	ownID := []string{fields.Name(student.FieldStudentID)}
 	ids := strings.Fields(fields.Spec(student.FieldStudentID).Columns)
+	if slices.Contains(f.Config.TableFiles, name) {
+		ids = ownID
+	}
 	var others []string
 	for _, field := range fields.All {
-		if field != student.FieldStudentID && field != student.FieldTime {
+		if field != student.FieldStudentID && field != student.FieldTime && field != student.FieldDeleted {
 			others = append(others, fields.Name(field))
 		}
 	}
-	opened, err := tabular.Open(path, tabular.Options{Wanted: slices.Concat(ids, others), Encoding: f.Config.Files.Encoding})
+	opened, err := tabular.Open(filepath.Join(f.Dir, name), tabular.Options{Wanted: slices.Concat(ids, others), Encoding: f.Config.Files.Encoding})
 	if err != nil {
 		return false
 	}
 	defer opened.Close()
-	if opened.IsJSON() { // whose records may leave any field out
-		return !sharesAName(firstKeys(opened), ids)
+	columns := opened.Header
+	if opened.IsJSON() {
+		if columns = firstKeys(opened); sharesAName(columns, ownID) { // its records may leave any other field out
+			return false
+		}
 	}
-	return !sharesAName(opened.Header, ids) || !sharesAName(opened.Header, others)
+	return !sharesAName(columns, ids) || !sharesAName(columns, others)
 }
 
 // firstKeys lists the keys of a JSON file's first record.

@@ -59,3 +59,9 @@ func Trim(text []byte) []byte {
 	}
 	return bytes.TrimSpace(text)
 }
+
+// TakesAnyText reports whether a field is an id, a course, a meeting, an invoice or a category.
+func (f *Fields) TakesAnyText(field student.Field) bool {
+	fieldType := f.specs[field].Type
+	return field != student.FieldTerm && (fieldType == student.TypeID || fieldType == student.TypeText || fieldType == student.TypeMeeting)
+}

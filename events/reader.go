@@ -20,16 +20,16 @@ type Reader struct {
 	feed   *student.RecordReader
 	times  timeParser
 	likely student.LikelyDates
-	texts  []student.Field // those that take any text
+
+	categories []student.Field // the group, and attributes that take any text
 }
 
 // NewReader returns a reader that interns texts in names.
 func NewReader(feed student.Feed, rules *student.Rules, names *student.Names) *Reader {
 	r := &Reader{Fields: NewFields(feed, rules.Attributes), feed: student.NewRecordReader(feed, rules, names), likely: rules.Calendar.LikelyDates()}
 	for _, field := range r.Fields.All {
-		fieldType := r.Fields.Spec(field).Type
-		if field != student.FieldTerm && (fieldType == student.TypeID || fieldType == student.TypeText || fieldType == student.TypeMeeting) {
-			r.texts = append(r.texts, field)
+		if spec := r.Fields.Spec(field); spec.Type == student.TypeText && !spec.Identifies {
+			r.categories = append(r.categories, field)
 		}
 	}
 	return r
@@ -38,9 +38,7 @@ func NewReader(feed student.Feed, rules *student.Rules, names *student.Names) *R
 // Facts returns what a record says about its student, or the first thing wrong with it. The facts
 // are valid until the next call.
 func (r *Reader) Facts(record student.Record, arrival Arrival) ([]student.Fact, *Problem) {
-	if fault := r.dropNulls(record); fault != nil {
-		return nil, r.Fields.problem(fault, record)
-	}
+	r.dropNulls(record)
 	timeText := record[student.FieldTime]
 	unixNanos, timeFault := r.readTime(timeText, arrival)
 	facts, fault := r.feed.Read(record, unixNanos, len(timeText) == 0)

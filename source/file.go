@@ -232,7 +232,7 @@ func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.P
 		return nil, nil
 	}
 	if problem = m.fill(false); problem == nil {
-		r.reading[0].Facts, problem = m.Reader.Facts(m.Record, r.arrival)
+		r.reading[0].Facts, problem = m.facts(r.arrival, false)
 		r.reading[0].Part = m.Part
 	}
 	switch {
@@ -240,11 +240,11 @@ func (r *RowReader) Read(row tabular.Row) (readings []Reading, problem *events.P
 		return nil, nil
 	case problem == nil:
 		return r.reading[:], nil
-	case r.file.repeatsHeader(row), m.awaitsGrade(problem):
+	case r.file.repeatsHeader(row):
 		return nil, nil
 	case problem.What == student.NotUTF8:
 		problem.What += "; save the file as UTF-8, or set files.encoding (to windows-1252, say)"
-	case problem.What != isTotals && slices.ContainsFunc(row.Cells, func(cell []byte) bool { return isTotalsLabel(events.Trim(cell)) }):
+	case problem.What != isTotals && slices.ContainsFunc(row.Cells, func(cell []byte) bool { return labelOf(cell) != otherWord }):
 		problem.What += "; if this is a row of totals, remove it"
 	}
 	return nil, m.nameTerm(problem)

@@ -22,9 +22,9 @@ type locale struct {
 	// search gives a field's values to settles until that returns true. It is nil for a topic.
 	search func(field student.Field, settles func(text []byte) bool)
 
-	orders   settled[config.DateOrder]
-	marks    settled[config.DecimalMark]
-	hasNames settled[bool] // and not only labels of totals
+	orders settled[config.DateOrder]
+	marks  settled[config.DecimalMark]
+	varies settled[bool] // the column has more than one text
 }
 
 func newLocale(files config.Files) *locale {

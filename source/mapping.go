@@ -2,7 +2,6 @@ package source
 
 import (
 	"bytes"
-	"fmt"
 	"slices"
 	"time"
 
@@ -42,6 +41,11 @@ type rule struct {
 	form     form
 	plain    bool // one input, taken as it is
 	names    bool // its input names a student, a course or an invoice
+
+	takesAnyText bool
+	isCourse     bool
+	mayBeUnknown bool // it is an id, a group or an attribute, where #N/A is empty
+	keepsNulls   bool // it is a course of attendance, without which totals would stand for the whole term
 }
 
 type condition struct {
@@ -52,14 +56,19 @@ type condition struct {
 
 func (c *condition) lists(value []byte) bool {
 	return slices.ContainsFunc(c.values, func(listed []byte) bool {
-		return bytes.EqualFold(listed, value) || len(listed) == 0 && events.IsNull(value) || addsZeroFraction(value, listed)
+		if len(listed) == 0 {
+			return len(value) == 0 || events.IsNull(value) && !events.IsFailedFormula(value)
+		}
+		return bytes.EqualFold(listed, value) || bytes.Equal(listed, withoutZeroFraction(value))
 	})
 }
 
-// addsZeroFraction is true of 1.0 and 1. A data frame writes whole numbers so in any column that has a gap.
-func addsZeroFraction(value, listed []byte) bool {
-	fraction, hasPrefix := bytes.CutPrefix(value, listed)
-	return hasPrefix && len(listed) > 0 && len(fraction) > 1 && string(bytes.TrimRight(fraction, "0")) == "."
+// withoutZeroFraction turns 1.0 into 1. A data frame writes whole numbers so in any column that has a gap.
+func withoutZeroFraction(value []byte) []byte {
+	if whole, hasPoint := bytes.CutSuffix(bytes.TrimRight(value, "0"), []byte(".")); hasPoint && len(whole) > 0 && len(value) > len(whole)+1 {
+		return whole
+	}
+	return value
 }
 
 func newMapping(cfg *config.Config, s *config.Source) *mapping {
@@ -85,6 +94,10 @@ func newMapping(cfg *config.Config, s *config.Source) *mapping {
 		r.plain = len(r.from) == 1 && len(r.Tables) == 0 && r.OutOf == ""
 		spec := fields.Spec(r.Field)
 		r.names = spec.Identifies && r.Field != student.FieldTerm && spec.Type != student.TypeMeeting && len(r.from) > 0
+		r.takesAnyText = fields.TakesAnyText(r.Field)
+		r.isCourse = spec.Name == "course" && spec.Identifies
+		r.mayBeUnknown = r.form == asID || r.takesAnyText && !spec.Identifies || cfg.Rules.FindAttribute(spec.Name) >= 0
+		r.keepsNulls = r.isCourse && s.Feed == student.Attendance
 		m.rules = append(m.rules, r)
 	}
 	for i, given := range slices.Concat(s.Where, s.Unless) {
@@ -179,13 +192,14 @@ func (m *mapping) newMapper(names *student.Names, locale *locale) *mapper {
 	return &mapper{
 		mapping: m, Reading: Reading{Reader: reader, Record: reader.Fields.NewRecord()}, values: make([][]byte, len(m.inputs)),
 		kinds:      make([]valueKind, len(m.inputs)),
-		normalizer: normalizer{locale: locale, calendar: m.config.Rules.Calendar, letters: m.config.Rules.Scale.Letters, wallClock: m.Envelope == config.Debezium},
+		normalizer: normalizer{locale: locale, calendar: m.config.Rules.Calendar, scale: &m.config.Rules.Scale, wallClock: m.Envelope == config.Debezium},
 	}
 }
 
 // fill makes the record from the values. Of a delete, only the fields that identify the fact must make sense.
 func (m *mapper) fill(isDelete bool) *events.Problem {
 	m.made, m.normalizer.made = m.made[:0], m.normalizer.made[:0]
+	m.Record[student.FieldDeleted] = nil // which a cleared grade sets without a rule
 	for i := range m.rules {
 		r := &m.rules[i]
 		var text []byte
@@ -198,8 +212,12 @@ func (m *mapper) fill(isDelete bool) *events.Problem {
 				m.watch(text)
 			}
 		}
-		if problem == nil && r.names && !isDelete && mayBeTotalsLabel(text) {
-			problem = m.normalizer.refuseTotals(r, text)
+		switch {
+		case problem != nil, len(text) == 0:
+		case text[0] == '#' && r.form != asGrade && r.isFailedFormula(text): // a grade is the scale's to judge
+			problem = unreadable(events.FailedFormula)
+		case r.takesAnyText && !endsInDigit(text), r.names && hasTotalAmongWords(text):
+			text, problem = m.screen(r, text, isDelete)
 		}
 		if problem == nil && r.form != asText && len(text) > 0 {
 			text, problem = m.normalizer.normalize(r, text)
@@ -226,7 +244,7 @@ func (m *mapper) fill(isDelete bool) *events.Problem {
 // lengthenKey adds the source's key to the record's course, meeting or invoice.
 func (m *mapper) lengthenKey() {
 	for _, field := range slices.Backward(m.keyFields) {
-		if text := m.Record[field]; len(text) > 0 && !events.IsNull(text) && !events.IsFailedFormula(text) {
+		if text := m.Record[field]; len(text) > 0 {
 			m.Record[field] = m.withKey(text)
 			return
 		}
@@ -255,7 +273,7 @@ func (m *mapper) compute(r *rule) (text []byte, problem *events.Problem) {
 		return r.constant, nil
 	}
 	text = m.gather(r)
-	if r.OutOf != "" && events.MayBeNull(text) {
+	if r.OutOf != "" && events.MayBeNull(text) && !r.isFailedFormula(text) {
 		text = nil
 	}
 	if r.OutOf != "" && len(text) > 0 {
@@ -265,18 +283,24 @@ func (m *mapper) compute(r *rule) (text []byte, problem *events.Problem) {
 	}
 	for _, table := range r.Tables {
 		value, ok := table.Find(text)
-		if !ok && events.IsNull(text) {
-			text = nil
-			value, ok = table.Find(text)
+		if !ok {
+			value, ok = table.Find(withoutZeroFraction(text))
+		}
+		isNull := !ok && r.isNull(text)
+		if isNull {
+			value, ok = table.Find(nil)
 		}
 		switch {
 		case ok:
 			text = m.keep(value)
-		case events.IsFailedFormula(text):
+		case r.isFailedFormula(text):
 			return text, unreadable(events.FailedFormula)
 		case r.Otherwise != nil:
 			return m.keep(*r.Otherwise), nil
-		case len(text) > 0 && !r.PassThrough:
+		case r.PassThrough:
+		case isNull:
+			text = nil
+		case len(text) > 0:
 			return text, &events.Problem{Cause: student.UnknownValue, What: "is unknown: it is not in " + table.Name}
 		}
 	}
@@ -305,32 +329,10 @@ func (m *mapper) gather(r *rule) []byte {
 	return m.made[start:]
 }
 
-// isNull reports whether one of a rule's inputs stands for no value.
-func (r *rule) isNull(text []byte) bool {
-	if mayBeCode := r.form == asText || r.form == asGrade || len(r.Tables) > 0; mayBeCode {
-		return events.IsNull(text)
-	}
-	return events.MayBeNull(text)
-}
-
 // take gives an input's value, and tells the normalizer its kind.
 func (m *mapper) take(input int) []byte {
 	m.normalizer.isJSONNumber = m.kinds[input] == numberValue
 	return m.values[input]
-}
-
-// awaitsGrade reports whether all that is wrong with a record is that its grade is not given yet, so
-// that it states no fact. A message that has no such path at all is more likely mapped wrongly.
-func (m *mapper) awaitsGrade(problem *events.Problem) bool {
-	for _, r := range m.rules {
-		if r.form == asGrade && problem.Cause == student.MissingField && problem.Field == m.Reader.Fields.Name(r.Field) {
-			if slices.ContainsFunc(r.from, func(input int) bool { return m.kinds[input] != noValue }) {
-				return true
-			}
-			problem.What += fmt.Sprintf(`; to skip such records, give the source unless: {%s: ""}`, r.From[0])
-		}
-	}
-	return false
 }
 
 func (m *mapper) keep(text string) []byte {

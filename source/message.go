@@ -80,9 +80,15 @@ func (r *messageReader) skipsByHeaders() bool {
 
 var yes = []byte("true")
 
+// isChange is true of a database's update or delete.
+func (c *change) isChange() bool { return c.kind != written && c.kind != snapshot }
+
 func (r *messageReader) apply(m *mapper, c *change) *events.Problem {
 	retracts := c.kind == deleted || c.kind == replaced || c.kind == tombstone
 	problem := r.document.fetch(m, c)
+	if failed := m.failedCondition(m.values); failed != nil && !retracts {
+		return failed
+	}
 	if !m.keeps(m.values, retracts && c.kind != replaced) {
 		return nil
 	}
@@ -94,14 +100,12 @@ func (r *messageReader) apply(m *mapper, c *change) *events.Problem {
 		if retracts {
 			m.Record[student.FieldDeleted] = yes
 		}
-		m.Facts, problem = m.Reader.Facts(m.Record, r.date(m, c))
+		m.Facts, problem = m.facts(r.date(m, c), c.isChange())
 	}
 	switch {
 	case problem == nil && len(m.Facts) == 0:
 	case problem == nil:
 		r.add(m, c)
-	case !retracts && m.awaitsGrade(problem):
-		return nil
 	case c.kind == replaced:
 		return nil // a database need not log the old row, and one that was rejected left nothing to retract
 	case retracts && m.isBlank(m.values) && m.isOfItsTerm(problem):
@@ -148,7 +152,7 @@ func (r *messageReader) add(m *mapper, c *change) {
 	}
 	kept.Reader = m.Reader
 	kept.Part = append(kept.Part[:0], m.Part...)
-	kept.IsChange = c.kind != written && c.kind != snapshot
+	kept.IsChange = c.isChange()
 	kept.row = c.row
 	kept.taken = m.taken
 	kept.Facts = append(kept.Facts[:0], m.Facts...)

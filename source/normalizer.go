@@ -65,7 +65,7 @@ func formOf(r *config.FieldRule, others []config.FieldRule, fields *events.Field
 type normalizer struct {
 	locale       *locale
 	calendar     *student.Calendar
-	letters      map[string]student.Grade
+	scale        *student.Scale
 	wallClock    bool // fine-grained epoch times are a database's local times, counted as if in UTC
 	isJSONNumber bool // the value at hand is one, so its point is a decimal point
 	made         []byte
@@ -85,6 +85,8 @@ func (nz *normalizer) normalize(r *rule, text []byte) ([]byte, *events.Problem) 
 		return nil, nil
 	case r.form == asMeasure:
 		return nz.number(r, withoutPercent(text))
+	case r.form == asNumber && nz.locale.inWorkbook:
+		return nz.number(r, withoutCreditsUnit(text))
 	case r.form == asNumber, r.form == asAmount:
 		return nz.number(r, text)
 	case r.form == asBoolean:
@@ -116,8 +118,9 @@ func (nz *normalizer) grade(r *rule, text []byte) ([]byte, *events.Problem) {
 	if text[0]-'0' <= 9 {
 		return nz.number(r, withoutPercent(text))
 	}
-	if events.IsNull(text) {
-		if _, isOnScale := nz.letters[strings.ToUpper(string(text))]; !isOnScale {
+	// Among letters alone, NA is more likely a mark that the scale lacks, such as never attended.
+	if r.isNull(text) || nz.scale.Numeric != nil && events.MayBeNull(text) && !r.isFailedFormula(text) {
+		if _, isOnScale := nz.scale.Letters[strings.ToUpper(string(text))]; !isOnScale {
 			return nil, nil
 		}
 	}
@@ -131,14 +134,29 @@ func withoutPercent(text []byte) []byte {
 	return text
 }
 
+var creditsUnit = regexp.MustCompile(`(?i)\s*cr\b\D*$`)
+
+// withoutCreditsUnit drops the cr of a cell's format, which a workbook keeps since in an amount it is a sign.
+func withoutCreditsUnit(text []byte) []byte {
+	if endsInDigit(text) {
+		return text
+	}
+	if unit := creditsUnit.FindIndex(text); unit != nil && unit[0] > 0 {
+		return text[:unit[0]]
+	}
+	return text
+}
+
 var roundedID = regexp.MustCompile(`^\d([.,]\d+[eE]\+?|[eE]\+)\d+$`)
 
+func isRounded(id []byte) bool {
+	return len(id) > 3 && id[1]-'0' > 9 && id[0]-'0' <= 9 && roundedID.Match(id)
+}
+
 func normalizeID(id []byte) ([]byte, *events.Problem) {
-	switch n := len(id); {
-	case n > 3 && id[0] == '=' && id[1] == '"' && id[n-1] == '"':
-		return id[2 : n-1], nil // how an export stops Excel from dropping zeros
-	case n > 3 && id[1]-'0' > 9 && roundedID.Match(id):
+	if isRounded(id) {
 		return id, &events.Problem{Cause: student.Unreadable, What: "has been rounded as a number, and its last digits are lost; export ids as text"}
 	}
+	id, _ = unquote(id)
 	return id, nil
 }

@@ -74,3 +74,23 @@ func FuzzDatesAndAmounts(f *testing.F) {
 		}
 	})
 }
+
+func TestAnUpdateWithoutTheOldRowClearsAGrade(t *testing.T) {
+	in := newTopic(t, "sources: [{feed: grades, topic: t, envelope: debezium}]")
+	in.gives(value(`{"op":"u","source":{"ts_ms":1736000000000},"before":null,"after":{"student_id":"S","term":"FA","course":"C","grade":null}}`),
+		`{"student_id":"S","term":"FA","time":"2025-01-04T14:13:20Z","course":"C","deleted":true}`)
+}
+
+func TestATopicMaySendOneGPAATerm(t *testing.T) {
+	const record = `{"student_id":"S","term":"FA","course":"Term GPA","grade":"B"}`
+	newTopic(t, "sources: [{feed: grades, topic: t}]").gives(value(record), record)
+}
+
+func TestANativeTopicTakesAnyCourseAsItIs(t *testing.T) {
+	in := newTopic(t, invoices)
+	in.reader = source.NewTopicReader(in.config, "campus.grades", student.NewNames(in.config.Rules))
+	for _, course := range []string{"N/A", "Total"} {
+		record := `{"student_id":"S","term":"FA","course":"` + course + `","grade":"B"}`
+		in.gives(value("%s", record), record)
+	}
+}

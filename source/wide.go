@@ -36,7 +36,7 @@ func (r *RowReader) readTerms(row tabular.Row) ([]Reading, *events.Problem) {
 // isBlank reports whether a wide row has nothing in the columns of this mapping's term.
 func (m *mapping) isBlank(values [][]byte) bool {
 	for _, input := range m.labelled {
-		if len(values[input]) > 0 && !events.MayBeNull(values[input]) {
+		if value := values[input]; len(value) > 0 && !events.MayBeNull(value) || events.IsFailedFormula(value) {
 			return false
 		}
 	}

@@ -34,3 +34,14 @@ func IsZeroDate(text []byte) bool {
 	}
 	return len(date) > 0 && date[0] == '0' && len(bytes.Trim(date, "0-/.:TZ")) == 0
 }
+
+// hasDay reports whether a DayNumber is likely.
+func (l LikelyDates) hasDay(day float64) bool {
+	seconds := int64(day) * 24 * 60 * 60
+	return seconds >= l.From && seconds <= l.To
+}
+
+// IsDueOnPlaceholder reports whether a stored fact is a debt whose due date a record may not give.
+func (f *Fact) IsDueOnPlaceholder(likely LikelyDates) bool {
+	return f.Kind == KindInvoice && f.Weight > 0 && !likely.hasDay(f.Value)
+}

@@ -33,7 +33,7 @@ only its owner can read it.`,
 			return err
 		}
 		if exported.LeftOut > 0 {
-			cmd.PrintErrf("Left out %d facts of terms or attributes that the configuration no longer declares.\n", exported.LeftOut)
+			cmd.PrintErrf("Left out %d facts of terms or attributes that the configuration no longer declares, of ids such as NULL, or of debts due on a placeholder date.\n", exported.LeftOut)
 		}
 		out := output.NewTable(cmd.OutOrStdout(), "feed", "rows")
 		for feed := range student.FeedCount {

@@ -60,7 +60,19 @@ func plainCode(code string) string {
 	case strings.ContainsAny(bare, "%h"), paddedID.MatchString(bare), prefixedID.MatchString(code):
 		return code
 	case ledgerSide.MatchString(strings.ReplaceAll(code, `\`, "")):
-		return code
+		return unrounded(code)
 	}
 	return fullFormat
+}
+
+var literalsAndDigits = regexp.MustCompile(formatLiterals.String() + `|[#,.?]*0[#,.?0]*`)
+
+// unrounded keeps a format's words, and has it show more decimals than any amount or credits have.
+func unrounded(code string) string {
+	return literalsAndDigits.ReplaceAllStringFunc(code, func(part string) string {
+		if formatLiterals.MatchString(part) {
+			return part
+		}
+		return "0.000000"
+	})
 }

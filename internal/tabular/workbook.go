@@ -120,7 +120,7 @@ func chooseSheets(book *excelize.File, options Options) ([]*sheet, error) {
 		return nil, errEmpty
 	}
 	best := slices.MaxFunc(all, func(a, b *sheet) int { return a.matches - b.matches })
-	chosen := slices.DeleteFunc(all, func(s *sheet) bool {
+	chosen := slices.DeleteFunc(slices.Clone(all), func(s *sheet) bool {
 		if options.Enough != nil {
 			return !options.Enough(&s.layout)
 		}
@@ -135,7 +135,27 @@ func chooseSheets(book *excelize.File, options Options) ([]*sheet, error) {
 				chosen[0].name, other.name, difference)
 		}
 	}
+	for _, other := range all {
+		if column := other.onlyLack(chosen[0], options); column != "" {
+			return nil, fmt.Errorf("the sheet %q has the columns of %q but for %s; give the column that name, or list each sheet to read under sources, with its sheet",
+				other.name, chosen[0].name, column)
+		}
+	}
 	return chosen, nil
+}
+
+// onlyLack finds the one column of a sheet that is read without which this one is left out, if there is such a column.
+func (s *sheet) onlyLack(read *sheet, options Options) string {
+	const tooFewToBeAlike = 1
+	if options.Enough == nil || options.Enough(&s.layout) || s.matches <= tooFewToBeAlike {
+		return ""
+	}
+	for _, name := range options.Wanted {
+		if read.layout.Has(name) && options.Enough(&Layout{Header: append(slices.Clone(s.layout.Header), name)}) {
+			return name
+		}
+	}
+	return ""
 }
 
 func (s *sheet) findHeader(wanted []string) error {
@@ -155,7 +175,10 @@ func (s *sheet) differenceFrom(other *sheet, wanted []string) string {
 		}
 	}
 	for _, name := range wanted {
-		if len(s.layout.columnsNamed(name)) != len(other.layout.columnsNamed(name)) {
+		isAlike := func(ours, theirs int) bool {
+			return IsPercentage(s.layout.Header[ours]) == IsPercentage(other.layout.Header[theirs])
+		}
+		if !slices.EqualFunc(s.layout.columnsNamed(name), other.layout.columnsNamed(name), isAlike) {
 			return "they differ in the column " + name
 		}
 	}

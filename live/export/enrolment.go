@@ -12,14 +12,16 @@ import (
 // status, so a field whose own status was superseded and dropped gets one that changes nothing.
 func (s *sheets) addEnrolment(l *query.Loaded, stored []student.Fact) {
 	standIn := student.Fact{Kind: student.KindStatus, Term: stored[0].Term, Code: student.OnLeave}
+	hasStatus := false
 	var facts []student.Fact
 	for versions := range runs(stored, (*student.Fact).IsVersionOf) {
 		facts = append(facts, inFileOrder(versions, standIn.Undated)...)
 		if latest := facts[len(facts)-1]; latest.Kind == student.KindStatus && latest.Code != student.Retracted {
 			standIn = latest
+			hasStatus = true
 		}
 	}
-	if periods := l.History.Periods(); len(periods) > 0 {
+	if periods := l.History.Periods(); len(periods) > 0 && hasStatus {
 		first := &periods[0]
 		if first.Term == l.Names.Term(standIn.Term) && s.retained.CouldHideIndex(first) {
 			index := student.Fact{Kind: student.KindIndex, Term: standIn.Term, Time: standIn.Time, Undated: standIn.Undated, Value: float64(first.Count)}

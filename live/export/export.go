@@ -29,7 +29,8 @@ type Exporter struct {
 // Exported is what an export wrote.
 type Exported struct {
 	Rows [student.FeedCount]int
-	// LeftOut counts the facts of terms and attributes that the configuration no longer declares.
+	// LeftOut counts the facts of terms and attributes that the configuration no longer declares, and those
+	// that no record may give: of an id such as NULL, or of a debt due on a placeholder.
 	LeftOut int
 }
 

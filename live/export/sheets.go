@@ -12,6 +12,7 @@ import (
 	"termrisk/events"
 	"termrisk/internal/output"
 	"termrisk/live/query"
+	"termrisk/source"
 	"termrisk/student"
 )
 
@@ -20,6 +21,8 @@ var longAgo = student.LongAgo.UnixNano()
 // sheet collects rows of one feed's file.
 type sheet struct {
 	header []string
+	fields *events.Fields
+	likely student.LikelyDates
 	text   bytes.Buffer
 	csv    *csv.Writer
 	cells  []string
@@ -31,13 +34,14 @@ type sheets struct {
 	of       [student.FeedCount]*sheet
 	retained journal.Retained
 	facts    []student.Fact
-	leftOut  int // facts of terms and attributes that are no longer declared
+	leftOut  int
 }
 
 func newSheets(rules *student.Rules, retained journal.Retained) *sheets {
 	s := &sheets{retained: retained}
 	for feed := range student.FeedCount {
-		h := &sheet{header: events.NewFields(feed, rules.Attributes).Names()}
+		fields := events.NewFields(feed, rules.Attributes)
+		h := &sheet{header: fields.Names(), fields: fields, likely: rules.Calendar.LikelyDates()}
 		if feed == student.Enrolment && !rules.Attendance.Partial() {
 			h.header = slices.DeleteFunc(h.header, func(name string) bool { return name == student.ScheduledField })
 		}
@@ -50,6 +54,9 @@ func newSheets(rules *student.Rules, retained journal.Retained) *sheets {
 
 // set puts a space before what a spreadsheet would run as a formula. Reading a folder trims it.
 func (h *sheet) set(field, value string) {
+	if h.fields.TakesAnyText(h.fields.Find([]byte(field))) {
+		value = source.Quote(value)
+	}
 	if output.LooksLikeFormula(value) {
 		value = " " + value
 	}
@@ -65,7 +72,11 @@ func (h *sheet) row(id string, names *student.Names, facts ...student.Fact) {
 		h.set("term", names.Text(first.Term))
 	}
 	if !first.Undated {
-		h.set("time", time.Unix(0, first.Time).UTC().Format(time.RFC3339Nano))
+		at := time.Unix(0, first.Time)
+		if at.Unix() < h.likely.From { // a placeholder, which reading would refuse
+			at = student.LongAgo
+		}
+		h.set("time", at.UTC().Format(time.RFC3339Nano))
 	}
 	if first.Code == student.Retracted {
 		h.set("deleted", "true")
@@ -80,8 +91,9 @@ func (h *sheet) row(id string, names *student.Names, facts ...student.Fact) {
 // add writes a student.
 func (s *sheets) add(l *query.Loaded) {
 	s.facts = s.facts[:0]
+	isStudent := !events.IsNoID([]byte(l.ID))
 	for _, f := range l.History.Facts() {
-		if s.isDeclared(&f, l.Names) {
+		if isStudent && s.isDeclared(&f, l.Names) && !f.IsDueOnPlaceholder(s.of[student.Fees].likely) {
 			s.facts = append(s.facts, f)
 		} else {
 			s.leftOut++
