@@ -153,10 +153,11 @@ func (c *Comparison) addBoards(all *Sample, by string) ([]*Sample, error) {
 		if err != nil {
 			return nil, err
 		}
-		shown, hidden := HideSmall(Split(all, field.Level), Part[string].outcomes)
+		levels, pooled := all.levels(field) // as in the audit, or one could be subtracted from the other
+		shown, hidden := HideSmall(levels, Part[string].outcomes)
 		parts = append(parts, shown...)
-		if len(hidden) > 0 {
-			c.Notes = append(c.Notes, fmt.Sprintf("Levels of %s hidden so that no figure rests on fewer than %d leavers or stayers: %d.", field.Label, SmallestGroup, len(hidden)))
+		if pooled > 0 || len(hidden) > 0 {
+			c.Notes = append(c.Notes, fmt.Sprintf("Some levels of %s are pooled or hidden, so that no figure rests on fewer than %d leavers or stayers.", field.Label, SmallestGroup))
 		}
 	}
 	var samples []*Sample
@@ -251,9 +252,9 @@ func (b *Board) Advice() string {
 	case b.Recommended == "":
 		return "None of these kinds can be served, so none is recommended."
 	case len(b.Standings) == 1:
-		return fmt.Sprintf("Recommended: %s. It does better than chance, and no other kind was tried.", b.Recommended)
+		return fmt.Sprintf("Recommended: %s. It does better than chance, and there is no other kind to set beside it.", b.Recommended)
 	case b.Recommended == b.Best:
-		return fmt.Sprintf("Recommended: %s. Of the kinds that were tried it ranks students best, and no simpler one comes close.", b.Best)
+		return fmt.Sprintf("Recommended: %s. Of the kinds that were compared and can be served, it ranks students best.", b.Best)
 	}
 	return fmt.Sprintf("Recommended: %s. It is the simplest kind that the best, %s, does not clearly beat.", b.Recommended, b.Best)
 }

@@ -36,7 +36,7 @@ func (h *HeldOut) Importance(ctx context.Context) (*Importance, error) {
 		importance.Inputs = append(importance.Inputs, input.Name)
 	}
 	importance.Overall = h.falls(h.Sample, h.shuffled(ctx, importance.Inputs, func(*student.Row) string { return "" }))
-	groups := Split(h.Sample, Group.Level)
+	groups, _ := h.levels(Group) // as in the audit, or one could be subtracted from the other
 	if shown, _ := HideSmall(groups, Part[string].outcomes); len(groups) > 1 && len(shown) > 0 {
 		withinGroups := h.shuffled(ctx, importance.Inputs, GroupOf)
 		for _, part := range shown {

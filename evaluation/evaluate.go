@@ -2,6 +2,7 @@ package evaluation
 
 import (
 	"context"
+	"fmt"
 	"math"
 	"slices"
 
@@ -90,8 +91,12 @@ func (h *HeldOut) Evaluate(ctx context.Context, horizon, replicates int) (*Resul
 		return nil, err
 	}
 	terms := Split(h.Sample, TermOf)
-	shownTerms, _ := HideSmall(terms, Part[int].size)
-	shownIndexes, _ := HideSmall(Split(h.Sample, IndexOf), Part[int].size)
+	shownTerms, hiddenTerms := HideSmall(terms, Part[int].size)
+	shownIndexes, hiddenIndexes := HideSmall(Split(h.Sample, IndexOf), Part[int].size)
+	if len(hiddenTerms)+len(hiddenIndexes) > 0 {
+		notes = append(notes, fmt.Sprintf("Lines left out so that none rests on fewer than %d students: %d by term and %d by term_index. The totals include their rows.",
+			SmallestGroup, len(hiddenTerms), len(hiddenIndexes)))
+	}
 	follow := h.followUp(horizon)
 	calendar := h.Rules.Calendar.Terms
 	r := &Result{

@@ -53,6 +53,9 @@ func describeColumns(m *scoring.Model, rows []*student.Row) []column {
 	return columns
 }
 
+// steadyDepartures is the usual least number of events for judging a model on held-out records.
+const steadyDepartures = 100
+
 func (e *evidence) drivers() part {
 	p := part{Title: "What goes with leaving?"}
 	if isTooFew(e.result.Departures) {
@@ -68,6 +71,9 @@ func (e *evidence) drivers() part {
 	} else {
 		p.addParagraph("The ranking leans most on %s. These are associations: they show where to look, and not what would happen if something were changed.",
 			e.label(e.importance.Inputs[floats.MaxIdx(e.importance.Overall)]))
+	}
+	if e.result.Departures < steadyDepartures {
+		p.addParagraph("This rests on only %s, so another year's records may well put something else first.", plural(e.result.Departures, "departure"))
 	}
 	if effects := e.effects(); len(effects.Rows) > 0 {
 		f := effects.figure(1, ratioAxis(effects.Axis))

@@ -35,7 +35,15 @@ type comparison struct {
 
 func (c comparison) isClear() bool { return c.gap.Low > 0 || c.gap.High < 0 }
 
-// compare lists the levels that have a gap, clearest first. Those clearly above the rest come before any below.
+// clearExcess is the gap of a level that is clearly above the rest, and otherwise 0.
+func (c comparison) clearExcess() float64 {
+	if c.gap.Low > 0 {
+		return c.gap.Value
+	}
+	return 0
+}
+
+// compare lists the levels that have a gap: those clearly above the rest, widest first, and then the others, clearest first.
 func (m measure) compare(audit evaluation.Audit) (all []comparison) {
 	for _, level := range audit.Levels {
 		if rate, gap := m.of(level); !math.IsNaN(gap.Value) {
@@ -43,7 +51,7 @@ func (m measure) compare(audit evaluation.Audit) (all []comparison) {
 		}
 	}
 	slices.SortStableFunc(all, func(a, b comparison) int {
-		return cmp.Or(cmp.Compare(max(b.gap.Low, 0), max(a.gap.Low, 0)), cmp.Compare(max(b.gap.Low, -b.gap.High), max(a.gap.Low, -a.gap.High)))
+		return cmp.Or(cmp.Compare(b.clearExcess(), a.clearExcess()), cmp.Compare(max(b.gap.Low, -b.gap.High), max(a.gap.Low, -a.gap.High)))
 	})
 	return all
 }
@@ -60,7 +68,7 @@ func (c comparison) String() string {
 	return sprintf("%s (%s against %s)", condition, format(c.rate), format(c.rate-c.gap.Value))
 }
 
-// answer names each field's clearest gap.
+// answer names each field's first gap, if it is clear.
 func (m measure) answer(audits []evaluation.Audit) string {
 	var more, less []string
 	levels, compared := 0, 0
@@ -117,9 +125,12 @@ func (e *evidence) fairness() part {
 		p.addParagraph("%s", m.answer(audits))
 		p.Figures = append(p.Figures, m.chart(audits)...)
 	}
-	p.addParagraph("A leaver is missed if they had no flag in the term they left. A gap is not in itself unfair: one threshold for all flags more of a group that leaves more often, " +
-		"and misses more leavers in a group that seldom does. Where the tables show about 100 left per 100 expected, the chances are right for that group. " +
-		"Audit attributes are never given to the model.")
+	calibration := ""
+	if slices.ContainsFunc(audits, showsOutcomes) {
+		calibration = "Where the tables show about 100 left per 100 expected, the chances are right for that group. "
+	}
+	p.addParagraph("A leaver is missed if they had no flag in the term they left. A gap is not in itself unfair: one threshold for all flags more of a group that leaves more often, "+
+		"and misses more leavers in a group that seldom does. %sAudit attributes are never given to the model.", calibration)
 	p.addParagraph("The ranges of the gaps are wider than the others on this page. They allow for the number of groups compared, and for the same student counting in several terms, " +
 		"so that fewer than one report in twenty names a gap that is only chance.")
 	for _, audit := range audits {
@@ -156,10 +167,14 @@ func (m measure) chart(audits []evaluation.Audit) []figure {
 	return []figure{f}
 }
 
+func showsOutcomes(audit evaluation.Audit) bool {
+	return slices.ContainsFunc(audit.Levels, func(l evaluation.AuditLevel) bool { return l.Departures != nil })
+}
+
 func auditGrid(audit evaluation.Audit) grid {
 	t := grid{Caption: "By " + audit.Label, Header: []string{"", "Students", "Flagged"}}
 	lacksOutcomes := func(l evaluation.AuditLevel) bool { return l.Departures == nil }
-	if slices.ContainsFunc(audit.Levels, func(l evaluation.AuditLevel) bool { return !lacksOutcomes(l) }) {
+	if showsOutcomes(audit) {
 		t.Header = append(t.Header, "Departures", "Leavers reached", "Missed that term", "Gap, in points", "Left per 100 expected", "F1")
 	}
 	for _, l := range audit.Levels {

@@ -1,6 +1,10 @@
 package report
 
-import "termrisk/evaluation"
+import (
+	"math"
+
+	"termrisk/evaluation"
+)
 
 // seriesFor is an empty series in the style that the model or a yardstick has in every chart.
 func seriesFor(card evaluation.Scorecard) series {
@@ -86,7 +90,8 @@ func (e *evidence) invitations() grid {
 	t := grid{
 		Caption: "How many to invite",
 		Header:  []string{"Precision wanted", "Share to invite", "Students a term", "Sensitivity", "Lowest risk invited", "Precision on later terms"},
-		Note:    "A rule looks its best on the terms that chose it. The last column chooses it on the earlier half of the tested terms, and tries it on the later half.",
+		Note: "Each line invites everyone above one level of risk, the same in all terms. The share invited then varies from term to term, " +
+			"so these figures differ from those for a fixed share of each term.",
 	}
 	base := 100 * all.Leavers / all.Rows
 	step := 1
@@ -95,8 +100,10 @@ func (e *evidence) invitations() grid {
 			step = wider
 		}
 	}
+	triedLater := false
 	for target := (base/step + 1) * step; target <= len(all.Precisions) && all.Precisions[target-1].Share >= 0.001; target += step {
 		rule := all.Precisions[target-1]
+		triedLater = triedLater || !math.IsNaN(float64(rule.LaterPrecision))
 		t.add(
 			sprintf("%d%%", target),
 			percent(rule.Share),
@@ -105,6 +112,9 @@ func (e *evidence) invitations() grid {
 			percent(rule.Cutoff),
 			percent(float64(rule.LaterPrecision)),
 		)
+	}
+	if triedLater {
+		t.Note += " A rule looks its best on the terms that chose it. The last column chooses it on the earlier half of the tested terms, and tries it on the later half."
 	}
 	if len(t.Rows) == 0 {
 		t.Note = "No rule was more precise than inviting everyone."

@@ -30,14 +30,22 @@ func EvaluationSummary(r *evaluation.Result) Summary {
 	return s
 }
 
-// PlanSummary says how many must be invited to reach how many leavers.
+// PlanSummary says how many must be invited to flag how many leavers as they leave.
 func PlanSummary(plan *evaluation.Plan) Summary {
-	t := Table{Header: []string{"Invite", "Students a term", "Leavers reached", "Invited who leave"}}
+	t := Table{Header: []string{"Invite", "Students a term", "Leavers flagged " + leavingWindow(plan), "Invited who leave"}}
 	for _, share := range []int{1, 2, 5, 10, 15, 20, 30, 50} {
 		i := plan.Stages[0].Shares[share-1]
 		t.Rows = append(t.Rows, []string{sprintf("%d%%", share), decimal(i.PerTerm, 0), percent(i.Sensitivity), percent(i.Precision)})
 	}
 	return Summary{Paragraphs: []string{planAnswer(plan)}, Tables: []Table{t}}
+}
+
+// leavingWindow sets the plan's measure apart from "reached", which counts a flag in any earlier term.
+func leavingWindow(plan *evaluation.Plan) string {
+	if plan.Horizon > 1 {
+		return "in that term"
+	}
+	return "in their last term"
 }
 
 func planAnswer(plan *evaluation.Plan) string {
@@ -49,9 +57,9 @@ func planAnswer(plan *evaluation.Plan) string {
 	}
 	usual := all.Shares[usualPercent-1]
 	half := slices.IndexFunc(all.Shares, func(i evaluation.Invitation) bool { return i.Sensitivity >= 0.5 })
-	return sprintf("Of the students who start a term, %s leave %s. Inviting the %d%% at highest risk (about %s a term) reaches %s of those leavers, and %s of the invited leave. "+
-		"To reach half of them, invite %d%% (about %s a term).",
-		percent(float64(all.Leavers)/float64(all.Rows)), when, usualPercent, headCount(usual.PerTerm), percent(usual.Sensitivity), percent(usual.Precision),
+	return sprintf("Of the students who start a term, %s leave %s. Inviting the %d%% at highest risk (about %s a term) flags %s of those leavers %s, and %s of the invited leave. "+
+		"To flag half of them then, invite %d%% (about %s a term).",
+		percent(float64(all.Leavers)/float64(all.Rows)), when, usualPercent, headCount(usual.PerTerm), percent(usual.Sensitivity), leavingWindow(plan), percent(usual.Precision),
 		half+1, headCount(all.Shares[half].PerTerm))
 }
 

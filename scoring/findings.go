@@ -101,7 +101,7 @@ func (e *examination) effectAt(index int, inputs []*Input) float64 {
 	return e.own - e.logit(index, e.changed)
 }
 
-// findings appends at most one reason for each feed and attribute, one for all absent attributes, and one for being new.
+// findings appends at most one reason for each feed and attribute, or else one for all absent attributes, and one for being new.
 func (e *examination) findings(found []Reason) []Reason {
 	add := func(r Reason) {
 		if r.Effect > negligible && r.Sentence != "" {
@@ -120,7 +120,9 @@ func (e *examination) findings(found []Reason) []Reason {
 	for _, attribute := range e.attributes {
 		add(e.badValues(attribute))
 	}
-	add(e.absence(e.attributes))
+	if len(found) == 0 { // an absent attribute says little: the student may have sat another test
+		add(e.absence(e.attributes))
+	}
 	if !e.row.Continuing {
 		add(e.beingNew())
 	}
@@ -155,15 +157,26 @@ func (e *examination) isBad(in *Input, value student.Value) bool {
 	switch {
 	case value.Missing() || len(in.Means) == 0:
 		return false
+	case in.attribute >= 0 && in.Leaning == nil: // an older model file has only its own effect to go by
+		return e.effectOf(in) > negligible
 	case in.Type == student.Category:
-		return slices.Contains(e.leaningOf(in).Levels, value.Text)
+		return slices.Contains(in.Leaning.Levels, value.Text)
 	case in.attribute >= 0:
-		side = float64(e.leaningOf(in).Side)
+		side = float64(in.Leaning.Side)
+	case in.isCreditLoad() && value.Number > lightLoad*e.usual(in):
+		return false
 	case in.covariate.Wording().Reason != nil:
 		side = in.covariate.Wording().Step
 	}
 	// It must be worse than the mean of all students too: the seniors' may be a good one.
 	return side*(value.Number-e.usual(in)) > negligible && side*(value.Number-in.Means[0]) > 0
+}
+
+// lightLoad is the largest share of the usual credits that is worth a mention: 12 against 14 is an ordinary load.
+const lightLoad = 0.8
+
+func (in *Input) isCreditLoad() bool {
+	return in.covariate == student.Credits || in.covariate == student.MeanTermCredits || in.covariate == student.EarlierCredits
 }
 
 // absence takes together the inputs that the row lacks.

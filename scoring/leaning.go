@@ -91,31 +91,3 @@ func (a *association) side() int {
 	}
 	return 0
 }
-
-// leaningOfSurvivors stands in for the Leaning that an older model file lacks. What goes with leaving
-// is rarer among those who reach their third term than among entrants.
-func (in *Input) leaningOfSurvivors(entrants, survivors []float64) *Leaning {
-	if in.Type != student.Category {
-		return &Leaning{Side: cmp.Compare(in.usual(entrants, 0), in.usual(survivors, 0))}
-	}
-	leaning := &Leaning{}
-	allButCommonest := 0.0
-	for column, level := range in.Levels[1:] {
-		fall := in.usual(entrants, column) - in.usual(survivors, column)
-		allButCommonest += fall
-		if fall > 0 {
-			leaning.Levels = append(leaning.Levels, level)
-		}
-	}
-	if allButCommonest < 0 {
-		leaning.Levels = append(leaning.Levels, in.Levels[0])
-	}
-	return leaning
-}
-
-func (m *Model) leaningOf(in *Input) *Leaning {
-	if in.Leaning != nil {
-		return in.Leaning
-	}
-	return in.leaningOfSurvivors(m.average(1), m.average(3))
-}

@@ -202,14 +202,14 @@ func TestReasonsCanBeReadAloud(t *testing.T) {
 		{1, nil, nil, "New this term, so there is no earlier term to go on."},
 		{2, nil, attributes{entryRank: numberValue(-1.64)}, "Well below most students on entry rank."},
 		{2, nil, attributes{entryRank: numberValue(-0.4)}, "Below average on entry rank."},
-		{2, nil, attributes{maths: numberValue(400)}, "Well below most students on the maths test: 400, where the average is 55#."},
+		{2, nil, attributes{maths: numberValue(400)}, "The maths test is 400; the average is 55#."},
 		{2, nil, attributes{maths: student.NoValue(), reading: student.NoValue()}, "There is no record of the maths test or reading."},
 		{2, nil, attributes{partTime: numberValue(1)}, "Marked yes for part-time study; such students leave more often."},
 		{2, nil, attributes{feeHold: numberValue(1)}, "Marked yes for a fee hold; such students leave more often."},
 		{2, nil, attributes{campus: textValue("Coast")}, "Campus is Coast; such students leave more often."},
 		{ // the weakest can be acted on, and takes the place of a stronger one that cannot
 			2, values{student.AttendanceRate: 0.7, student.TermsAway: 2}, attributes{feeHold: numberValue(1), maths: numberValue(300)},
-			"Attended 70% of classes last term; most students attend 78%. Well below most students on the maths test: 300, where the average is 55#. Back after 2 terms away.",
+			"Attended 70% of classes last term; most students attend 78%. The maths test is 300; the average is 55#. Back after 2 terms away.",
 		},
 	} {
 		row := soundRow(c.index)
@@ -229,6 +229,29 @@ func TestReasonsCanBeReadAloud(t *testing.T) {
 	}
 	assert.Contains(t, meanings, "a yes for part-time study multiplies")
 	assert.Contains(t, meanings, "having no record of the maths test multiplies")
+}
+
+func TestAnOlderFileCitesWhatItsModelCountsAsRisk(t *testing.T) {
+	c := spokenCollege(t, 3000)
+	for _, row := range c.train { // maths drifts, so that those in later terms have less of it than entrants
+		row.Attributes = slices.Clone(row.Attributes)
+		row.Attributes[maths].Number -= 20 * float64(row.Index)
+	}
+	m := withoutLeanings(t, c.fit(t, "logistic"))
+	row := soundRow(2)
+	row.Attributes[reading] = numberValue(500)
+	assert.Equal(t, []string{"term_index"}, namesOf(m.NewScorer().Reasons(row, false)))
+	row.Attributes[maths] = numberValue(300)
+	assert.Equal(t, []string{"maths"}, namesOf(m.NewScorer().Reasons(row, false)))
+}
+
+func TestAnAbsentAttributeIsTheLastResort(t *testing.T) {
+	m := spokenCollege(t, 3000).fit(t, "logistic")
+	row := soundRow(2)
+	row.Attributes[maths], row.Attributes[reading] = student.NoValue(), student.NoValue()
+	row.Covariates[student.MonthsInArrears] = 3
+	assert.Equal(t, []string{"Fees are 3 months overdue."}, sentencesOf(m, row))
+	assert.Contains(t, notesOf(m), "The model uses a private attribute.")
 }
 
 func TestEveryCovariateHasItsSentence(t *testing.T) {
@@ -286,7 +309,6 @@ func TestNoKindCitesAGoodValueOrTellsOfAPrivateOne(t *testing.T) {
 			}
 			m := c.fit(t, kind.Name)
 			requireSoundReasons(t, m, c.test, 1)
-			requireSoundReasons(t, withoutLeanings(t, m), c.test, 1)
 		})
 	}
 }

@@ -44,7 +44,7 @@ func (m *Model) meaning(c model.Coefficient) string {
 	}
 	in := &m.Inputs[slices.IndexFunc(m.Inputs, func(in Input) bool { return in.Name == column.Input })]
 	name := m.rules.DisplayName(in.Name)
-	change := "one more of " + name
+	change := "a rise of 1 in " + name
 	step := 1.0
 	switch {
 	case column.Indicator:
@@ -56,10 +56,10 @@ func (m *Model) meaning(c model.Coefficient) string {
 	case in.covariate < student.CovariateCount:
 		wording := in.covariate.Wording()
 		change, step = wording.Change, wording.Step
-	default: // a step that shows in two decimals: 100 more of a test score, not one
+	default: // a step that shows in two decimals: 100 points of a test score, not one
 		for step < 1e12 && math.Abs(c.Estimate*step) < 0.02 && !(c.StdError*step >= 0.02) {
 			step *= 10
-			change = fmt.Sprintf("%.0f more of %s", step, name)
+			change = fmt.Sprintf("a rise of %.0f in %s", step, name)
 		}
 	}
 	return multiplies(change, c, step)
@@ -94,7 +94,7 @@ func (m *Model) baselineMeaning(c model.Coefficient) string {
 	}
 	var index int // stays 0 for the unknown index
 	_, _ = fmt.Sscanf(c.Name, "term_index %d", &index)
-	return fmt.Sprintf("the average student at %s has a %.1f%% chance of leaving", c.Name, 100*m.Learnt.Hazard(index, m.average(index)))
+	return fmt.Sprintf("the average student at %s has a chance of leaving of %.1f%%", c.Name, 100*m.Learnt.Hazard(index, m.average(index)))
 }
 
 // Notes is what whoever fitted the model should know about the fit.
@@ -113,6 +113,10 @@ func (m *Model) Notes() (notes []string) {
 	}
 	if noted, ok := m.Learnt.(model.Noted); ok {
 		notes = append(notes, noted.Notes()...)
+	}
+	if slices.ContainsFunc(m.private, func(in *Input) bool { return in.attribute >= 0 }) {
+		notes = append(notes, "The model uses a private attribute. Whoever reads risk.scores or the console's API can work it out from the hazards, "+
+			"so limit access to those, or make the attribute audit_only and fit again.")
 	}
 	if m.HoldsRows() {
 		notes = append(notes, "This model file holds the covariates and attributes of some training rows, without ids. Keep it as you keep student data.")

@@ -43,12 +43,15 @@ func (m *Model) sentence(in *Input, value student.Value, usual float64) string {
 	if in.covariate < student.CovariateCount {
 		return in.covariate.Wording().Reason(value.Number, usual)
 	}
-	return attributeSentence(m.rules.Attributes[in.attribute], m.leaningOf(in), value, usual)
+	return attributeSentence(m.rules.Attributes[in.attribute], in.Leaning, value, usual)
 }
 
 // attributeSentence speaks of an association, never of a cause.
 func attributeSentence(a student.Attribute, leaning *Leaning, value student.Value, usual float64) string {
-	const likeOthers = "; such students leave more often."
+	likeOthers := "; such students leave more often."
+	if leaning == nil { // an older model file does not know that
+		leaning, likeOthers = &Leaning{}, "."
+	}
 	switch {
 	case a.Type == student.Category:
 		return capitalised(a.DisplayName()) + " is " + value.Text + likeOthers
@@ -57,15 +60,14 @@ func attributeSentence(a student.Attribute, leaning *Leaning, value student.Valu
 	case a.Type == student.Boolean:
 		return "Marked yes for " + a.DisplayName() + likeOthers
 	}
-	standing := standing(value.Number-usual, leaning.Spread) + " on " + a.DisplayName()
 	own, average := student.Rounded(value.Number), student.Rounded(usual)
 	switch {
 	case leaning.Signed || value.Number < 0 || usual < 0: // such a number means nothing to a listener
-		return standing + "."
+		return standing(value.Number-usual, leaning.Spread) + " on " + a.DisplayName() + "."
 	case own == average:
 		return ""
 	}
-	return standing + ": " + own + ", where the average is " + average + "."
+	return capitalised(a.DisplayName()) + " is " + own + "; the average is " + average + "."
 }
 
 // standing words a difference from the average. A spread of 0 is unknown.

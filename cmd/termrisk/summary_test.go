@@ -101,7 +101,10 @@ func TestALoneStudentCannotBeHadBySubtraction(t *testing.T) {
 
 	evaluated := run(t, "evaluate", "--data", dir, "--bootstrap", "0", "--json").stdout
 	assert.NotContains(t, evaluated, "Harpsichord")
-	type counts struct{ Students, Departures int }
+	type counts struct {
+		Level                string
+		Students, Departures int
+	}
 	var result struct {
 		counts
 		Fairness []struct{ Levels []counts }
@@ -110,17 +113,28 @@ func TestALoneStudentCannotBeHadBySubtraction(t *testing.T) {
 	rest := result.counts
 	for _, level := range result.Fairness[1].Levels {
 		assert.GreaterOrEqual(t, level.Departures, 10)
-		rest = counts{rest.Students - level.Students, rest.Departures - level.Departures}
+		rest = counts{"", rest.Students - level.Students, rest.Departures - level.Departures}
 	}
 	assert.Zero(t, rest, "the lone student shares a line")
 
-	var compared struct{ Leaderboards []counts }
+	var compared struct {
+		Through      string `json:"fitted_through"`
+		Leaderboards []counts
+	}
 	require.NoError(t, json.Unmarshal([]byte(run(t, "compare", "--data", dir, "--kinds", "logistic", "--by", "group", "--json").stdout), &compared))
+	audited := run(t, "evaluate", "--data", dir, "--through", compared.Through, "--bootstrap", "0", "--json").stdout
+	require.NoError(t, json.Unmarshal([]byte(audited), &result))
+	departures := map[string]int{}
+	for _, level := range result.Fairness[1].Levels {
+		departures[level.Level] = level.Departures
+	}
 	hidden := compared.Leaderboards[0].Departures
+	require.Greater(t, len(compared.Leaderboards), 1)
 	for _, board := range compared.Leaderboards[1:] {
+		assert.Equal(t, departures[board.Level], board.Departures, "%s is a line of the audit too", board.Level)
 		hidden -= board.Departures
 	}
-	assert.GreaterOrEqual(t, hidden, 10)
+	assert.True(t, hidden == 0 || hidden >= 10, "%d departures are left over", hidden)
 }
 
 func TestReportTakesACollegeThatIsTooYoungForGraduates(t *testing.T) {

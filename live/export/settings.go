@@ -76,7 +76,7 @@ func rulesOnly(configuration []byte, firstWholeTerm string) ([]byte, error) {
 		return nil, err
 	}
 	kept := &yaml.Node{Kind: yaml.MappingNode}
-	for _, key := range []string{"timezone", "census_days", "terms", "grades", "attendance", "fees", "attributes", "covariates", "graduates", "flags"} {
+	for _, key := range []string{"timezone", "census_days", "terms", "grades", "attendance", "fees", "attributes", "covariates", "graduates", "seasons", "flags"} {
 		if section, ok := sections[key]; ok {
 			kept.Content = append(kept.Content, &yaml.Node{Kind: yaml.ScalarNode, Value: key}, withoutAliases(&section))
 		}
