@@ -53,7 +53,7 @@ func (s *source) differWithinKey(ctx context.Context, columns []*column) ([]*col
 		}
 		if start, ok := starts[key]; ok {
 			for i, c := range columns {
-				differs[c] = differs[c] || firstRows[start+i] != xxh3.Hash(cells[c.at])
+				differs[c] = differs[c] || s.cellsDiffer(firstRows[start+i], xxh3.Hash(cells[c.at]))
 			}
 		} else if len(firstRows) < maxCells {
 			starts[key] = len(firstRows)
@@ -63,6 +63,13 @@ func (s *source) differWithinKey(ctx context.Context, columns []*column) ([]*col
 		}
 	})
 	return s.table.filter(func(c *column) bool { return differs[c] }), err
+}
+
+var blankHash = xxh3.Hash(nil)
+
+// cellsDiffer compares two cells by their hashes. A later enrolment record, such as an exit, often leaves the student's details blank.
+func (s *source) cellsDiffer(a, b uint64) bool {
+	return a != b && (s.feed != student.Enrolment || a != blankHash && b != blankHash)
 }
 
 // identifyingColumns say which fact a row is about.
