@@ -75,7 +75,7 @@ func TestTheTermsOwnRecordSpeaksForItsSessions(t *testing.T) {
 
 func TestMoreLabelsOfSums(t *testing.T) {
 	const marks = "student_id,term,course,grade\nS,FA,%s,B\nS,FA,%s,B\n"
-	for _, label := range []string{"ART 110 Total", "Drawing Totals", "Total Transfer", "CAREER_TOTAL", "Cum. GPA", "Term/Total", "Sous-total"} {
+	for _, label := range []string{"ART 110 Total", "Drawing 2 Totals", "Total Transfer", "CAREER_TOTAL", "Cum. GPA", "Term/Total", "Sous-total"} {
 		assert.ErrorContains(t, refusal(t, "", files{"grades.csv": fmt.Sprintf(marks, "ART 110", label)}), "is the label of a sum", label)
 	}
 	assert.ErrorContains(t, refusal(t, "", files{"grades.csv": fmt.Sprintf(marks, "Semester GPA", "Overall GPA")}), "is the label of a sum")

@@ -15,7 +15,7 @@ var (
 		`((0[1-9]|[12]\d|3[01])(0[1-9]|1[0-2])|(0[1-9]|1[0-2])(0[1-9]|[12]\d|3[01]))\d\d|` +
 		`\d\d?[-_. ]?(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*[-_. ]?\d+)($|\D)`)
 	yearFirst  = regexp.MustCompile(`(19|20)\d\d[-_. ]?(0[1-9]|1[0-2])`)
-	wholeDate  = regexp.MustCompile(`((?:19|20)\d\d)[-_. ]?(\d\d)[-_. ]?(\d\d)`)
+	wholeDate  = regexp.MustCompile(`(?:^|\D)((?:19|20)\d\d)(?:(\d\d)(\d\d)|[-_. ](\d\d)[-_. ](\d\d))`)
 	partNumber = regexp.MustCompile(`(?i)(part|page|chunk)[-_. ]?\d`)
 )
 

@@ -178,7 +178,7 @@ func TestARowOfTotalsIsNoRecord(t *testing.T) {
 	for _, label := range []string{"TOTAL:", "Sub-total", "Term Total", "Total for S", "Total 2024-FA", "Fall 2024 Total", "Semester GPA", "All courses", "** Totals **"} {
 		assert.Regexp(t, "line 3: course .* is the label of a sum; if this is a row of totals", refusal(t, "", files{"grades.csv": fmt.Sprintf(marks, label)}), label)
 	}
-	for _, course := range []string{"Total Quality Management", "Calidad Total", "Totalitarianism", "SUM 101", "TOTAL-210", "Summer"} {
+	for _, course := range []string{"Total Quality Management", "Calidad Total", "Manutenção Produtiva Total", "Totalitarianism", "SUM 101", "TOTAL-210", "Summer"} {
 		assert.InDelta(t, 8, spring(t, student.Credits, "", files{"grades.csv": fmt.Sprintf(marks, course)}), 0, course)
 	}
 	for name, text := range map[string]string{

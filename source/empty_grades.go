@@ -21,8 +21,11 @@ func (m *mapper) facts(arrival events.Arrival, isChange bool) ([]student.Fact, *
 	if err != nil || m.Snapshot == config.FullSnapshots { // a snapshot takes back what it lacks
 		return nil, nil
 	}
-	if arrival.InFile && !isChange { // rows are in no order, so a lab with no grade must lose to its lecture of the same time
-		m.Record[student.FieldTime] = m.keep(at.Add(-time.Nanosecond).UTC().Format(time.RFC3339Nano))
+	if m.Repeats() == student.Best && !isChange { // an ungraded resit is no better than the sitting
+		return nil, nil
+	}
+	if arrival.InFile && !isChange { // a lab with no grade must lose to its lecture, which the same job may stamp a moment earlier
+		m.Record[student.FieldTime] = m.keep(at.Add(-time.Minute).UTC().Format(time.RFC3339Nano))
 	}
 	m.Record[student.FieldDeleted] = yes
 	return m.Reader.Facts(m.Record, arrival)

@@ -86,12 +86,7 @@ func endsInTotal(text []byte) bool {
 	if word := string(lowerWord(buffer[:0], text[last+1:])); last < 0 || word != "total" && word != "totals" {
 		return false
 	}
-	before := text[bytes.LastIndexFunc(text[:last], partsWords)+1 : last]
-	switch string(lowerWord(buffer[:0], before)) {
-	case "calidad", "qualidade", "productivo": // Total Quality and Total Productive Maintenance, whose adjective comes last
-		return false
-	}
-	return true
+	return bytes.ContainsAny(text[:last], "0123456789") // as a course's name may end so too: Calidad Total
 }
 
 const isTotals = "is the label of a sum; if this is a row of totals, remove it, or list it under the source's unless"

@@ -70,6 +70,12 @@ func (s *Scale) count(counted []attempt, this attempt) []attempt {
 	}
 	part := this.retakenPart(counted)
 	isRetaken := func(a attempt) bool { return this.follows(a) && (part == 0 || a.part == part) }
+	isOfLikeSize := func(a attempt) bool {
+		return isRetaken(a) && max(a.credits, this.credits) <= 2*min(a.credits, this.credits)
+	}
+	if part != 0 && part != this.part && !slices.ContainsFunc(counted, isOfLikeSize) { // a lab is no retake of its lecture
+		return append(counted, this)
+	}
 	isBetter := func(a attempt) bool {
 		return isRetaken(a) && a.points != this.points && (a.points > this.points) != s.LowIsBest()
 	}
