@@ -209,21 +209,14 @@ func (m *flowModel) flows(row *student.Row, hazard float64) []Flow {
 }
 
 // outrunsThePast reports whether many of a roster would study for longer than past students have been seen
-// to, while few of those had begun to graduate and many were still there.
-// Nothing then says when they will finish.
+// to, while few of those had begun to graduate. Nothing then says when they will finish.
 func (m *flowModel) outrunsThePast(roster []*student.Row, flows [][]Flow) bool {
 	const many, few = 0.05, 0.25
 	furthest := indexCap
 	for furthest > 0 && math.IsNaN(m.finishes[0].intercepts[furthest]) {
 		furthest--
 	}
-	stillThere, neverFinishes := 1.0, 1.0
-	for index := 1; index <= furthest; index++ {
-		goesOn := 1 - chance(m.finishes, 0, index, 0, 0)
-		neverFinishes *= goesOn
-		stillThere *= goesOn * (1 - chance(m.departs, 0, index, 0, 0))
-	}
-	if chance(m.finishes, 0, furthest, 0, 0) >= few || stillThere < few && 1-neverFinishes >= few {
+	if chance(m.finishes, 0, furthest, 0, 0) >= few {
 		return false
 	}
 	beyond := 0.0

@@ -160,7 +160,18 @@ func (s *sums) outlook(level string, own, everyone []*sums) Outlook {
 		})
 		enrolled = term.expected.Enrolled
 	}
+	if len(o.Terms) > 0 {
+		o.Terms[0].allowForFinishes(students)
+	}
 	return o
+}
+
+// allowForFinishes makes the first headcount at least as unsure as the graduations, since whoever does not finish is
+// mostly still there. Where few past rosters were about to finish, the headcount's own swing does not show that.
+func (t *OutlookTerm) allowForFinishes(students float64) {
+	fewer, more := t.Finishes.High-t.Finishes.Value, t.Finishes.Value-t.Finishes.Low
+	t.Enrolled.Low = min(t.Enrolled.Low, max(math.Floor(t.Enrolled.Value-fewer), 0))
+	t.Enrolled.High = max(t.Enrolled.High, min(math.Ceil(t.Enrolled.Value+more), students))
 }
 
 // swing is the part of a 95% prediction interval that past errors call for and chance does not explain, or NaN

@@ -2,6 +2,7 @@ package report
 
 import (
 	"errors"
+	"math"
 	"slices"
 
 	"termrisk/evaluation"
@@ -152,6 +153,11 @@ func (e *evidence) hazardChart() figure {
 		groups = groups[:len(palette)]
 		caption += sprintf(" The %d largest groups are shown.", len(palette))
 	}
+	// The table merges its last lines, and a point for one of them would give the others away.
+	mergedFrom := math.MaxInt
+	if thin := slices.IndexFunc(e.wholeLife.Lines, func(l evaluation.LifeLine) bool { return l.AtRisk < evaluation.SmallestGroup }); thin >= 0 {
+		mergedFrom = e.wholeLife.Lines[max(thin-1, 0)].Index
+	}
 	var hazards []series
 	for i, life := range append([]evaluation.LifeTable{e.life}, groups...) {
 		hazard := series{name: "All students", colour: darkGrey, bold: true}
@@ -159,7 +165,9 @@ func (e *evidence) hazardChart() figure {
 			hazard = series{name: life.Level, colour: palette[i-1]}
 		}
 		for _, line := range wellFollowed(life).Lines {
-			hazard.add(float64(line.Index), line.Hazard)
+			if line.Index < mergedFrom {
+				hazard.add(float64(line.Index), line.Hazard)
+			}
 		}
 		hazards = append(hazards, hazard)
 	}

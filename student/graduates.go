@@ -15,7 +15,7 @@ func (t *Table) CheckGraduates() error {
 		return nil
 	}
 	return fmt.Errorf("%s and nobody has graduated, so graduates would count as leavers: "+
-		"add enrolment records with the status graduated, or set graduates: false if nobody has yet, or ever does", sign)
+		"add enrolment records with the status graduated, or set graduates: false if nobody ever does", sign)
 }
 
 // tally counts rows with a known outcome.
@@ -39,7 +39,7 @@ func (t *Table) signOfGraduates() string {
 	var earlier tally
 	for index := 1; index < len(byIndex); index++ {
 		if at := byIndex[index]; at.isFarAbove(earlier) && at.rate() >= finishingShare(index) {
-			return fmt.Sprintf("%.0f%% of students go after their term %d, against %.0f%% in each earlier term,", 100*at.rate(), index, 100*earlier.rate())
+			return fmt.Sprintf("%.0f%% of students go after their term %d, against %.0f%% a term on average before that,", 100*at.rate(), index, 100*earlier.rate())
 		}
 		earlier = earlier.plus(byIndex[index])
 	}

@@ -54,6 +54,8 @@ func TestInputsThatNearlyRepeatEachOtherStillGiveAFit(t *testing.T) {
 			"grades.csv":    "student_id,term,course,grade\n" + grades.String(),
 		})
 		path, _ := fitFile(t, dir, "--kind", kind)
+		everyone := func(map[string]string) bool { return true }
+		assert.InDelta(t, 1, observedOverExpectedAmong(t, dir, path, everyone), 0.02, kind)
 		// Terms without departures share a baseline with the first that has some, which leaves its hazards up to a fifth short.
 		thirdTerm := func(row map[string]string) bool { return row["term_index"] == "3" }
 		assert.InDelta(t, 1, 1/observedOverExpectedAmong(t, dir, path, thirdTerm), 0.2, kind)
