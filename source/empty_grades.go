@@ -17,8 +17,8 @@ func (m *mapper) facts(arrival events.Arrival, isChange bool) ([]student.Fact, *
 	if problem == nil || !m.awaitsGrade(problem) {
 		return facts, problem
 	}
-	at, err := time.Parse(time.RFC3339, string(m.Record[student.FieldTime]))
-	if err != nil || m.Snapshot == config.FullSnapshots { // a snapshot takes back what it lacks
+	at, _ := time.Parse(time.RFC3339, string(m.Record[student.FieldTime]))
+	if at.IsZero() || m.Snapshot == config.FullSnapshots { // a snapshot takes back what it lacks
 		return nil, nil
 	}
 	if m.Repeats() == student.Best && !isChange { // an ungraded resit is no better than the sitting
