@@ -21,7 +21,7 @@ func (m *mapper) facts(arrival events.Arrival, isChange bool) ([]student.Fact, *
 	if at.IsZero() || m.Snapshot == config.FullSnapshots { // a snapshot takes back what it lacks
 		return nil, nil
 	}
-	if m.Repeats() == student.Best && !isChange { // an ungraded resit is no better than the sitting
+	if m.Repeats() == student.Best && arrival.InFile && !isChange { // an ungraded resit is no better than the sitting
 		return nil, nil
 	}
 	if arrival.InFile && !isChange { // a lab with no grade must lose to its lecture, which the same job may stamp a moment earlier

@@ -105,6 +105,12 @@ sources:
 	assert.Equal(t, []string{"campus.enrolment", "campus.grades", "campus.attendance", "campus.fees", "campus.students", "t"}, source.Topics(in.config))
 }
 
+func TestAnEmptiedGradeOnATopicIsRetractedWhateverFilesKeep(t *testing.T) {
+	in := newTopic(t, "files: {repeats: best}\nsources: [{feed: grades, topic: t}]")
+	in.gives(value(`{"student_id":"S","term":"FA","course":"C","grade":null,"time":"2024-12-10T09:00:00Z"}`),
+		`{"student_id":"S","time":"2024-12-10T09:00:00Z","term":"FA","course":"C","deleted":true}`)
+}
+
 func TestATombstoneRetractsTheFactThatItsKeyNames(t *testing.T) {
 	in := newTopic(t, "sources: [{feed: grades, topic: t, where: {kind: final}, fields: {student_id: id, term: term, course: course, grade: mark}}]")
 	in.gives(kafkaio.Message{Key: []byte(`{"id":"S","term":"FA","course":"C"}`)}, `{"student_id":"S","term":"FA","course":"C","deleted":true}`)
