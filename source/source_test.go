@@ -108,7 +108,7 @@ sources:
 func TestAnEmptiedGradeOnATopicIsRetractedWhateverFilesKeep(t *testing.T) {
 	in := newTopic(t, "files: {repeats: best}\nsources: [{feed: grades, topic: t}]")
 	in.gives(value(`{"student_id":"S","term":"FA","course":"C","grade":null,"time":"2024-12-10T09:00:00Z"}`),
-		`{"student_id":"S","time":"2024-12-10T09:00:00Z","term":"FA","course":"C","deleted":true}`)
+		`{"student_id":"S","term":"FA","time":"2024-12-10T09:00:00Z","course":"C","deleted":true}`)
 }
 
 func TestATombstoneRetractsTheFactThatItsKeyNames(t *testing.T) {
