@@ -1,7 +1,6 @@
 package release
 
 import (
-	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
@@ -20,10 +19,7 @@ func TestAnAliasOverStoredFactsUpgradesToOneStudent(t *testing.T) {
 	if *recording {
 		t.Skip("the release kept two students")
 	}
-	var old snapshot
-	require.NoError(t, json.Unmarshal(load(t, snapshotFile), &old))
-	d := newDeployment(t)
-	d.restore(old)
+	d, _ := openRecorded(t)
 	lines := strings.Split(d.run("flags"), "\n")
 	duplicate, _, _ := strings.Cut(lines[len(lines)/2], ",")
 	facts := d.run("student", duplicate, "--show", "facts")

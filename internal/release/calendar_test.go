@@ -1,7 +1,6 @@
 package release
 
 import (
-	"encoding/json"
 	"os"
 	"path/filepath"
 	"strings"
@@ -18,10 +17,7 @@ func TestAnUpgradedDeploymentRefusesARequiredTermBeforeTheOpenOne(t *testing.T) 
 	if *recording {
 		t.Skip("the release accepted it")
 	}
-	var old snapshot
-	require.NoError(t, json.Unmarshal(load(t, snapshotFile), &old))
-	d := newDeployment(t)
-	d.restore(old)
+	d, _ := openRecorded(t)
 	require.Zero(t, d.serve().End(syscall.SIGTERM))
 
 	const openTerm = "  - {id: " + secondRun

@@ -20,10 +20,7 @@ func TestAStoredDeploymentCarriesOn(t *testing.T) {
 	if *recording {
 		recordDeployment(t)
 	}
-	var old snapshot
-	require.NoError(t, json.Unmarshal(load(t, snapshotFile), &old))
-	d := newDeployment(t)
-	d.restore(old)
+	d, old := openRecorded(t)
 
 	t.Log("Before any replica has started")
 	d.answers("stopped-status.json", "status", "--json")

@@ -7,6 +7,7 @@ import (
 	"maps"
 	"slices"
 	"strconv"
+	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
@@ -178,6 +179,14 @@ func (d *deployment) writeRecords(topic string, records ...record) {
 
 func (d *deployment) snapshot() snapshot {
 	return snapshot{Keys: d.readKeys("*"), Topics: d.readTopics()}
+}
+
+// openRecorded returns a deployment that holds what the release stored, and that snapshot.
+func openRecorded(t *testing.T) (d *deployment, old snapshot) {
+	require.NoError(t, json.Unmarshal(load(t, snapshotFile), &old))
+	d = newDeployment(t)
+	d.restore(old)
+	return d, old
 }
 
 // restore fills empty servers.
